@@ -1,0 +1,1 @@
+//! A SYCL 2020-style runtime for Rust.

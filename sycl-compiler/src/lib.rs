@@ -1,0 +1,1 @@
+//! sycl-compiler
