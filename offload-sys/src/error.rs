@@ -32,10 +32,7 @@ pub unsafe fn check(result: ol_result_t) -> Result<(), Error> {
         // SAFETY: the message is a C string that lives as long as its error.
         unsafe { CStr::from_ptr(error.Details) }
     };
-    Err(Error {
-        code: error.Code,
-        details: details.to_string_lossy().into_owned(),
-    })
+    Err(Error { code: error.Code, details: details.to_string_lossy().into_owned() })
 }
 
 /// Displays a code as the header spells it.
@@ -79,10 +76,7 @@ mod tests {
 
     #[test]
     fn an_unknown_code_without_details_still_displays() {
-        let error = ol_error_struct_t {
-            Code: ol_errc_t(99),
-            Details: std::ptr::null(),
-        };
+        let error = ol_error_struct_t { Code: ol_errc_t(99), Details: std::ptr::null() };
         // SAFETY: `error` is laid out as the library's are, and outlives the call.
         let error = unsafe { check(&error) }.unwrap_err();
         assert_eq!(error.to_string(), "no details (error code 99)");

@@ -142,11 +142,7 @@ fn check_abi(path: &Path, exports: impl Fn(&str) -> bool) -> Result<(), LoadErro
     if let Some(symbol) = first_missing(&["olInit"]) {
         Err(LoadError::MissingFunction { path, symbol })
     } else if let Some((symbol, version)) = AFTER_22.into_iter().find(|(name, _)| exports(name)) {
-        Err(LoadError::TooNew {
-            path,
-            symbol,
-            version,
-        })
+        Err(LoadError::TooNew { path, symbol, version })
     } else if let Some(symbol) = first_missing(&SINCE_22) {
         Err(LoadError::TooOld { path, symbol })
     } else if let Some(symbol) = first_missing(&REQUIRED) {

@@ -616,11 +616,11 @@ impl Api {
         GroupSize: *mut usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olCalculateOptimalOccupancy
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Device, Kernel, SharedMemory, GroupSize
+            (self.olCalculateOptimalOccupancy.as_ref().expect("Expected function, got error."))(
+                Device,
+                Kernel,
+                SharedMemory,
+                GroupSize,
             )
         }
     }
@@ -630,10 +630,7 @@ impl Api {
         Event: *mut ol_event_handle_t,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olCreateEvent
-                .as_ref()
-                .expect("Expected function, got error."))(Queue, Event)
+            (self.olCreateEvent.as_ref().expect("Expected function, got error."))(Queue, Event)
         }
     }
     pub unsafe fn olCreateProgram(
@@ -644,11 +641,11 @@ impl Api {
         Program: *mut ol_program_handle_t,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olCreateProgram
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Device, ProgData, ProgDataSize, Program
+            (self.olCreateProgram.as_ref().expect("Expected function, got error."))(
+                Device,
+                ProgData,
+                ProgDataSize,
+                Program,
             )
         }
     }
@@ -658,35 +655,17 @@ impl Api {
         Queue: *mut ol_queue_handle_t,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olCreateQueue
-                .as_ref()
-                .expect("Expected function, got error."))(Device, Queue)
+            (self.olCreateQueue.as_ref().expect("Expected function, got error."))(Device, Queue)
         }
     }
     pub unsafe fn olDestroyEvent(&self, Event: ol_event_handle_t) -> ol_result_t {
-        unsafe {
-            (self
-                .olDestroyEvent
-                .as_ref()
-                .expect("Expected function, got error."))(Event)
-        }
+        unsafe { (self.olDestroyEvent.as_ref().expect("Expected function, got error."))(Event) }
     }
     pub unsafe fn olDestroyProgram(&self, Program: ol_program_handle_t) -> ol_result_t {
-        unsafe {
-            (self
-                .olDestroyProgram
-                .as_ref()
-                .expect("Expected function, got error."))(Program)
-        }
+        unsafe { (self.olDestroyProgram.as_ref().expect("Expected function, got error."))(Program) }
     }
     pub unsafe fn olDestroyQueue(&self, Queue: ol_queue_handle_t) -> ol_result_t {
-        unsafe {
-            (self
-                .olDestroyQueue
-                .as_ref()
-                .expect("Expected function, got error."))(Queue)
-        }
+        unsafe { (self.olDestroyQueue.as_ref().expect("Expected function, got error."))(Queue) }
     }
     pub unsafe fn olGetDeviceInfo(
         &self,
@@ -696,11 +675,8 @@ impl Api {
         PropValue: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetDeviceInfo
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Device, PropName, PropSize, PropValue
+            (self.olGetDeviceInfo.as_ref().expect("Expected function, got error."))(
+                Device, PropName, PropSize, PropValue,
             )
         }
     }
@@ -711,10 +687,11 @@ impl Api {
         PropSizeRet: *mut usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetDeviceInfoSize
-                .as_ref()
-                .expect("Expected function, got error."))(Device, PropName, PropSizeRet)
+            (self.olGetDeviceInfoSize.as_ref().expect("Expected function, got error."))(
+                Device,
+                PropName,
+                PropSizeRet,
+            )
         }
     }
     pub unsafe fn olGetEventInfo(
@@ -725,11 +702,8 @@ impl Api {
         PropValue: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetEventInfo
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Event, PropName, PropSize, PropValue
+            (self.olGetEventInfo.as_ref().expect("Expected function, got error."))(
+                Event, PropName, PropSize, PropValue,
             )
         }
     }
@@ -740,10 +714,11 @@ impl Api {
         PropSizeRet: *mut usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetEventInfoSize
-                .as_ref()
-                .expect("Expected function, got error."))(Event, PropName, PropSizeRet)
+            (self.olGetEventInfoSize.as_ref().expect("Expected function, got error."))(
+                Event,
+                PropName,
+                PropSizeRet,
+            )
         }
     }
     pub unsafe fn olGetMemInfo(
@@ -754,11 +729,8 @@ impl Api {
         PropValue: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetMemInfo
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Ptr, PropName, PropSize, PropValue
+            (self.olGetMemInfo.as_ref().expect("Expected function, got error."))(
+                Ptr, PropName, PropSize, PropValue,
             )
         }
     }
@@ -769,10 +741,11 @@ impl Api {
         PropSizeRet: *mut usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetMemInfoSize
-                .as_ref()
-                .expect("Expected function, got error."))(Ptr, PropName, PropSizeRet)
+            (self.olGetMemInfoSize.as_ref().expect("Expected function, got error."))(
+                Ptr,
+                PropName,
+                PropSizeRet,
+            )
         }
     }
     pub unsafe fn olGetPlatformInfo(
@@ -783,11 +756,8 @@ impl Api {
         PropValue: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetPlatformInfo
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Platform, PropName, PropSize, PropValue
+            (self.olGetPlatformInfo.as_ref().expect("Expected function, got error."))(
+                Platform, PropName, PropSize, PropValue,
             )
         }
     }
@@ -798,11 +768,10 @@ impl Api {
         PropSizeRet: *mut usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetPlatformInfoSize
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Platform, PropName, PropSizeRet
+            (self.olGetPlatformInfoSize.as_ref().expect("Expected function, got error."))(
+                Platform,
+                PropName,
+                PropSizeRet,
             )
         }
     }
@@ -814,11 +783,8 @@ impl Api {
         PropValue: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetQueueInfo
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Queue, PropName, PropSize, PropValue
+            (self.olGetQueueInfo.as_ref().expect("Expected function, got error."))(
+                Queue, PropName, PropSize, PropValue,
             )
         }
     }
@@ -829,10 +795,11 @@ impl Api {
         PropSizeRet: *mut usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetQueueInfoSize
-                .as_ref()
-                .expect("Expected function, got error."))(Queue, PropName, PropSizeRet)
+            (self.olGetQueueInfoSize.as_ref().expect("Expected function, got error."))(
+                Queue,
+                PropName,
+                PropSizeRet,
+            )
         }
     }
     pub unsafe fn olGetSymbol(
@@ -843,10 +810,9 @@ impl Api {
         Symbol: *mut ol_symbol_handle_t,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetSymbol
-                .as_ref()
-                .expect("Expected function, got error."))(Program, Name, Kind, Symbol)
+            (self.olGetSymbol.as_ref().expect("Expected function, got error."))(
+                Program, Name, Kind, Symbol,
+            )
         }
     }
     pub unsafe fn olGetSymbolInfo(
@@ -857,11 +823,8 @@ impl Api {
         PropValue: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetSymbolInfo
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Symbol, PropName, PropSize, PropValue
+            (self.olGetSymbolInfo.as_ref().expect("Expected function, got error."))(
+                Symbol, PropName, PropSize, PropValue,
             )
         }
     }
@@ -872,10 +835,11 @@ impl Api {
         PropSizeRet: *mut usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olGetSymbolInfoSize
-                .as_ref()
-                .expect("Expected function, got error."))(Symbol, PropName, PropSizeRet)
+            (self.olGetSymbolInfoSize.as_ref().expect("Expected function, got error."))(
+                Symbol,
+                PropName,
+                PropSizeRet,
+            )
         }
     }
     pub unsafe fn olInit(&self) -> ol_result_t {
@@ -889,11 +853,11 @@ impl Api {
         Valid: *mut bool,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olIsValidBinary
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Device, ProgData, ProgDataSize, Valid
+            (self.olIsValidBinary.as_ref().expect("Expected function, got error."))(
+                Device,
+                ProgData,
+                ProgDataSize,
+                Valid,
             )
         }
     }
@@ -903,10 +867,9 @@ impl Api {
         UserData: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olIterateDevices
-                .as_ref()
-                .expect("Expected function, got error."))(Callback, UserData)
+            (self.olIterateDevices.as_ref().expect("Expected function, got error."))(
+                Callback, UserData,
+            )
         }
     }
     pub unsafe fn olLaunchHostFunction(
@@ -916,10 +879,9 @@ impl Api {
         UserData: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olLaunchHostFunction
-                .as_ref()
-                .expect("Expected function, got error."))(Queue, Callback, UserData)
+            (self.olLaunchHostFunction.as_ref().expect("Expected function, got error."))(
+                Queue, Callback, UserData,
+            )
         }
     }
     pub unsafe fn olLaunchKernel(
@@ -932,10 +894,7 @@ impl Api {
         LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olLaunchKernel
-                .as_ref()
-                .expect("Expected function, got error."))(
+            (self.olLaunchKernel.as_ref().expect("Expected function, got error."))(
                 Queue,
                 Device,
                 Kernel,
@@ -953,11 +912,11 @@ impl Api {
         AllocationOut: *mut *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olMemAlloc
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Device, Type, Size, AllocationOut
+            (self.olMemAlloc.as_ref().expect("Expected function, got error."))(
+                Device,
+                Type,
+                Size,
+                AllocationOut,
             )
         }
     }
@@ -970,10 +929,7 @@ impl Api {
         FillSize: usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olMemFill
-                .as_ref()
-                .expect("Expected function, got error."))(
+            (self.olMemFill.as_ref().expect("Expected function, got error."))(
                 Queue,
                 Ptr,
                 PatternSize,
@@ -983,12 +939,7 @@ impl Api {
         }
     }
     pub unsafe fn olMemFree(&self, Address: *mut ::std::os::raw::c_void) -> ol_result_t {
-        unsafe {
-            (self
-                .olMemFree
-                .as_ref()
-                .expect("Expected function, got error."))(Address)
-        }
+        unsafe { (self.olMemFree.as_ref().expect("Expected function, got error."))(Address) }
     }
     pub unsafe fn olMemRegister(
         &self,
@@ -999,11 +950,8 @@ impl Api {
         PinnedPtr: *mut *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olMemRegister
-                .as_ref()
-                .expect("Expected function, got error."))(
-                Device, Ptr, Size, Flags, PinnedPtr
+            (self.olMemRegister.as_ref().expect("Expected function, got error."))(
+                Device, Ptr, Size, Flags, PinnedPtr,
             )
         }
     }
@@ -1013,10 +961,7 @@ impl Api {
         Ptr: *mut ::std::os::raw::c_void,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olMemUnregister
-                .as_ref()
-                .expect("Expected function, got error."))(Device, Ptr)
+            (self.olMemUnregister.as_ref().expect("Expected function, got error."))(Device, Ptr)
         }
     }
     pub unsafe fn olMemcpy(
@@ -1029,37 +974,19 @@ impl Api {
         Size: usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olMemcpy
-                .as_ref()
-                .expect("Expected function, got error."))(
+            (self.olMemcpy.as_ref().expect("Expected function, got error."))(
                 Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size,
             )
         }
     }
     pub unsafe fn olShutDown(&self) -> ol_result_t {
-        unsafe {
-            (self
-                .olShutDown
-                .as_ref()
-                .expect("Expected function, got error."))()
-        }
+        unsafe { (self.olShutDown.as_ref().expect("Expected function, got error."))() }
     }
     pub unsafe fn olSyncEvent(&self, Event: ol_event_handle_t) -> ol_result_t {
-        unsafe {
-            (self
-                .olSyncEvent
-                .as_ref()
-                .expect("Expected function, got error."))(Event)
-        }
+        unsafe { (self.olSyncEvent.as_ref().expect("Expected function, got error."))(Event) }
     }
     pub unsafe fn olSyncQueue(&self, Queue: ol_queue_handle_t) -> ol_result_t {
-        unsafe {
-            (self
-                .olSyncQueue
-                .as_ref()
-                .expect("Expected function, got error."))(Queue)
-        }
+        unsafe { (self.olSyncQueue.as_ref().expect("Expected function, got error."))(Queue) }
     }
     pub unsafe fn olWaitEvents(
         &self,
@@ -1068,10 +995,9 @@ impl Api {
         NumEvents: usize,
     ) -> ol_result_t {
         unsafe {
-            (self
-                .olWaitEvents
-                .as_ref()
-                .expect("Expected function, got error."))(Queue, Events, NumEvents)
+            (self.olWaitEvents.as_ref().expect("Expected function, got error."))(
+                Queue, Events, NumEvents,
+            )
         }
     }
 }

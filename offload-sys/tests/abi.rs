@@ -60,10 +60,7 @@ fn release_23_is_too_new() {
     let added = "olQueryQueue olGetEventElapsedTime olMemAllocAligned olMemPrefetch";
     let error = open("release_23", &[COMMON, ADDED_BY_22, added]).unwrap_err();
     assert!(matches!(error, LoadError::TooNew { .. }));
-    assert_says(
-        &error,
-        "exports olGetEventElapsedTime, so it is liboffload 23",
-    );
+    assert_says(&error, "exports olGetEventElapsedTime, so it is liboffload 23");
 }
 
 #[test]

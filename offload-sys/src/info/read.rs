@@ -42,12 +42,7 @@ impl<T: Plain> Value for T {
         // SAFETY: the handle is live, the library writes at most the size given, and whatever
         // it leaves there is a valid `T`.
         unsafe {
-            check(Q::get(
-                api,
-                handle,
-                size_of::<T>(),
-                value.as_mut_ptr().cast(),
-            ))?;
+            check(Q::get(api, handle, size_of::<T>(), value.as_mut_ptr().cast()))?;
             Ok(value.assume_init())
         }
     }

@@ -10,10 +10,7 @@ use crate::{Library, LoadError, SONAME, check};
 #[test]
 fn the_table_has_every_key_once() {
     for (table, count) in [
-        (
-            platform::TABLE,
-            raw::ol_platform_info_t::OL_PLATFORM_INFO_LAST.0,
-        ),
+        (platform::TABLE, raw::ol_platform_info_t::OL_PLATFORM_INFO_LAST.0),
         (device::TABLE, raw::ol_device_info_t::OL_DEVICE_INFO_LAST.0),
         (queue::TABLE, raw::ol_queue_info_t::OL_QUEUE_INFO_LAST.0),
         (event::TABLE, raw::ol_event_info_t::OL_EVENT_INFO_LAST.0),
@@ -90,18 +87,10 @@ fn the_installed_library_agrees_with_the_table() {
             library.info::<platform::Backend>(its_platform),
             Ok(raw::ol_platform_backend_t::OL_PLATFORM_BACKEND_HOST)
         );
-        assert_eq!(
-            library.info::<platform::Version>(its_platform).unwrap(),
-            "v0.0.1"
-        );
+        assert_eq!(library.info::<platform::Version>(its_platform).unwrap(), "v0.0.1");
 
-        let error = library
-            .info::<mem::Size>((&raw const host).cast())
-            .unwrap_err();
+        let error = library.info::<mem::Size>((&raw const host).cast()).unwrap_err();
         assert_eq!(error.code, raw::ol_errc_t::OL_ERRC_NOT_FOUND);
-        assert_eq!(
-            error.to_string(),
-            format!("{} (OL_ERRC_NOT_FOUND)", error.details)
-        );
+        assert_eq!(error.to_string(), format!("{} (OL_ERRC_NOT_FOUND)", error.details));
     }
 }
