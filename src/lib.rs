@@ -1,1 +1,111 @@
-//! A SYCL 2020-style runtime for Rust.
+//! A SYCL 2020-style runtime: write a kernel in ordinary, safe Rust, and run it on a CPU or GPU.
+//!
+//! ```
+//! use sycl::prelude::*;
+//!
+//! fn main() -> sycl::Result<()> {
+//!     let queue = Queue::new()?; // the best device here; the CPU is always there
+//!     let x = Buffer::from(vec![1.0f32; 1024]);
+//!     let y = Buffer::from(vec![2.0f32; 1024]);
+//!     let a = 3.0f32;
+//!     queue.parallel_for(x.range(), kernel!([a, x = x.read(), y = y.each_mut()] |i: Item| *y += a * x[i]))?;
+//!
+//!     assert_eq!(y.host_read()?[0], 5.0); // waits for the kernel and brings the data back
+//!     Ok(())
+//! }
+//! ```
+//!
+//! A [`Queue`] runs commands on a [`Device`]. A kernel is a [`kernel!`](prelude::kernel) closure or a
+//! [`#[sycl::kernel]`](macro@kernel) function; [`KernelArg`] lists what it can be given. Data lives in
+//! [`Buffer`]s, and a launch's [accessors](accessor) decide what it waits for and what is moved.
+//!
+//! The Cargo features `half`, `glam`, `num-complex`, `nalgebra` and `bytemuck` make those crates'
+//! types [`DeviceCopy`] and [`Pod`].
+
+pub mod accessor;
+pub mod info;
+
+mod argument;
+mod backend;
+mod buffer;
+mod context;
+mod data;
+mod device;
+mod device_fn;
+mod event;
+mod handler;
+mod host_access;
+mod kernel;
+mod launchable;
+mod local;
+mod platform;
+mod queue;
+mod runtime;
+mod selector;
+mod value;
+mod window;
+
+pub use sycl_macros::{DeviceCopy, KernelArgs, Pod, device_fn, kernel, kernels};
+
+pub use self::argument::KernelArg;
+pub use self::buffer::Buffer;
+pub use self::context::Context;
+#[cfg(feature = "bytemuck")]
+pub use self::data::Bits;
+pub use self::data::{DeviceCopy, Opaque, Pod};
+pub use self::device::Device;
+pub use self::device_fn::DeviceFn;
+pub use self::event::Event;
+pub use self::handler::{GroupResult, Handler};
+pub use self::host_access::{HostRead, HostWrite};
+pub use self::kernel::atomic::{AtomicElement, AtomicInteger, AtomicRef, MemoryOrder};
+pub use self::kernel::item::{Item, NdItem};
+pub use self::kernel::shared::Shared;
+pub use self::kernel::tile::Tile;
+pub use self::kernel::view::{View, ViewMut};
+pub use self::launchable::{Kernel, SingleTask};
+pub use self::local::Local;
+pub use self::platform::Platform;
+pub use self::queue::{Queue, QueueBuilder};
+pub use self::selector::{
+    accelerator_selector, aspect_selector, cpu_selector, default_selector, gpu_selector,
+};
+pub use self::value::error::{Errc, Error, KernelPanic};
+pub use self::value::properties::{Aspect, Backend, DeviceType, Mechanism, Skipped};
+pub use self::value::range::{Id, NdRange, Range, Region};
+pub use self::window::Window;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What most programs need. The attribute is written `#[sycl::kernel]`, as it would clash with
+/// [`kernel!`](prelude::kernel).
+pub mod prelude {
+    #[doc(inline)]
+    pub use sycl_macros::kernel_closure as kernel;
+
+    #[doc(no_inline)]
+    pub use crate::{
+        Aspect, Backend, Buffer, Context, Device, DeviceCopy, DeviceFn, Errc, Error, Event,
+        Handler, Id, Item, Kernel, KernelArg, KernelArgs, Local, MemoryOrder, NdItem, NdRange,
+        Platform, Pod, Queue, Range, Shared, Tile, View, ViewMut, Window, accelerator_selector,
+        aspect_selector, cpu_selector, default_selector, device_fn, gpu_selector, info,
+    };
+}
+
+/// What the macros expand to. None of it is API.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory;
+
+    pub use crate::argument::Sealed;
+    pub use crate::data::{layout_of, shape_of};
+    pub use crate::device_fn::{Capture, closure_parts};
+    pub use crate::kernel::entry::{Arithmetic, Attributes, Source, mix};
+    pub use crate::kernel::word::Form;
+    pub use crate::kernel::work_item::WorkItem;
+    pub use crate::launchable::{Launchable, Listed, ListedArgument, Named};
+    pub use crate::local::local_tile;
+    pub use crate::runtime::binder::Binder;
+    pub use crate::runtime::images::{CrateImages, Image};
+}

@@ -1,0 +1,3 @@
+//! conformance-tests
+
+fn main() {}

@@ -1,0 +1,95 @@
+//! The CPU device, which runs each kernel's plain Rust form on all cores.
+
+mod fibers;
+mod group;
+mod panics;
+mod pool;
+mod stream;
+mod task;
+
+use super::{Driver, Format, FoundPlatform, KernelHandle, Memory, Stream};
+use crate::value::error::Result;
+use crate::value::properties::{
+    Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
+};
+
+/// As on current GPUs, so that a launch that suits one suits the CPU too.
+const MAX_GROUP_SIZE: usize = 1024;
+const LOCAL_MEMORY: usize = 256 << 10;
+const MAX_PARAMETER_SIZE: usize = 64 << 10;
+
+struct Cpu;
+
+pub(crate) fn discover() -> FoundPlatform {
+    let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+    let (processor, memory) = (read_table("/proc/cpuinfo"), read_table("/proc/meminfo"));
+    let kibibytes = |text: String| text.trim_end_matches(" kB").parse::<u64>().ok();
+    let device = DeviceProperties {
+        device_type: DeviceType::Cpu,
+        name: processor("model name").unwrap_or_else(|| format!("{} CPU", std::env::consts::ARCH)),
+        vendor: processor("vendor_id"),
+        vendor_id: None,
+        driver_version: version.clone(),
+        aspects: vec![Aspect::Cpu, Aspect::HostDebuggable, Aspect::Fp64, Aspect::Atomic64],
+        compute_units: pool::size().try_into().ok(),
+        clock_megahertz: processor("cpu MHz")
+            .and_then(|text| text.parse::<f32>().ok())
+            .map(|f| f as u32),
+        max_group_size: MAX_GROUP_SIZE,
+        max_group_extent: [MAX_GROUP_SIZE; 3],
+        global_memory: memory("MemTotal").and_then(kibibytes).map(|size| size << 10),
+        max_allocation: isize::MAX as u64,
+        local_memory: LOCAL_MEMORY,
+        max_parameter_size: MAX_PARAMETER_SIZE,
+    };
+    let properties = PlatformProperties {
+        backend: Backend::NativeCpu,
+        mechanism: Mechanism::Builtin,
+        name: "Native CPU".into(),
+        vendor: Some("sycl".into()),
+        version,
+    };
+    FoundPlatform { properties, devices: vec![(device, &Cpu)] }
+}
+
+/// Looks up `key: value` lines in the first paragraph of one of Linux's files, if there is one.
+fn read_table(path: &str) -> impl Fn(&str) -> Option<String> + use<> {
+    use std::io::BufRead;
+    // The kernel measures each processor as its paragraph is read, which is slow on a large machine.
+    let lines = std::fs::File::open(path)
+        .into_iter()
+        .flat_map(|file| std::io::BufReader::new(file).lines());
+    let lines: Vec<_> = lines.map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    move |key| {
+        let mut pairs = lines.iter().filter_map(|line| line.split_once(':'));
+        pairs.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim().to_owned())
+    }
+}
+
+impl Driver for Cpu {
+    fn format(&self) -> Format {
+        Format::PlainRust
+    }
+
+    fn memory(&'static self) -> Option<&'static dyn Memory> {
+        None
+    }
+
+    fn create_stream(&'static self) -> Result<Box<dyn Stream>> {
+        pool::start()?;
+        Ok(Box::new(stream::CpuStream::default()))
+    }
+
+    fn chains_streams(&self) -> bool {
+        false
+    }
+
+    fn load(&'static self, _: &[u8], _: &str) -> Result<KernelHandle> {
+        // The plain form is in the launch itself.
+        Ok(KernelHandle::default())
+    }
+
+    fn max_group_size(&'static self, _: KernelHandle, _: usize) -> Result<usize> {
+        Ok(MAX_GROUP_SIZE)
+    }
+}

@@ -1,0 +1,60 @@
+//! Catches a kernel's panic with its location, and keeps it off standard error.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use crate::backend::Launch;
+use crate::value::axes::Axes;
+use crate::value::error::Error;
+
+type Location = (String, u32, u32);
+
+thread_local! {
+    static IS_IN_KERNEL: Cell<bool> = const { Cell::new(false) };
+    static LOCATION: Cell<Option<Location>> = const { Cell::new(None) };
+}
+
+pub(super) struct Panic {
+    pub(super) payload: Box<dyn Any + Send>,
+    /// `None` if the program has since replaced the panic hook.
+    location: Option<Location>,
+}
+
+/// Runs a kernel's code on one of the pool's threads.
+pub(super) fn catch(kernel: impl FnOnce()) -> Result<(), Panic> {
+    install_hook();
+    // These threads run nothing else, so the flag never needs clearing.
+    IS_IN_KERNEL.set(true);
+    // What a failed launch was writing is marked as failed, so nobody sees it half done.
+    panic::catch_unwind(AssertUnwindSafe(kernel))
+        .map_err(|payload| Panic { payload, location: LOCATION.take() })
+}
+
+/// Only a hook learns where a panic happened. This one passes on every panic but a kernel's.
+fn install_hook() {
+    static INSTALLED: Once = Once::new();
+    // With `panic = "abort"` nothing can be caught, and the message had better be printed.
+    if cfg!(panic = "unwind") {
+        INSTALLED.call_once(|| {
+            let previous = panic::take_hook();
+            panic::set_hook(Box::new(move |info| match IS_IN_KERNEL.get() {
+                true => LOCATION
+                    .set(info.location().map(|at| (at.file().into(), at.line(), at.column()))),
+                false => previous(info),
+            }));
+        });
+    }
+}
+
+impl Panic {
+    pub(super) fn into_error(self, launch: &Launch, position: Axes) -> Error {
+        let text = self.payload.downcast_ref::<&str>().copied();
+        let text = text.or_else(|| self.payload.downcast_ref::<String>().map(String::as_str));
+        let source = &launch.kernel.attributes.source;
+        let location =
+            self.location.unwrap_or_else(|| (source.file.into(), source.line, source.column));
+        launch.blame().panic(position, text.unwrap_or("a value that is not text").into(), location)
+    }
+}

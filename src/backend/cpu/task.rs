@@ -1,0 +1,142 @@
+//! One running operation, cut into pieces that the pool's threads claim in order.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::{ops, ptr};
+
+use super::group::GroupEngine;
+use super::stream::Line;
+use super::{panics, pool};
+use crate::backend::{Address, Launch, Operation, Pattern};
+use crate::value::axes::delinearize;
+use crate::value::error::Error;
+
+/// Enough pieces that uneven work balances out.
+const PIECES_PER_THREAD: usize = 32;
+/// Few enough work-items that the other threads soon notice a failure.
+const LARGEST_PIECE: usize = 1 << 20;
+
+pub(super) struct Task {
+    operation: Operation,
+    /// The work-items of a plain range, the groups of an nd-range, or 1.
+    units: usize,
+    piece: usize,
+    next_unit: AtomicUsize,
+    /// Units that have been neither run nor given up.
+    unaccounted: AtomicUsize,
+    failure: OnceLock<Error>,
+    line: Arc<Line>,
+}
+
+impl Task {
+    /// `operation` is one that [`Stream::enqueue`](crate::backend::Stream::enqueue) was given.
+    pub(super) fn new(operation: Operation, line: Arc<Line>) -> Arc<Self> {
+        let units = match &operation {
+            Operation::Launch(launch) if launch.is_grouped => {
+                launch.block.header().group_range.iter().product()
+            }
+            Operation::Launch(launch) => launch.block.header().range.iter().product(),
+            _ => 1,
+        };
+        Arc::new(Self {
+            operation,
+            units,
+            piece: (units / (pool::size() * PIECES_PER_THREAD)).clamp(1, LARGEST_PIECE),
+            next_unit: AtomicUsize::new(0),
+            unaccounted: AtomicUsize::new(units),
+            failure: OnceLock::new(),
+            line,
+        })
+    }
+
+    pub(super) fn useful_threads(&self) -> usize {
+        self.units.div_ceil(self.piece)
+    }
+
+    /// Runs pieces until none is left. The thread that accounts for the last unit ends the task.
+    pub(super) fn help(&self) {
+        let mut engine = None;
+        loop {
+            // After a failure, one claim takes all that is left.
+            let has_failed = self.failure.get().is_some();
+            let end_of = |start: usize| {
+                if has_failed { self.units } else { self.units.min(start + self.piece) }
+            };
+            let claim = |start| (start < self.units).then(|| end_of(start));
+            let Ok(start) =
+                self.next_unit.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim)
+            else {
+                return;
+            };
+            let units = start..end_of(start);
+            let count = units.len();
+            if !has_failed {
+                // SAFETY: `enqueue`'s caller vouched for the operation, and only this thread claimed
+                // these units.
+                unsafe { self.run(units, &mut engine) };
+            }
+            if self.unaccounted.fetch_sub(count, Ordering::AcqRel) == count {
+                drop(engine);
+                return self.line.finish(self.failure.get().cloned());
+            }
+        }
+    }
+
+    unsafe fn run<'task>(
+        &'task self,
+        units: ops::Range<usize>,
+        engine: &mut Option<GroupEngine<'task>>,
+    ) {
+        match &self.operation {
+            Operation::Nothing => {}
+            Operation::Launch(launch) if launch.is_grouped => {
+                let engine = engine.get_or_insert_with(|| GroupEngine::new(launch, &self.failure));
+                for group in units.take_while(|_| self.failure.get().is_none()) {
+                    // SAFETY: the caller's promise.
+                    unsafe { engine.run(group) };
+                }
+            }
+            // SAFETY: the caller's promise.
+            Operation::Launch(launch) => unsafe { self.run_range(launch, units) },
+            Operation::Fill { to, pattern } => {
+                // SAFETY: the caller's promise.
+                to.runs().for_each(|(start, bytes)| unsafe { fill(start, bytes, pattern) });
+            }
+            Operation::Copy { from, to } => {
+                for (from, to, bytes) in from.paired_with(to) {
+                    // SAFETY: the caller's promise; the two do not overlap.
+                    unsafe { ptr::copy_nonoverlapping(from.0, to.0, bytes) };
+                }
+            }
+        }
+    }
+
+    unsafe fn run_range(&self, launch: &Launch, ranks: ops::Range<usize>) {
+        let culprit = Cell::new(0);
+        // SAFETY: the block is this kernel's, and the caller's promise.
+        let outcome = panics::catch(|| unsafe {
+            (launch.kernel.run_range)(launch.block.as_ptr(), ranks, &culprit)
+        });
+        if let Err(panic) = outcome {
+            let position = delinearize(culprit.get(), launch.block.header().range);
+            self.failure.get_or_init(|| panic.into_error(launch, position));
+        }
+    }
+}
+
+/// Writes the pattern once, then doubles what is written, up to a size that stays in the cache.
+unsafe fn fill(start: Address, bytes: usize, pattern: &Pattern) {
+    const CACHED: usize = 32 << 10;
+    let (pattern, mut stride) = (pattern.bytes(), 0);
+    // SAFETY: the run is a whole number of elements, at least one, and only this thread uses it.
+    unsafe { ptr::copy_nonoverlapping(pattern.as_ptr().cast(), start.0, pattern.len()) };
+    let mut written = pattern.len();
+    while written < bytes {
+        stride = if stride < CACHED { written } else { stride };
+        let more = stride.min(bytes - written);
+        // SAFETY: both parts lie in the run, and the source ends where the destination may start.
+        unsafe { ptr::copy_nonoverlapping(start.0, start.0.add(written), more) };
+        written += more;
+    }
+}

@@ -1,0 +1,129 @@
+//! What the runtime needs from a device.
+//!
+//! Backends do not validate: every size, range and dependency has been checked above them. They
+//! report only what the runtime could not foresee.
+
+pub(crate) mod cpu;
+pub(crate) mod offload;
+mod operation;
+mod panic_message;
+
+use std::any::Any;
+use std::ops;
+
+pub(crate) use self::operation::{ArgumentBlock, Launch, Operation, Pattern, Span};
+use crate::value::error::{Error, Result};
+use crate::value::properties::{DeviceProperties, PlatformProperties};
+
+/// An address in host or device memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Address(pub(crate) *mut u8);
+
+// SAFETY: it is only a number; whoever follows it has to justify that.
+unsafe impl Send for Address {}
+// SAFETY: as above.
+unsafe impl Sync for Address {}
+
+impl Address {
+    pub(crate) fn plus(self, bytes: usize) -> Self {
+        Self(self.0.wrapping_add(bytes))
+    }
+}
+
+/// A driver's name for a loaded kernel. Kernels are never unloaded.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct KernelHandle(usize);
+
+/// An operation's number on its stream, counting from 1.
+pub(crate) type Ticket = u64;
+
+/// The byte ranges of one transfer. They are the same in both copies of a buffer, and not empty.
+pub(crate) type Runs<'a> = &'a mut dyn Iterator<Item = ops::Range<usize>>;
+
+/// The form in which a device runs kernels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Format {
+    PlainRust,
+    /// An image for the target with this name.
+    Image(&'static str),
+}
+
+pub(crate) struct FoundPlatform {
+    pub(crate) properties: PlatformProperties,
+    pub(crate) devices: Vec<(DeviceProperties, &'static dyn Driver)>,
+}
+
+/// One device.
+pub(crate) trait Driver: Send + Sync {
+    fn format(&self) -> Format;
+
+    /// Its own memory, or `None` if it works in the host's.
+    fn memory(&'static self) -> Option<&'static dyn Memory>;
+
+    fn create_stream(&'static self) -> Result<Box<dyn Stream>>;
+
+    /// Whether [`Stream::follow`] can usually avoid blocking.
+    fn chains_streams(&self) -> bool;
+
+    /// Loads an image in the device's format.
+    fn load(&'static self, code: &[u8], symbol: &str) -> Result<KernelHandle>;
+
+    /// The largest group to use for a kernel with this much local memory. It is at least 1.
+    fn max_group_size(&'static self, kernel: KernelHandle, local_bytes: usize) -> Result<usize>;
+}
+
+/// A device's memory. Transfers return when they have finished, whether or not they succeeded.
+///
+/// The transfers' callers promise that every run lies within both allocations, that nothing writes
+/// the source, and that nothing uses the destination.
+pub(crate) trait Memory {
+    /// `bytes` is not zero. The contents are unspecified.
+    fn allocate(&self, bytes: usize, alignment: usize) -> Result<Address>;
+
+    /// It does not wait for the device.
+    ///
+    /// # Safety
+    ///
+    /// `address` came from `allocate`, and every operation that used it has finished.
+    unsafe fn free(&self, address: Address);
+
+    unsafe fn upload(&self, host: Address, device: Address, runs: Runs<'_>) -> Result<()>;
+
+    unsafe fn download(&self, device: Address, host: Address, runs: Runs<'_>) -> Result<()>;
+
+    unsafe fn zero(&self, device: Address, runs: Runs<'_>) -> Result<()>;
+}
+
+/// Why an operation was not enqueued in full.
+pub(crate) struct Refusal {
+    pub(crate) error: Error,
+    /// Whether part of it was, in which case [`Stream::mark`] is called next.
+    pub(crate) has_written: bool,
+}
+
+/// Runs operations one after another. Only one thread enqueues at a time.
+pub(crate) trait Stream: Any + Send + Sync {
+    /// # Safety
+    ///
+    /// The operation is valid for this device, its memory stays allocated until it has finished, and
+    /// nothing that conflicts with it runs meanwhile.
+    unsafe fn enqueue(&self, operation: Operation) -> Result<Ticket, Refusal>;
+
+    /// Enqueues an operation that does nothing.
+    fn mark(&self) -> Ticket;
+
+    /// Makes later operations wait for `ticket` on another stream of the same device.
+    fn follow(&self, other: &dyn Stream, ticket: Ticket) {
+        other.wait(ticket);
+    }
+
+    /// The latest ticket known to have finished, without blocking. Repeated calls come to include
+    /// `awaited` even if the stream is never idle.
+    fn poll(&self, awaited: Option<Ticket>) -> Ticket;
+
+    /// Returns when `ticket` has finished, or never can.
+    fn wait(&self, ticket: Ticket);
+
+    /// How a finished operation went. It is asked once for each ticket, in order.
+    fn take_outcome(&self, ticket: Ticket) -> Result<()>;
+}

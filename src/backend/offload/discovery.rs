@@ -1,0 +1,241 @@
+//! Lists liboffload's devices, skipping those that cannot be used.
+
+use std::ffi::{OsStr, c_void};
+
+use offload_sys::info::{device as device_key, platform as platform_key};
+use offload_sys::raw::{
+    ol_device_handle_t, ol_device_type_t, ol_platform_backend_t, ol_platform_handle_t,
+};
+use offload_sys::{LoadError, SONAME};
+
+use super::device::OffloadDevice;
+use super::library::{CallError, Handle, Offload, ol};
+use crate::backend::FoundPlatform;
+use crate::kernel::work_item::Header;
+use crate::value::properties::{
+    Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
+};
+
+/// The backends that liboffload may offer.
+pub(crate) const BACKENDS: [Backend; 3] = [Backend::Cuda, Backend::Hip, Backend::LevelZero];
+
+/// The size of a kernel's parameters that CUDA and HSA both guarantee.
+const MAX_BLOCK_SIZE: usize = 4096;
+
+/// Local memory is addressed with offsets of this reach.
+const MAX_LOCAL_MEMORY: u64 = 512 << 10;
+
+pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<FoundPlatform> {
+    let mut skip =
+        |device, reason| skipped.push(Skipped { mechanism: Mechanism::Liboffload, device, reason });
+    let (offload, handles) = match start(path) {
+        Ok(started) => started,
+        Err(reason) => {
+            skip(None, reason);
+            return Vec::new();
+        }
+    };
+    // SAFETY: these handles came from the library, and live as long as it does.
+    let located: Vec<_> =
+        handles.iter().map(|&device| (device, unsafe { locate(offload, device) })).collect();
+    let is_on =
+        |location: &Result<Location, _>, backend| matches!(location, Ok((_, on)) if *on == backend);
+    let host = located
+        .iter()
+        .find(|(_, location)| is_on(location, ol_platform_backend_t::OL_PLATFORM_BACKEND_HOST));
+    let host = host.map(|&(host, _)| Handle(host));
+
+    let mut platforms: Vec<(ol_platform_handle_t, FoundPlatform)> = Vec::new();
+    let others =
+        located.iter().enumerate().filter(|(_, (device, _))| Some(Handle(*device)) != host);
+    if others.clone().next().is_none() {
+        let reason = "liboffload found no GPU. NVIDIA's needs a driver for CUDA 12.4 or later, with \
+                      `libcuda.so` on the library path; AMD's needs ROCm's `libhsa-runtime64.so`";
+        skip(None, reason.into());
+    }
+    for (position, &(device, ref location)) in others {
+        let mut add = || -> Result<(), String> {
+            let &(platform, backend) = location.as_ref().map_err(faulty)?;
+            let cuda_ordinal =
+                located[..position].iter().filter(|(_, earlier)| is_on(earlier, backend)).count();
+            let backend = usable_backend(backend)?;
+            let host =
+                host.ok_or("liboffload lists no host device, and copies need one; reinstall it")?;
+            // SAFETY: as above.
+            let (mut properties, max_groups) = unsafe { describe(offload, device, backend) }?;
+            if backend == Backend::Cuda {
+                let opt_in = cuda_local_memory(cuda_ordinal, &properties.name);
+                properties.local_memory = properties.local_memory.max(opt_in.unwrap_or(0));
+            }
+            let known = platforms.iter().position(|(known, _)| *known == platform);
+            if known.is_none() {
+                // SAFETY: as above.
+                let properties = unsafe { describe_platform(offload, platform, backend) }
+                    .map_err(|e| faulty(&e))?;
+                platforms.push((platform, FoundPlatform { properties, devices: Vec::new() }));
+            }
+            let driver =
+                OffloadDevice::new(offload, Handle(device), host, backend, &properties, max_groups);
+            let at = known.unwrap_or(platforms.len() - 1);
+            platforms[at].1.devices.push((properties, Box::leak(Box::new(driver))));
+            Ok(())
+        };
+        if let Err(reason) = add() {
+            // SAFETY: as above.
+            let name = unsafe { offload.info::<device_key::Name>(device) };
+            skip(Some(name.unwrap_or_else(|_| format!("liboffload's device {position}"))), reason);
+        }
+    }
+    platforms.into_iter().map(|(_, platform)| platform).collect()
+}
+
+fn start(path: Option<&OsStr>) -> Result<(&'static Offload, Vec<ol_device_handle_t>), String> {
+    let offload = Offload::open(path.unwrap_or(SONAME.as_ref())).map_err(|cause| {
+        let fix = match (&cause, path) {
+            (LoadError::NotFound { .. }, Some(_)) => {
+                "set SYCL_LIBOFFLOAD_PATH to the library's file, or unset it"
+            }
+            _ => {
+                "for GPUs, install LLVM 22's liboffload (`liboffload-22` on Debian and Ubuntu), or \
+                  set SYCL_LIBOFFLOAD_PATH to its file"
+            }
+        };
+        format!("{cause}; {fix}")
+    })?;
+    // Devices that started before the failure are no use: the host device, which copies need, comes last.
+    offload.init().map_err(|cause| {
+        format!(
+            "{cause}; check the GPU's driver, or hide a faulty GPU with CUDA_VISIBLE_DEVICES or \
+             ROCR_VISIBLE_DEVICES"
+        )
+    })?;
+
+    unsafe extern "C" fn collect(device: ol_device_handle_t, devices: *mut c_void) -> bool {
+        // SAFETY: this is the vector below, which nothing else uses during the call.
+        unsafe { (*devices.cast::<Vec<ol_device_handle_t>>()).push(device) };
+        true
+    }
+    let mut devices = Vec::<ol_device_handle_t>::new();
+    // SAFETY: the callback expects this vector, and is not kept.
+    unsafe { ol!(offload, olIterateDevices(Some(collect), (&raw mut devices).cast())) }
+        .map_err(|e| faulty(&e))?;
+    Ok((offload, devices))
+}
+
+fn faulty(cause: &CallError) -> String {
+    format!("{cause}; check the device and its driver")
+}
+
+type Location = (ol_platform_handle_t, ol_platform_backend_t);
+
+unsafe fn locate(offload: &Offload, device: ol_device_handle_t) -> Result<Location, CallError> {
+    // SAFETY: the caller's device is live, and so is its platform.
+    unsafe {
+        let platform = offload.info::<device_key::Platform>(device)?;
+        Ok((platform, offload.info::<platform_key::Backend>(platform)?))
+    }
+}
+
+fn usable_backend(backend: ol_platform_backend_t) -> Result<Backend, String> {
+    match backend {
+        ol_platform_backend_t::OL_PLATFORM_BACKEND_CUDA => Ok(Backend::Cuda),
+        ol_platform_backend_t::OL_PLATFORM_BACKEND_AMDGPU => Ok(Backend::Hip),
+        ol_platform_backend_t::OL_PLATFORM_BACKEND_LEVEL_ZERO => {
+            Err("liboffload 22 cannot launch kernels on Level Zero".into())
+        }
+        other => Err(format!("its backend (liboffload's number {}) is unknown", other.0)),
+    }
+}
+
+unsafe fn describe_platform(
+    offload: &Offload,
+    platform: ol_platform_handle_t,
+    backend: Backend,
+) -> Result<PlatformProperties, CallError> {
+    // SAFETY: the caller's platform is live.
+    unsafe {
+        Ok(PlatformProperties {
+            backend,
+            mechanism: Mechanism::Liboffload,
+            name: offload.info::<platform_key::Name>(platform)?,
+            vendor: offload.info::<platform_key::VendorName>(platform).ok(),
+            version: offload.info::<platform_key::Version>(platform).ok(),
+        })
+    }
+}
+
+/// The device's properties, and the most groups or, on AMD's, work-items along each axis of a grid.
+unsafe fn describe(
+    offload: &Offload,
+    device: ol_device_handle_t,
+    backend: Backend,
+) -> Result<(DeviceProperties, [usize; 3]), String> {
+    macro_rules! ask {
+        ($key:ident) => {
+            // SAFETY: the caller's device is live.
+            unsafe { offload.info::<device_key::$key>(device) }.map_err(|cause| faulty(&cause))
+        };
+    }
+    let axes =
+        |size: offload_sys::raw::ol_dimensions_t| [size.x, size.y, size.z].map(|n| n as usize);
+    let (device_type, kind) = match ask!(Type)? {
+        ol_device_type_t::OL_DEVICE_TYPE_GPU => (DeviceType::Gpu, Aspect::Gpu),
+        ol_device_type_t::OL_DEVICE_TYPE_CPU => (DeviceType::Cpu, Aspect::Cpu),
+        other => return Err(format!("its type (liboffload's number {}) is unknown", other.0)),
+    };
+    let name = ask!(Name)?;
+    let properties = DeviceProperties {
+        device_type,
+        // AMD's name is only the instruction set.
+        name: if backend == Backend::Hip { ask!(ProductName).unwrap_or(name) } else { name },
+        vendor: ask!(Vendor).ok(),
+        vendor_id: ask!(VendorId).ok(),
+        driver_version: ask!(DriverVersion).ok(),
+        aspects: vec![kind, Aspect::Fp64, Aspect::Atomic64],
+        compute_units: ask!(NumComputeUnits).ok(),
+        clock_megahertz: ask!(MaxClockFrequency).ok(),
+        max_group_size: ask!(MaxWorkGroupSize)? as usize,
+        max_group_extent: axes(ask!(MaxWorkGroupSizePerDimension)?),
+        global_memory: ask!(GlobalMemSize).ok(),
+        max_allocation: ask!(MaxMemAllocSize)?,
+        local_memory: ask!(WorkGroupLocalMemSize)?.min(MAX_LOCAL_MEMORY) as usize,
+        max_parameter_size: MAX_BLOCK_SIZE - size_of::<Header>(),
+    };
+    let max_grid = axes(ask!(MaxWorkSizePerDimension)?);
+    if [[properties.max_group_size; 3], properties.max_group_extent, max_grid]
+        .as_flattened()
+        .contains(&0)
+    {
+        return Err("it reports a work-group or grid limit of zero; check its driver".into());
+    }
+    Ok((properties, max_grid))
+}
+
+/// The local memory that a group can opt in to. liboffload does opt in, but reports only the 48 KiB
+/// that need none, so this asks the driver that it has loaded.
+fn cuda_local_memory(ordinal: usize, name: &str) -> Option<usize> {
+    use std::ffi::{CStr, c_char, c_int};
+    const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: c_int = 97;
+    type Get = unsafe extern "C" fn(*mut c_int, c_int) -> c_int;
+    type GetName = unsafe extern "C" fn(*mut c_char, c_int, c_int) -> c_int;
+    type GetAttribute = unsafe extern "C" fn(*mut c_int, c_int, c_int) -> c_int;
+
+    let (mut device, mut bytes, mut its_name) = (0, 0, [0u8; 256]);
+    // SAFETY: these are the driver's documented signatures. The calls only write their results, and
+    // fail if the driver has not been initialised.
+    let statuses = unsafe {
+        let cuda = std::mem::ManuallyDrop::new(libloading::Library::new("libcuda.so.1").ok()?);
+        [
+            cuda.get::<Get>("cuDeviceGet").ok()?(&raw mut device, ordinal.try_into().ok()?),
+            cuda.get::<GetName>("cuDeviceGetName").ok()?(its_name.as_mut_ptr().cast(), 255, device),
+            cuda.get::<GetAttribute>("cuDeviceGetAttribute").ok()?(
+                &raw mut bytes,
+                MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                device,
+            ),
+        ]
+    };
+    let is_same_device = CStr::from_bytes_until_nul(&its_name).ok()?.to_bytes() == name.as_bytes();
+    let bytes = u64::try_from(bytes).ok()?.min(MAX_LOCAL_MEMORY);
+    (statuses == [0; 3] && is_same_device).then_some(bytes as usize)
+}

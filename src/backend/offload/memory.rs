@@ -1,0 +1,113 @@
+//! A device's allocations.
+//!
+//! Freeing waits for the whole device on CUDA, so a block that is dropped while the device is busy is
+//! kept: for the next request of its size, or until the device is idle.
+
+use std::collections::HashMap;
+use std::ptr;
+use std::sync::atomic::Ordering;
+
+use offload_sys::raw::ol_alloc_type_t;
+
+use super::device::OffloadDevice;
+use super::library::ol;
+use super::staging::Staging;
+use crate::backend::{Address, Memory, Runs};
+use crate::value::error::{Errc, Result};
+
+/// The alignment that every driver's allocations have.
+const DRIVER_ALIGNMENT: usize = 256;
+
+#[derive(Clone, Copy)]
+struct Block {
+    base: Address,
+    bytes: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Blocks {
+    /// By the aligned address that was handed out.
+    live: HashMap<usize, Block>,
+    dropped: Vec<Block>,
+}
+
+impl OffloadDevice {
+    fn allocate_from_driver(&self, kind: ol_alloc_type_t, bytes: usize) -> Result<Address> {
+        let mut address = ptr::null_mut();
+        // SAFETY: the device is live and is not the host's label, and the size is not zero.
+        unsafe { ol!(self.offload(), olMemAlloc(self.handle.0, kind, bytes, &raw mut address)) }.map_err(|cause| {
+            let memory = if kind == ol_alloc_type_t::OL_ALLOC_TYPE_HOST { "pinned host" } else { "device" };
+            let what = format!("{self} cannot allocate {bytes} bytes of {memory} memory (drop buffers, or use smaller ones)");
+            cause.during(Errc::MemoryAllocation, what)
+        })?;
+        Ok(Address(address.cast()))
+    }
+
+    /// Host memory that the device reaches directly. It is never freed.
+    pub(super) fn allocate_pinned(&self, bytes: usize) -> Result<Address> {
+        self.allocate_from_driver(ol_alloc_type_t::OL_ALLOC_TYPE_HOST, bytes)
+    }
+
+    /// Returns dropped blocks to the driver, unless that would have to wait.
+    pub(super) fn release_dropped_if_idle(&self) {
+        if self.in_flight.load(Ordering::Acquire) == 0 {
+            self.release_dropped();
+        }
+    }
+
+    fn release_dropped(&self) {
+        let dropped = std::mem::take(&mut self.blocks.lock().dropped);
+        for block in dropped {
+            // SAFETY: it is a base address from the driver, and its last use has finished.
+            if let Err(cause) = unsafe { ol!(self.offload(), olMemFree(block.base.0.cast())) } {
+                tracing::warn!(device = %self, %cause, "memory could not be freed");
+            }
+        }
+    }
+
+    fn with_staging(&self, transfer: impl FnOnce(&mut Staging) -> Result<()>) -> Result<()> {
+        let mut staging = self.staging.lock();
+        match &mut *staging {
+            Some(staging) => transfer(staging),
+            None => transfer(staging.insert(Staging::new(self)?)),
+        }
+    }
+}
+
+impl Memory for OffloadDevice {
+    fn allocate(&self, bytes: usize, alignment: usize) -> Result<Address> {
+        let bytes = bytes + alignment.saturating_sub(DRIVER_ALIGNMENT);
+        let mut blocks = self.blocks.lock();
+        let reused = blocks.dropped.iter().position(|block| block.bytes == bytes);
+        let reused = reused.map(|at| blocks.dropped.swap_remove(at).base);
+        drop(blocks);
+        let allocate = || self.allocate_from_driver(ol_alloc_type_t::OL_ALLOC_TYPE_DEVICE, bytes);
+        let base = reused.map_or_else(allocate, Ok).inspect_err(|_| self.release_dropped())?;
+        let aligned = base.plus(base.0.addr().next_multiple_of(alignment) - base.0.addr());
+        self.blocks.lock().live.insert(aligned.0.addr(), Block { base, bytes });
+        Ok(aligned)
+    }
+
+    unsafe fn free(&self, address: Address) {
+        let mut blocks = self.blocks.lock();
+        let block = blocks.live.remove(&address.0.addr());
+        blocks.dropped.extend(block.filter(|_| !self.is_lost.load(Ordering::Acquire)));
+        drop(blocks);
+        self.release_dropped_if_idle();
+    }
+
+    unsafe fn upload(&self, host: Address, device: Address, runs: Runs<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.with_staging(|staging| unsafe { staging.upload(self, host, device, runs) })
+    }
+
+    unsafe fn download(&self, device: Address, host: Address, runs: Runs<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.with_staging(|staging| unsafe { staging.download(self, device, host, runs) })
+    }
+
+    unsafe fn zero(&self, device: Address, runs: Runs<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.with_staging(|staging| unsafe { staging.zero(self, device, runs) })
+    }
+}

@@ -1,0 +1,12 @@
+//! GPUs through LLVM's liboffload.
+
+mod device;
+mod discovery;
+mod fault;
+mod library;
+mod memory;
+mod queue;
+mod staging;
+mod stream;
+
+pub(crate) use self::discovery::{BACKENDS, discover};

@@ -1,0 +1,173 @@
+//! The things that a stream can be asked to do.
+
+use std::mem::MaybeUninit;
+use std::{fmt, iter};
+
+use smallvec::SmallVec;
+
+use super::{Address, KernelHandle};
+use crate::data::DeviceCopy;
+use crate::kernel::abi::LaunchHeader;
+use crate::kernel::entry::{Block, Descriptor};
+use crate::kernel::work_item::Header;
+use crate::value::axes::{Axes, as_written, per_axis};
+use crate::value::error::{Error, KernelPanic};
+use crate::value::rect::Rect;
+
+#[allow(clippy::large_enum_variant, reason = "boxing would cost each launch an allocation")]
+pub(crate) enum Operation {
+    Nothing,
+    Launch(Launch),
+    Fill {
+        to: Span,
+        pattern: Pattern,
+    },
+    /// Copies all of `from`, which is no larger than `to` and does not overlap it.
+    Copy {
+        from: Span,
+        to: Span,
+    },
+}
+
+/// A launch of at least one work-item.
+pub(crate) struct Launch {
+    pub(crate) kernel: Descriptor,
+    pub(crate) handle: KernelHandle,
+    /// The driver's figure for this kernel. A larger group may or may not launch.
+    pub(crate) max_group_size: usize,
+    pub(crate) block: ArgumentBlock,
+    pub(crate) group_size: Axes,
+    /// Whether the kernel can see its groups. If not, a device may divide the range as it likes.
+    pub(crate) is_grouped: bool,
+    pub(crate) local_bytes: usize,
+}
+
+impl Launch {
+    pub(crate) fn blame(&self) -> Blame {
+        Blame {
+            name: self.kernel.attributes.source.name,
+            dimensions: self.kernel.dimensions,
+            offset: self.block.header().offset,
+        }
+    }
+}
+
+/// What it takes to report a launch's panic.
+#[derive(Clone, Copy)]
+pub(crate) struct Blame {
+    name: &'static str,
+    dimensions: usize,
+    offset: Axes,
+}
+
+impl Blame {
+    /// `position` counts from the launch's offset.
+    pub(crate) fn panic(
+        &self,
+        position: Axes,
+        message: String,
+        (file, line, column): (String, u32, u32),
+    ) -> Error {
+        let id = per_axis(|a| self.offset[a].wrapping_add(position[a]));
+        let work_item = as_written(id, self.dimensions);
+        Error::from_panic(self.name, KernelPanic { message, file, line, column, work_item })
+    }
+}
+
+/// A box of a buffer's elements in the memory where a device works.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub(crate) base: Address,
+    pub(crate) outer: Axes,
+    pub(crate) rect: Rect,
+    pub(crate) element_size: usize,
+}
+
+impl Span {
+    /// The address and size in bytes of each contiguous run, none of them empty.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (Address, usize)> + use<> {
+        let Self { base, element_size: size, .. } = *self;
+        let runs = self.rect.runs(self.outer).take_while(move |_| size > 0);
+        runs.map(move |run| (base.plus(run.start * size), run.len() * size))
+    }
+
+    /// The source, destination and size of each contiguous piece of a copy to `to`.
+    pub(crate) fn paired_with(
+        &self,
+        to: &Span,
+    ) -> impl Iterator<Item = (Address, Address, usize)> + use<> {
+        let (mut sources, mut destinations) = (self.runs(), to.runs());
+        let (mut from, mut to) = ((self.base, 0), (to.base, 0));
+        iter::from_fn(move || {
+            if from.1 == 0 {
+                from = sources.next()?;
+            }
+            if to.1 == 0 {
+                to = destinations.next()?;
+            }
+            let piece @ (.., bytes) = (from.0, to.0, from.1.min(to.1));
+            (from, to) = ((from.0.plus(bytes), from.1 - bytes), (to.0.plus(bytes), to.1 - bytes));
+            Some(piece)
+        })
+    }
+}
+
+/// The bytes of one element, its padding uninitialised.
+pub(crate) struct Pattern(SmallVec<[MaybeUninit<u8>; 32]>);
+
+impl Pattern {
+    pub(crate) fn new<T: DeviceCopy>(value: T) -> Self {
+        // SAFETY: any byte of any value is a valid `MaybeUninit<u8>`.
+        let bytes =
+            unsafe { std::slice::from_raw_parts((&raw const value).cast(), size_of::<T>()) };
+        Self(SmallVec::from_slice(bytes))
+    }
+
+    pub(crate) fn bytes(&self) -> &[MaybeUninit<u8>] {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+struct Unit([MaybeUninit<u8>; 16]);
+
+/// A [`Block`] without its type: a header, then the packed arguments.
+pub struct ArgumentBlock(SmallVec<[Unit; 20]>);
+
+impl ArgumentBlock {
+    /// The header is blank until [`header_mut`](Self::header_mut) fills it in.
+    pub(crate) fn new<Packed: Copy>(arguments: Packed) -> Self {
+        let units = size_of::<Block<Packed>>().div_ceil(size_of::<Unit>());
+        let mut block = Self(SmallVec::from_elem(Unit([MaybeUninit::new(0); 16]), units));
+        let header = Header {
+            launch: LaunchHeader::EMPTY,
+            offset: [0; 3],
+            range: [0; 3],
+            group_range: [0; 3],
+        };
+        // SAFETY: there is room, and a block is aligned to no more than a unit.
+        unsafe { block.0.as_mut_ptr().cast::<Block<Packed>>().write(Block { header, arguments }) };
+        block
+    }
+
+    pub(crate) fn header(&self) -> &Header {
+        // SAFETY: `new` wrote a block, which starts with its header.
+        unsafe { &*self.0.as_ptr().cast() }
+    }
+
+    pub(crate) fn header_mut(&mut self) -> &mut Header {
+        // SAFETY: as for `header`.
+        unsafe { &mut *self.0.as_mut_ptr().cast() }
+    }
+
+    pub(crate) fn as_ptr(&self) -> *const u8 {
+        self.0.as_ptr().cast()
+    }
+}
+
+impl fmt::Debug for ArgumentBlock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ArgumentBlock").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,124 @@
+//! Data that follows the kernels that use it (SYCL 2020, 4.7.2).
+
+use std::ops;
+
+use crate::data::{DeviceCopy, Pod};
+use crate::host_access::{HostRead, HostWrite};
+use crate::runtime::storage::{HostMemory, Storage};
+use crate::value::axes::to_axes;
+use crate::value::error::{Result, error};
+use crate::value::range::Range;
+use crate::window::Window;
+
+/// An array of 1 to 3 dimensions that the runtime moves to wherever it is needed.
+///
+/// A buffer dereferences to the [`Window`] on all of it, which has the accessors. Clones share the
+/// data. Dropping one never blocks: the memory is freed after its last use.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let grid = Buffer::<u32, 2>::zeroed([2, 3])?;
+/// queue.parallel_for(grid.range(), kernel!([cell = grid.each_mut()] |i: Item<2>| {
+///     *cell = (10 * i.id()[0] + i.id()[1]) as u32;
+/// }))?;
+/// assert_eq!(*grid.host_read()?, [0, 1, 2, 10, 11, 12]);
+/// # sycl::Result::Ok(())
+/// ```
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Buffer<T, const D: usize = 1>(Window<T, D>);
+
+impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
+    /// Takes over `data`, the last dimension varying fastest.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if `range` has another number of elements.
+    pub fn from_vec(data: Vec<T>, range: impl Into<Range<D>>) -> Result<Self> {
+        let range = range.into();
+        if range.checked_size() != Some(data.len()) {
+            return Err(error!(
+                Invalid,
+                "a buffer of {:?} needs {} elements, but the data has {}",
+                range.0,
+                range.0.map(|extent| extent.to_string()).join(" x "),
+                data.len()
+            ));
+        }
+        Ok(Self::new(HostMemory::from_vec(data), range))
+    }
+
+    /// Makes a buffer of zeros. A device zeroes its own copy, so nothing is uploaded.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if the host has too little memory.
+    pub fn zeroed(range: impl Into<Range<D>>) -> Result<Self>
+    where
+        T: Pod,
+    {
+        let range = range.into();
+        let memory = range.checked_size().and_then(HostMemory::zeroed::<T>).ok_or_else(|| {
+            error!(
+                MemoryAllocation,
+                "the host cannot allocate a buffer of {:?} elements of {} bytes; use a smaller one",
+                range.0,
+                size_of::<T>()
+            )
+        })?;
+        Ok(Self::new(memory, range))
+    }
+
+    fn new(memory: HostMemory, range: Range<D>) -> Self {
+        Self(Window::new(Storage::new(memory, to_axes(range.0, 1), D)))
+    }
+
+    /// As [`Window::host_read`], but the guard dereferences to a slice in any number of dimensions.
+    pub fn host_read(&self) -> Result<HostRead<T, D>> {
+        HostRead::acquire(&self.0)
+    }
+
+    /// As [`Window::host_write`], but the guard dereferences to a slice in any number of dimensions.
+    pub fn host_write(&self) -> Result<HostWrite<T, D>> {
+        HostWrite::acquire(&self.0)
+    }
+}
+
+impl<T, const D: usize> Clone for Buffer<T, D> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T, const D: usize> ops::Deref for Buffer<T, D> {
+    type Target = Window<T, D>;
+
+    fn deref(&self) -> &Window<T, D> {
+        &self.0
+    }
+}
+
+impl<T: DeviceCopy> From<Vec<T>> for Buffer<T> {
+    fn from(data: Vec<T>) -> Self {
+        let range = data.len().into();
+        Self::new(HostMemory::from_vec(data), range)
+    }
+}
+
+impl<T: DeviceCopy> From<&[T]> for Buffer<T> {
+    fn from(data: &[T]) -> Self {
+        data.to_vec().into()
+    }
+}
+
+impl<T: DeviceCopy, const N: usize> From<[T; N]> for Buffer<T> {
+    fn from(data: [T; N]) -> Self {
+        Vec::from(data).into()
+    }
+}
+
+impl<T: DeviceCopy> FromIterator<T> for Buffer<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
+        Vec::from_iter(elements).into()
+    }
+}

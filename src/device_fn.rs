@@ -1,0 +1,112 @@
+//! Closures that can be passed to a kernel.
+
+use std::fmt;
+
+use crate::argument::{KernelArg, Sealed};
+use crate::data::{DeviceCopy, shape_of};
+use crate::kernel::work_item::WorkItem;
+use crate::runtime::binder::Binder;
+
+/// A closure that holds no host pointer, made by [`device_fn!`](crate::device_fn). A work-item
+/// receives the closure itself.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// fn map<F>(queue: &Queue, data: &Buffer<i32>, f: DeviceFn<F>) -> sycl::Result<Event>
+/// where
+///     F: Fn(i32) -> i32 + Copy + Send + Sync + 'static,
+/// {
+///     queue.parallel_for(data.range(), kernel!([f, x = data.each_mut()] |_: Item| *x = f(*x)))
+/// }
+///
+/// let (queue, data, step) = (Queue::new()?, Buffer::from(vec![1, 2]), 10);
+/// map(&queue, &data, device_fn!([step] |x: i32| x + step))?;
+/// assert_eq!(data.to_vec()?, [11, 12]);
+/// # sycl::Result::Ok(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct DeviceFn<F> {
+    closure: F,
+}
+
+impl<F: Copy + Send + Sync + 'static> DeviceFn<F> {
+    /// Wraps a function, or a closure that captures nothing. Anything else fails the build.
+    pub fn new(function: F) -> Self {
+        const {
+            assert!(
+                size_of::<F>() == 0,
+                "this closure captures something: use `device_fn!([..] ..)`"
+            );
+        }
+        Self { closure: function }
+    }
+
+    /// # Safety
+    ///
+    /// `close_over` returns a closure over `captures` and nothing else, and each is a [`Capture`].
+    #[doc(hidden)]
+    pub unsafe fn from_parts<C>((captures, close_over): (C, fn(C) -> F)) -> Self {
+        Self { closure: close_over(captures) }
+    }
+}
+
+/// Gives `device_fn!`'s outer closure its type.
+pub fn closure_parts<C, F>(captures: C, close_over: fn(C) -> F) -> (C, fn(C) -> F) {
+    (captures, close_over)
+}
+
+impl<F> fmt::Debug for DeviceFn<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DeviceFn").finish_non_exhaustive()
+    }
+}
+
+impl<F> Sealed for DeviceFn<F> {}
+
+// SAFETY: the closure holds only `DeviceCopy` values and other such closures.
+unsafe impl<F: Copy + Send + Sync + 'static> KernelArg for DeviceFn<F> {
+    type InKernel<'item> = F;
+    type Signature = fn(&()) -> F;
+    type Packed = F;
+    const LAYOUT: u64 = shape_of::<F>();
+
+    #[inline]
+    fn pack(&self, _: &mut Binder<'_>) -> F {
+        self.closure
+    }
+
+    #[inline]
+    unsafe fn unpack<'item>(packed: &F, _: &WorkItem<'item>) -> Self::InKernel<'item> {
+        *packed
+    }
+}
+
+/// What `device_fn!` may capture.
+#[diagnostic::on_unimplemented(
+    message = "`device_fn!` cannot capture `{Self}`",
+    note = "it can capture `DeviceCopy` values and other `device_fn!` closures; pass accessors to the kernel itself"
+)]
+pub trait Capture: Sealed {
+    /// What the closure holds.
+    type Held;
+
+    /// Turns the capture into what the closure holds.
+    fn hold(self) -> Self::Held;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceCopy> Capture for T {
+    type Held = T;
+
+    fn hold(self) -> T {
+        self
+    }
+}
+
+impl<F> Capture for DeviceFn<F> {
+    type Held = F;
+
+    fn hold(self) -> F {
+        self.closure
+    }
+}

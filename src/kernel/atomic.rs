@@ -1,0 +1,264 @@
+//! Atomic operations on one element (SYCL 2020, 4.15.3). Their scope is the device.
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::atomic::{self, Ordering};
+
+use crate::data::Pod;
+
+/// How an atomic operation orders the memory accesses around it.
+///
+/// Where half of an order cannot apply, as with a releasing load, the other half does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MemoryOrder {
+    /// No ordering, only atomicity.
+    Relaxed,
+    /// Later accesses see what was written before the release that this reads from.
+    Acquire,
+    /// Earlier accesses become visible to whoever acquires this write.
+    Release,
+    /// Both.
+    AcqRel,
+    /// Both, and all such operations fall in one order.
+    SeqCst,
+}
+
+impl MemoryOrder {
+    #[inline]
+    fn for_update(self) -> Ordering {
+        match self {
+            Self::Relaxed => Ordering::Relaxed,
+            Self::Acquire => Ordering::Acquire,
+            Self::Release => Ordering::Release,
+            Self::AcqRel => Ordering::AcqRel,
+            Self::SeqCst => Ordering::SeqCst,
+        }
+    }
+
+    #[inline]
+    fn for_load(self) -> Ordering {
+        match self {
+            Self::Relaxed | Self::Release => Ordering::Relaxed,
+            Self::Acquire | Self::AcqRel => Ordering::Acquire,
+            Self::SeqCst => Ordering::SeqCst,
+        }
+    }
+
+    #[inline]
+    fn for_store(self) -> Ordering {
+        match self {
+            Self::Relaxed | Self::Acquire => Ordering::Relaxed,
+            Self::Release | Self::AcqRel => Ordering::Release,
+            Self::SeqCst => Ordering::SeqCst,
+        }
+    }
+}
+
+/// A type that has atomic operations: the 32-bit and 64-bit integers and floats.
+pub trait AtomicElement: Pod + sealed::Operations {}
+
+/// An [`AtomicElement`] that also has bitwise operations.
+pub trait AtomicInteger: AtomicElement + sealed::BitOperations {}
+
+mod sealed {
+    use std::sync::atomic::Ordering;
+
+    pub trait Operations: Sized {
+        type Atomic: 'static;
+        fn atomic_load(at: &Self::Atomic, order: Ordering) -> Self;
+        fn atomic_store(at: &Self::Atomic, value: Self, order: Ordering);
+        fn swap(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+        fn compare_exchange(
+            at: &Self::Atomic,
+            values: [Self; 2],
+            orders: [Ordering; 2],
+        ) -> Result<Self, Self>;
+        fn fetch_add(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+        fn fetch_sub(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+        fn fetch_min(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+        fn fetch_max(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+    }
+
+    pub trait BitOperations: Operations {
+        fn fetch_and(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+        fn fetch_or(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+        fn fetch_xor(at: &Self::Atomic, value: Self, order: Ordering) -> Self;
+    }
+}
+
+/// The operations that move bits, given conversions to and from the atomic's integer.
+macro_rules! moves {
+    ($atomic:ident, $to_bits:path, $from_bits:path) => {
+        type Atomic = atomic::$atomic;
+
+        #[inline]
+        fn atomic_load(at: &Self::Atomic, order: Ordering) -> Self {
+            $from_bits(at.load(order))
+        }
+
+        #[inline]
+        fn atomic_store(at: &Self::Atomic, value: Self, order: Ordering) {
+            at.store($to_bits(value), order);
+        }
+
+        #[inline]
+        fn swap(at: &Self::Atomic, value: Self, order: Ordering) -> Self {
+            $from_bits(at.swap($to_bits(value), order))
+        }
+
+        #[inline]
+        fn compare_exchange(
+            at: &Self::Atomic,
+            [expected, new]: [Self; 2],
+            [success, failure]: [Ordering; 2],
+        ) -> Result<Self, Self> {
+            let result = at.compare_exchange($to_bits(expected), $to_bits(new), success, failure);
+            result.map($from_bits).map_err($from_bits)
+        }
+    };
+}
+
+macro_rules! integers {
+    ($($type:ty: $atomic:ident),*) => {$(
+        impl AtomicElement for $type {}
+        impl AtomicInteger for $type {}
+
+        impl sealed::Operations for $type {
+            moves!($atomic, std::convert::identity, std::convert::identity);
+            integers!(@native fetch_add fetch_sub fetch_min fetch_max);
+        }
+
+        impl sealed::BitOperations for $type {
+            integers!(@native fetch_and fetch_or fetch_xor);
+        }
+    )*};
+    (@native $($method:ident)*) => {$(
+        #[inline]
+        fn $method(at: &Self::Atomic, value: Self, order: Ordering) -> Self {
+            at.$method(value, order)
+        }
+    )*};
+}
+integers! {
+    i32: AtomicI32, u32: AtomicU32, i64: AtomicI64, u64: AtomicU64,
+    isize: AtomicIsize, usize: AtomicUsize
+}
+
+// NVIDIA's own atomic addition flushes subnormals, which Rust's `+` does not; hence the loop.
+macro_rules! floats {
+    ($($type:ty: $atomic:ident),*) => {$(
+        impl AtomicElement for $type {}
+
+        impl sealed::Operations for $type {
+            moves!($atomic, Self::to_bits, Self::from_bits);
+            floats!(@retried fetch_add std::ops::Add::add, fetch_sub std::ops::Sub::sub);
+            floats!(@retried fetch_min Self::min, fetch_max Self::max);
+        }
+    )*};
+    (@retried $($method:ident $combine:path),*) => {$(
+        #[inline]
+        fn $method(at: &Self::Atomic, value: Self, order: Ordering) -> Self {
+            let update = |bits| Some($combine(Self::from_bits(bits), value).to_bits());
+            let (Ok(old) | Err(old)) = at.fetch_update(order, Ordering::Relaxed, update);
+            Self::from_bits(old)
+        }
+    )*};
+}
+floats!(f32: AtomicU32, f64: AtomicU64);
+
+/// One element of [`Shared`](crate::Shared) memory, for atomic operations: SYCL's `atomic_ref`.
+///
+/// Integer arithmetic wraps. Every `fetch_` method returns the old value.
+#[derive(Clone, Copy)]
+pub struct AtomicRef<'item, T: AtomicElement> {
+    atomic: &'item T::Atomic,
+    borrow: PhantomData<&'item Cell<T>>,
+}
+
+macro_rules! updates {
+    ($($(#[$doc:meta])* $method:ident)*) => {$(
+        $(#[$doc])*
+        #[inline]
+        pub fn $method(self, value: T, order: MemoryOrder) -> T {
+            T::$method(self.atomic, value, order.for_update())
+        }
+    )*};
+}
+
+impl<T: AtomicElement> AtomicRef<'_, T> {
+    /// # Safety
+    ///
+    /// For the result's lifetime `element` is valid, and is reached only as one word of its size.
+    #[inline]
+    pub(crate) unsafe fn new(element: *mut T) -> Self {
+        const { assert!(align_of::<T>() == align_of::<T::Atomic>()) };
+        // SAFETY: the atomic has the element's size and alignment, and the caller's promise.
+        Self { atomic: unsafe { &*element.cast() }, borrow: PhantomData }
+    }
+
+    /// Reads the element.
+    #[inline]
+    pub fn load(self, order: MemoryOrder) -> T {
+        T::atomic_load(self.atomic, order.for_load())
+    }
+
+    /// Writes the element.
+    #[inline]
+    pub fn store(self, value: T, order: MemoryOrder) {
+        T::atomic_store(self.atomic, value, order.for_store());
+    }
+
+    /// Writes the element and returns what it held.
+    #[inline]
+    pub fn exchange(self, value: T, order: MemoryOrder) -> T {
+        T::swap(self.atomic, value, order.for_update())
+    }
+
+    /// Writes `new` if the element has the bits of `expected`.
+    ///
+    /// It returns what the element held: as `Ok` if it was written, otherwise as `Err`.
+    #[inline]
+    pub fn compare_exchange(
+        self,
+        expected: T,
+        new: T,
+        success: MemoryOrder,
+        failure: MemoryOrder,
+    ) -> Result<T, T> {
+        T::compare_exchange(
+            self.atomic,
+            [expected, new],
+            [success.for_update(), failure.for_load()],
+        )
+    }
+
+    updates! {
+        /// Adds `value`.
+        fetch_add
+        /// Subtracts `value`.
+        fetch_sub
+        /// Keeps the lesser of the element and `value`.
+        fetch_min
+        /// Keeps the greater of the element and `value`.
+        fetch_max
+    }
+}
+
+impl<T: AtomicInteger> AtomicRef<'_, T> {
+    updates! {
+        /// Clears the bits that `value` lacks.
+        fetch_and
+        /// Sets the bits of `value`.
+        fetch_or
+        /// Flips the bits of `value`.
+        fetch_xor
+    }
+}
+
+impl<T: AtomicElement> fmt::Debug for AtomicRef<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AtomicRef").finish_non_exhaustive()
+    }
+}

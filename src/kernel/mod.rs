@@ -1,0 +1,21 @@
+//! What code inside a kernel may use.
+//!
+//! All of it is compiled for devices as part of the user's crate, so every function here is generic
+//! or `#[inline]`, the intrinsics aside. It imports nothing from the runtime.
+
+pub(crate) mod atomic;
+pub(crate) mod entry;
+pub(crate) mod intrinsics;
+pub(crate) mod item;
+pub(crate) mod shared;
+pub(crate) mod strided;
+pub(crate) mod tile;
+pub(crate) mod view;
+pub(crate) mod word;
+pub(crate) mod work_item;
+
+/// The layouts that images and the runtime agree on. The device compiler owns the text.
+#[allow(unreachable_pub, reason = "the text is shared with a crate of its own")]
+pub(crate) mod abi {
+    sycl_macros::device_abi!();
+}

@@ -1,0 +1,134 @@
+//! Memory that many work-items read and write at once.
+
+use std::cell::Cell;
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::atomic::{AtomicElement, AtomicRef};
+use super::strided::{Strided, check_bounds};
+use super::word::Form;
+use crate::data::Pod;
+use crate::value::axes::to_axes;
+use crate::value::range::{Id, Range};
+
+/// Elements that other work-items may be using too, in global or local memory.
+///
+/// It lends no references. [`get`](Self::get) and [`set`](Self::set) are unordered, and a race
+/// between them yields some value of `T`, possibly a mixture of two. A barrier, or a release and
+/// an acquire on an [`atomic`](Self::atomic), makes one work-item's writes visible to another.
+///
+/// Every method panics if an index is out of bounds.
+#[derive(Clone, Copy)]
+pub struct Shared<'item, T, const D: usize = 1> {
+    elements: Strided<T, D>,
+    form: Form,
+    borrow: PhantomData<&'item Cell<T>>,
+}
+
+impl<'item, T: Pod, const D: usize> Shared<'item, T, D> {
+    /// # Safety
+    ///
+    /// For `'item`, the elements are initialised and are reached only through `Shared<T>`.
+    #[inline]
+    pub(crate) unsafe fn new(elements: Strided<T, D>, form: Form) -> Self {
+        Self { elements, form, borrow: PhantomData }
+    }
+
+    /// The number of elements in each dimension.
+    #[inline]
+    pub fn range(self) -> Range<D> {
+        self.elements.range()
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(self) -> usize {
+        self.range().size()
+    }
+
+    /// Whether there are no elements.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// Loads one element.
+    #[inline]
+    #[track_caller]
+    pub fn get(self, index: impl Into<Id<D>>) -> T {
+        // SAFETY: the element is in bounds, and everyone reaches it through `Shared<T>`.
+        unsafe { T::load(self.elements.element(index.into()), self.form) }
+    }
+
+    /// Stores one element.
+    #[inline]
+    #[track_caller]
+    pub fn set(self, index: impl Into<Id<D>>, value: T) {
+        // SAFETY: as for `get`.
+        unsafe { value.store(self.elements.element(index.into()), self.form) }
+    }
+
+    /// Loads one element without a bounds check.
+    ///
+    /// # Safety
+    ///
+    /// `index` is within [`range`](Self::range) in every dimension.
+    #[inline]
+    pub unsafe fn get_unchecked(self, index: impl Into<Id<D>>) -> T {
+        // SAFETY: the caller's promise, and as for `get`.
+        unsafe { T::load(self.elements.element_unchecked(to_axes(index.into().0, 0)), self.form) }
+    }
+
+    /// Stores one element without a bounds check.
+    ///
+    /// # Safety
+    ///
+    /// `index` is within [`range`](Self::range) in every dimension.
+    #[inline]
+    pub unsafe fn set_unchecked(self, index: impl Into<Id<D>>, value: T) {
+        let at = to_axes(index.into().0, 0);
+        // SAFETY: the caller's promise, and as for `get`.
+        unsafe { value.store(self.elements.element_unchecked(at), self.form) }
+    }
+
+    /// Loads `N` neighbours in a row, starting at `index`.
+    #[inline]
+    #[track_caller]
+    pub fn load<const N: usize>(self, index: impl Into<Id<D>>) -> [T; N] {
+        // SAFETY: all are in bounds, and an array is loaded element by element.
+        unsafe { Pod::load(self.neighbours(index.into()), self.form) }
+    }
+
+    /// Stores `N` neighbours in a row, starting at `index`.
+    #[inline]
+    #[track_caller]
+    pub fn store<const N: usize>(self, index: impl Into<Id<D>>, values: [T; N]) {
+        // SAFETY: all are in bounds, and an array is stored element by element.
+        unsafe { values.store(self.neighbours(index.into()), self.form) }
+    }
+
+    /// One element, for atomic operations.
+    #[inline]
+    #[track_caller]
+    pub fn atomic(self, index: impl Into<Id<D>>) -> AtomicRef<'item, T>
+    where
+        T: AtomicElement,
+    {
+        // SAFETY: the element is in bounds, and `get` and `set` reach it as one word of its size.
+        unsafe { AtomicRef::new(self.elements.element(index.into())) }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn neighbours<const N: usize>(self, id: Id<D>) -> *mut [T; N] {
+        let first = self.elements.element(id);
+        check_bounds(id.0[D - 1].saturating_add(N.saturating_sub(1)), self.range().0[D - 1]);
+        first.cast()
+    }
+}
+
+impl<T, const D: usize> fmt::Debug for Shared<'_, T, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shared").field("range", &self.elements.range()).finish_non_exhaustive()
+    }
+}

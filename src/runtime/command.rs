@@ -1,0 +1,174 @@
+//! The state of one command, from submission to completion.
+
+use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread::ThreadId;
+
+use parking_lot::{Condvar, Mutex};
+use smallvec::SmallVec;
+
+use super::job::Job;
+use super::lane::Lane;
+use super::{deadlock, worker};
+use crate::backend::Ticket;
+use crate::value::error::{Error, Result};
+
+pub(crate) type Commands = SmallVec<[Arc<Command>; 4]>;
+
+/// An error, shared by the command that had it and all that were computed from its output.
+pub(super) struct Failure {
+    error: Error,
+    is_seen: AtomicBool,
+}
+
+impl Failure {
+    pub(super) fn new(error: Error) -> Arc<Self> {
+        Arc::new(Self { error, is_seen: AtomicBool::new(false) })
+    }
+
+    pub(super) fn is_seen(&self) -> bool {
+        self.is_seen.load(Ordering::Relaxed)
+    }
+
+    /// The error, for handing to the user.
+    pub(super) fn report(&self) -> Error {
+        self.is_seen.store(true, Ordering::Relaxed);
+        self.error.clone()
+    }
+}
+
+impl Drop for Failure {
+    fn drop(&mut self) {
+        if !self.is_seen() {
+            tracing::error!(error = %self.error, "a command failed, and nothing waited for it");
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Phase {
+    /// Not started. `holder` is the thread whose host guard this command stands for.
+    Pending {
+        after: Arc<[Arc<Command>]>,
+        holder: Option<ThreadId>,
+    },
+    /// On a device's stream, where it will finish without the host's help.
+    Issued(Arc<Lane>, Ticket),
+    Complete,
+}
+
+/// A launch, copy, fill, transfer or host guard.
+///
+/// It completes only after everything it depends on has, so waiting for the last writer of an element
+/// covers all that came before.
+pub(crate) struct Command {
+    state: Mutex<State>,
+    progressed: Condvar,
+    is_complete: AtomicBool,
+    /// Set as soon as it is known, which may be before completion.
+    failure: OnceLock<Arc<Failure>>,
+}
+
+struct State {
+    phase: Phase,
+    /// Jobs to try again at the next change of phase.
+    blocked: Vec<Job>,
+}
+
+impl Command {
+    pub(super) fn new(phase: Phase) -> Arc<Self> {
+        Arc::new(Self {
+            is_complete: AtomicBool::new(matches!(phase, Phase::Complete)),
+            state: Mutex::new(State { phase, blocked: Vec::new() }),
+            progressed: Condvar::new(),
+            failure: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn completed() -> Arc<Self> {
+        Self::new(Phase::Complete)
+    }
+
+    pub(super) fn phase(&self) -> Phase {
+        if self.is_complete() { Phase::Complete } else { self.state.lock().phase.clone() }
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.is_complete.load(Ordering::Acquire)
+    }
+
+    /// Whether nothing need ever wait for it or learn of it again.
+    pub(super) fn has_succeeded(&self) -> bool {
+        self.is_complete() && self.failure().is_none()
+    }
+
+    pub(super) fn failure(&self) -> Option<&Arc<Failure>> {
+        self.failure.get()
+    }
+
+    /// Records why the command fails. The first cause stands.
+    pub(super) fn fail(&self, cause: impl FnOnce() -> Arc<Failure>) {
+        self.failure.get_or_init(cause);
+    }
+
+    /// Takes on the failure of the first of `inputs` that is known to have one.
+    pub(super) fn inherit_failure(&self, inputs: &[Arc<Command>]) {
+        if let Some(failure) = inputs.iter().find_map(|input| input.failure()) {
+            self.fail(|| failure.clone());
+        }
+    }
+
+    /// The outcome of a complete command, for handing to the user.
+    pub(crate) fn result(&self) -> Result<()> {
+        self.failure().map_or(Ok(()), |failure| Err(failure.report()))
+    }
+
+    pub(super) fn advance(&self, phase: Phase) {
+        let mut state = self.state.lock();
+        self.is_complete.store(matches!(phase, Phase::Complete), Ordering::Release);
+        let (_old, blocked) =
+            (mem::replace(&mut state.phase, phase), mem::take(&mut state.blocked));
+        drop(state);
+        self.progressed.notify_all();
+        worker::retry(blocked);
+    }
+
+    /// Keeps `job` until the next change of phase, unless the phase already lets it go on.
+    pub(super) fn block(&self, job: Job) -> Option<Job> {
+        let mut state = self.state.lock();
+        if job.can_follow(&state.phase) {
+            return Some(job);
+        }
+        state.blocked.push(job);
+        if let Phase::Issued(lane, ticket) = state.phase.clone() {
+            drop(state);
+            lane.watch(ticket);
+        }
+        None
+    }
+
+    /// Whether it is complete, after asking its device without blocking.
+    pub(crate) fn poll(&self) -> bool {
+        if let Phase::Issued(lane, ticket) = self.phase() {
+            lane.retire_finished(Some(ticket));
+        }
+        self.is_complete()
+    }
+
+    /// Waits for completion. It fails only if the wait would never end.
+    pub(crate) fn wait(self: &Arc<Self>) -> Result<()> {
+        loop {
+            match self.phase() {
+                Phase::Complete => return Ok(()),
+                Phase::Issued(lane, ticket) => lane.retire_through(ticket),
+                Phase::Pending { .. } => {
+                    let _waiting = deadlock::begin_wait(self)?;
+                    let is_pending =
+                        |state: &mut State| matches!(state.phase, Phase::Pending { .. });
+                    self.progressed.wait_while(&mut self.state.lock(), is_pending);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Finds the devices, once for the process.
+
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+use std::{fmt, ptr};
+
+use super::environment::Environment;
+use super::images;
+use crate::backend::{Driver, FoundPlatform, cpu, offload};
+use crate::value::error::Result;
+use crate::value::properties::{Backend, DeviceProperties, Mechanism, PlatformProperties, Skipped};
+
+/// All that discovery found. Drivers are never shut down, so neither is this.
+pub(crate) struct System {
+    pub(crate) platforms: Vec<&'static PlatformRecord>,
+    devices: Vec<&'static DeviceRecord>,
+    pub(crate) skipped: Vec<Skipped>,
+    /// The selector variable as it was set, or nothing.
+    selector: String,
+}
+
+pub(crate) struct PlatformRecord {
+    pub(crate) properties: PlatformProperties,
+}
+
+pub(crate) struct DeviceRecord {
+    pub(crate) platform: &'static PlatformRecord,
+    /// Its number within its backend, before the selector variable is applied.
+    pub(crate) index: usize,
+    pub(crate) properties: DeviceProperties,
+    pub(crate) driver: &'static dyn Driver,
+}
+
+pub(crate) fn system() -> Result<&'static System> {
+    static SYSTEM: LazyLock<Result<System>> = LazyLock::new(discover);
+    SYSTEM.as_ref().map_err(Clone::clone)
+}
+
+fn discover() -> Result<System> {
+    let _span = tracing::debug_span!("discovery").entered();
+    let environment = Environment::read()?;
+    if let Some(folder) = &environment.dump_folder {
+        images::dump(folder.as_ref())?;
+    }
+    let mut skipped = Vec::new();
+    let mut found = vec![cpu::discover()];
+    for &mechanism in environment.mechanisms() {
+        found.extend(start(mechanism, &environment, &mut skipped));
+    }
+    found.sort_by_key(|platform| platform.properties.backend);
+    for Skipped { mechanism, device, reason } in &skipped {
+        match device {
+            Some(device) => tracing::warn!(%mechanism, device, reason, "device skipped"),
+            None => tracing::info!(%mechanism, reason, "mechanism skipped"),
+        }
+    }
+
+    let selector = environment.filter.to_string();
+    let mut system = System { platforms: Vec::new(), devices: Vec::new(), skipped, selector };
+    let mut numbered: Vec<Backend> = Vec::new();
+    for FoundPlatform { properties, devices } in found {
+        let PlatformProperties { backend, mechanism, .. } = properties;
+        let platform = &*Box::leak(Box::new(PlatformRecord { properties }));
+        for (properties, driver) in devices {
+            let index = numbered.iter().filter(|&&earlier| earlier == backend).count();
+            numbered.push(backend);
+            if environment.filter.accepts(backend, mechanism, properties.device_type, index) {
+                let device = DeviceRecord { platform, index, properties, driver };
+                system.devices.push(Box::leak(Box::new(device)));
+                system.platforms.push(platform);
+            }
+        }
+    }
+    system.platforms.dedup();
+    Ok(system)
+}
+
+fn start(
+    mechanism: Mechanism,
+    environment: &Environment,
+    skipped: &mut Vec<Skipped>,
+) -> Vec<FoundPlatform> {
+    let is_wanted = |&backend: &Backend| environment.filter.may_accept(backend, mechanism);
+    match mechanism {
+        Mechanism::Liboffload if offload::BACKENDS.iter().any(is_wanted) => {
+            return offload::discover(environment.liboffload_path.as_deref(), skipped);
+        }
+        Mechanism::Direct | Mechanism::Ur if environment.chosen_mechanisms.is_some() => {
+            let reason = format!(
+                "this version of sycl reaches no device through `{mechanism}`; add liboffload to \
+                 SYCL_MECHANISM"
+            );
+            skipped.push(Skipped { mechanism, device: None, reason });
+        }
+        _ => {}
+    }
+    Vec::new()
+}
+
+impl PlatformRecord {
+    pub(crate) fn devices(&'static self) -> impl Iterator<Item = &'static DeviceRecord> {
+        let all = system().into_iter().flat_map(|system| &system.devices);
+        all.copied().filter(move |device| device.platform == self)
+    }
+}
+
+/// Records are never copied, so each is its address.
+macro_rules! identified_by_address {
+    ($($record:ty),*) => {$(
+        impl PartialEq for $record {
+            fn eq(&self, other: &Self) -> bool {
+                ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $record {}
+
+        impl Hash for $record {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                ptr::hash(self, state);
+            }
+        }
+    )*};
+}
+identified_by_address!(PlatformRecord, DeviceRecord);
+
+impl fmt::Display for DeviceRecord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let backend = self.platform.properties.backend;
+        write!(f, "{} ({backend}:{})", self.properties.name, self.index)
+    }
+}
+
+/// What there was to choose from, for the error when a selector finds nothing.
+impl fmt::Display for System {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.devices.iter().map(ToString::to_string).collect();
+        match names.is_empty() {
+            true => f.write_str("there are no devices")?,
+            false => write!(f, "the devices are {}", names.join(", "))?,
+        }
+        if !self.selector.is_empty() {
+            write!(f, " under {}", self.selector)?;
+        }
+        self.skipped.iter().try_for_each(|Skipped { mechanism, device, reason }| {
+            write!(f, "; skipped {}: {reason}", device.as_deref().unwrap_or(mechanism.word()))
+        })
+    }
+}

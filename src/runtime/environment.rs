@@ -1,0 +1,69 @@
+//! The environment variables that are read when the runtime starts.
+
+use std::env;
+use std::ffi::OsString;
+
+use super::filter::Filter;
+use crate::value::error::{Result, error};
+use crate::value::properties::Mechanism;
+
+const DEFAULT_MECHANISMS: [Mechanism; 3] =
+    [Mechanism::Liboffload, Mechanism::Direct, Mechanism::Ur];
+
+pub(super) struct Environment {
+    pub(super) filter: Filter,
+    /// `None` unless `SYCL_MECHANISM` is set.
+    pub(super) chosen_mechanisms: Option<Vec<Mechanism>>,
+    pub(super) liboffload_path: Option<OsString>,
+    pub(super) dump_folder: Option<OsString>,
+}
+
+impl Environment {
+    pub(super) fn read() -> Result<Self> {
+        let selector = ["SYCL_DEVICE_SELECTOR", "ONEAPI_DEVICE_SELECTOR"]
+            .into_iter()
+            .find_map(|name| Some((name, variable(name)?)));
+        Ok(Self {
+            filter: match selector {
+                Some((name, text)) => Filter::parse(name, &text.to_string_lossy())?,
+                None => Filter::default(),
+            },
+            chosen_mechanisms: match variable("SYCL_MECHANISM") {
+                Some(text) => parse_mechanisms(&text.to_string_lossy())?,
+                None => None,
+            },
+            liboffload_path: variable("SYCL_LIBOFFLOAD_PATH"),
+            dump_folder: variable("SYCL_DUMP_IMAGES"),
+        })
+    }
+
+    /// The mechanisms to try, the preferred one first.
+    pub(super) fn mechanisms(&self) -> &[Mechanism] {
+        self.chosen_mechanisms.as_deref().unwrap_or(&DEFAULT_MECHANISMS)
+    }
+}
+
+/// A variable without its surrounding spaces. A blank one counts as unset.
+fn variable(name: &str) -> Option<OsString> {
+    let value = env::var_os(name)?;
+    let value = value.to_str().map_or_else(|| value.clone(), |text| text.trim().into());
+    (!value.is_empty()).then_some(value)
+}
+
+fn parse_mechanisms(text: &str) -> Result<Option<Vec<Mechanism>>> {
+    let mut mechanisms = Vec::new();
+    for word in text.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+        let known = Mechanism::ALL.iter().find(|known| known.word().eq_ignore_ascii_case(word));
+        let mechanism = *known.ok_or_else(|| {
+            error!(
+                Invalid,
+                "SYCL_MECHANISM: `{word}` is not a mechanism; write a list, separated by commas, \
+                 from liboffload, direct and ur (or builtin, for the CPU alone)"
+            )
+        })?;
+        if !mechanisms.contains(&mechanism) {
+            mechanisms.push(mechanism);
+        }
+    }
+    Ok((!mechanisms.is_empty()).then_some(mechanisms))
+}

@@ -1,0 +1,101 @@
+//! The images that the program's crates carry, found by a kernel's key.
+
+use std::fs;
+use std::path::Path;
+
+use super::discovery::DeviceRecord;
+use crate::backend::Format;
+use crate::kernel::entry::Descriptor;
+use crate::value::error::{Error, Result, error};
+
+/// What the device compiler made of one crate. The crate's first macro registers it.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "hidden")]
+pub struct CrateImages {
+    pub crate_name: &'static str,
+    /// Or why it made none.
+    pub images: Result<&'static [Image], &'static str>,
+}
+
+inventory::collect!(CrateImages);
+
+/// One kernel, compiled for one target.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "hidden")]
+pub struct Image {
+    pub key: u128,
+    /// The target's name in `SYCL_TARGETS`.
+    pub target: &'static str,
+    /// The name of its entry point.
+    pub symbol: &'static str,
+    /// Or why this target cannot have it.
+    pub code: Result<&'static [u8], &'static str>,
+}
+
+fn all() -> impl Iterator<Item = &'static Image> {
+    inventory::iter::<CrateImages>().flat_map(|carrier| carrier.images.unwrap_or_default())
+}
+
+/// Whether `device` runs plain Rust, or some kernel in the program has an image for it.
+pub(crate) fn program_can_run_on(device: &DeviceRecord) -> bool {
+    match device.driver.format() {
+        Format::PlainRust => true,
+        Format::Image(target) => all().any(|image| image.target == target && image.code.is_ok()),
+    }
+}
+
+/// The code and the entry point's name of `kernel`'s image for `target`.
+pub(super) fn find(
+    kernel: &Descriptor,
+    target: &str,
+    device: &DeviceRecord,
+) -> Result<(&'static [u8], &'static str)> {
+    let refuse = |why: &str| -> Error {
+        let source = &kernel.attributes.source;
+        let (name, file, line) = (source.name, source.file, source.line);
+        error!(
+            KernelNotSupported,
+            "kernel `{name}` ({file}:{line}) has no image for {device}: {why}"
+        )
+    };
+    if let Some(image) = all().find(|image| image.key == kernel.key && image.target == target) {
+        return Ok((image.code.map_err(refuse)?, image.symbol));
+    }
+    if all().any(|image| image.key == kernel.key) {
+        return Err(refuse(&format!("this version of sycl makes no `{target}` images")));
+    }
+    // The low half of a key is the kernel's identity, and the high half what it looked like.
+    if all().any(|image| image.key as u64 == kernel.key as u64) {
+        return Err(refuse(
+            "the device compiler saw other source or other type layouts than the host's did; \
+             build again, and keep the kernel's types free of anything that differs between runs",
+        ));
+    }
+    let mut why = "the crate that launches it carries none. If that crate has no kernel of its \
+                   own, add `sycl::kernels!();` to it. Doctests never have images"
+        .to_owned();
+    for carrier in inventory::iter::<CrateImages> {
+        if let Err(reason) = carrier.images {
+            why = format!("{why}. Crate `{}` has none because {reason}", carrier.crate_name);
+        }
+    }
+    Err(refuse(&why))
+}
+
+/// Writes every image into `folder`, for `SYCL_DUMP_IMAGES`.
+pub(super) fn dump(folder: &Path) -> Result<()> {
+    let write = || {
+        fs::create_dir_all(folder)?;
+        all().try_for_each(|image| match image.code {
+            Ok(code) => fs::write(folder.join(image.symbol).with_extension(image.target), code),
+            Err(_) => Ok(()),
+        })
+    };
+    write().map_err(|cause| {
+        error!(
+            Invalid,
+            "SYCL_DUMP_IMAGES: cannot write to `{}`: {cause}; name a writable folder",
+            folder.display()
+        )
+    })
+}

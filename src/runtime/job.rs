@@ -1,0 +1,145 @@
+//! A command's work, and the rule for when it may start.
+
+use std::sync::Arc;
+use std::thread::ThreadId;
+
+use super::action::Action;
+use super::command::{Command, Commands, Failure, Phase};
+use super::lane::Lane;
+use super::transfer::Transfer;
+use super::worker;
+use crate::value::error::Result;
+
+/// What a command waits for.
+#[derive(Default)]
+pub(super) struct Dependencies {
+    /// They made the data that it reads, so it fails if they do.
+    pub(super) inputs: Commands,
+    /// They need only come first.
+    pub(super) earlier: Commands,
+}
+
+impl Dependencies {
+    pub(super) fn add_input(&mut self, command: &Arc<Command>) {
+        if !command.has_succeeded() && !self.inputs.last().is_some_and(|c| Arc::ptr_eq(c, command))
+        {
+            self.inputs.push(command.clone());
+        }
+    }
+
+    pub(super) fn add_earlier(&mut self, command: &Arc<Command>) {
+        if !command.is_complete() && !self.earlier.last().is_some_and(|c| Arc::ptr_eq(c, command)) {
+            self.earlier.push(command.clone());
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Arc<Command>> + Clone {
+        self.inputs.iter().chain(&self.earlier)
+    }
+
+    /// Makes the command of a job that cannot start yet.
+    pub(super) fn pending_command(&self, holder: Option<ThreadId>) -> Arc<Command> {
+        Command::new(Phase::Pending { after: self.iter().cloned().collect(), holder })
+    }
+}
+
+#[allow(clippy::large_enum_variant, reason = "boxing would cost each launch an allocation")]
+pub(super) enum Work {
+    /// It can be issued behind unfinished commands on the same device.
+    Device(Arc<Lane>, Action),
+    /// It is done by whichever thread finds its dependencies complete.
+    Transfer(Transfer),
+    /// The end of a host guard.
+    Nothing,
+}
+
+impl Work {
+    fn can_follow(&self, dependency: &Phase) -> bool {
+        match (self, dependency) {
+            (_, Phase::Complete) => true,
+            (Self::Device(lane, _), Phase::Issued(other, _)) => lane.can_follow(other),
+            _ => false,
+        }
+    }
+
+    fn is_blocked_by(&self, dependency: &Command) -> bool {
+        !self.can_follow(&dependency.phase()) && !dependency.poll()
+    }
+
+    /// Starts the work now if it can, and otherwise leaves it to the worker.
+    ///
+    /// After an error nothing has been written, and there is no command.
+    pub(super) fn submit(self, dependencies: Dependencies) -> Result<Arc<Command>> {
+        if dependencies.iter().any(|dependency| self.is_blocked_by(dependency)) {
+            worker::start()?;
+            let command = dependencies.pending_command(None);
+            if let Self::Device(lane, _) = &self {
+                lane.expect(command.clone());
+            }
+            Job::new(command.clone(), self, dependencies).try_start();
+            return Ok(command);
+        }
+        match self {
+            Self::Device(lane, action) => lane.issue(None, action, dependencies),
+            work => {
+                let command = Command::completed();
+                work.run_on_host(&command, &dependencies).map(|()| command)
+            }
+        }
+    }
+
+    fn run_on_host(&self, command: &Command, dependencies: &Dependencies) -> Result<()> {
+        command.inherit_failure(&dependencies.inputs);
+        match self {
+            // SAFETY: its dependencies are complete, and whatever conflicts with it waits for it.
+            Self::Transfer(transfer) if command.failure().is_none() => unsafe { transfer.run() },
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Work that had to wait, with its pending command.
+pub(super) struct Job(Box<Waiting>);
+
+struct Waiting {
+    command: Arc<Command>,
+    work: Work,
+    dependencies: Dependencies,
+    /// How many dependencies are known not to block it.
+    cleared: usize,
+}
+
+impl Job {
+    pub(super) fn new(command: Arc<Command>, work: Work, dependencies: Dependencies) -> Self {
+        Self(Box::new(Waiting { command, work, dependencies, cleared: 0 }))
+    }
+
+    pub(super) fn can_follow(&self, dependency: &Phase) -> bool {
+        self.0.work.can_follow(dependency)
+    }
+
+    /// Starts the work, or leaves the job with the first dependency that blocks it.
+    pub(super) fn try_start(mut self) {
+        while let Some(dependency) = self.next_dependency() {
+            if self.0.work.is_blocked_by(&dependency) {
+                let Some(unblocked) = dependency.block(self) else { return };
+                self = unblocked;
+            }
+            self.0.cleared += 1;
+        }
+        let Waiting { command, work, dependencies, .. } = *self.0;
+        if let Work::Device(lane, action) = work {
+            // With a command to carry it, a failure is not returned.
+            let _ = lane.issue(Some(command), action, dependencies);
+            return;
+        }
+        if let Err(error) = work.run_on_host(&command, &dependencies) {
+            command.fail(|| Failure::new(error));
+        }
+        command.advance(Phase::Complete);
+    }
+
+    fn next_dependency(&self) -> Option<Arc<Command>> {
+        self.0.dependencies.iter().nth(self.0.cleared).cloned()
+    }
+}

@@ -1,0 +1,257 @@
+//! One queue's stream, and the commands in flight on it.
+//!
+//! Nothing is notified when a device finishes a command. It is *retired*, which completes it, by
+//! whichever thread next waits or polls, or by a watcher if a job is blocked on it.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+use std::{mem, ptr, thread};
+
+use parking_lot::{Condvar, Mutex};
+use smallvec::SmallVec;
+
+use super::action::Action;
+use super::command::{Command, Commands, Failure, Phase};
+use super::discovery::DeviceRecord;
+use super::job::Dependencies;
+use super::storage::Needs;
+use crate::backend::{Operation, Refusal, Stream, Ticket};
+use crate::value::error::Result;
+
+/// How long an idle watcher stays, in case it is needed again.
+const WATCHER_LINGER: Duration = Duration::from_millis(100);
+
+static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
+
+pub(super) struct Lane {
+    pub(super) device: &'static DeviceRecord,
+    stream: Box<dyn Stream>,
+    state: Mutex<State>,
+    watched: Mutex<Watched>,
+    has_watched: Condvar,
+    /// Whether its queue is gone, so that nobody may come to retire its commands.
+    is_abandoned: AtomicBool,
+}
+
+#[derive(Default)]
+struct State {
+    in_flight: VecDeque<InFlight>,
+    /// Commands that were pending when they were submitted. Some have since been issued.
+    expected: VecDeque<Arc<Command>>,
+    failures: Vec<Arc<Failure>>,
+}
+
+struct InFlight {
+    ticket: Ticket,
+    command: Arc<Command>,
+    inputs: Commands,
+    /// Keeps the buffers alive.
+    _needs: Needs,
+}
+
+#[derive(Default)]
+struct Watched {
+    tickets: BTreeSet<Ticket>,
+    has_watcher: bool,
+}
+
+/// Waits for everything in flight on `device`.
+pub(super) fn finish_all_on(device: &DeviceRecord) {
+    let lanes: Vec<_> = LANES.lock().iter().filter_map(Weak::upgrade).collect();
+    lanes.iter().filter(|lane| lane.device == device).for_each(Lane::finish_issued);
+}
+
+impl Lane {
+    pub(super) fn new(device: &'static DeviceRecord) -> Result<Arc<Self>> {
+        let lane = Arc::new(Self {
+            device,
+            stream: device.driver.create_stream()?,
+            state: Mutex::default(),
+            watched: Mutex::default(),
+            has_watched: Condvar::new(),
+            is_abandoned: AtomicBool::new(false),
+        });
+        let mut lanes = LANES.lock();
+        lanes.retain(|lane| lane.strong_count() > 0);
+        lanes.push(Arc::downgrade(&lane));
+        Ok(lane)
+    }
+
+    /// Whether a command can be issued here while one that it depends on is in flight on `other`.
+    pub(super) fn can_follow(&self, other: &Self) -> bool {
+        ptr::eq(self, other) || self.device == other.device && self.device.driver.chains_streams()
+    }
+
+    /// Notes a pending command that will be issued here.
+    pub(super) fn expect(&self, command: Arc<Command>) {
+        let expected = &mut self.state.lock().expected;
+        if expected.len() == expected.capacity() {
+            expected.retain(|command| matches!(command.phase(), Phase::Pending { .. }));
+            expected.reserve(expected.len());
+        }
+        expected.push_back(command);
+    }
+
+    /// Puts an action on the stream. Each of `dependencies` is complete, or can be followed.
+    ///
+    /// It returns an error only if there was no `pending` command and nothing has been written.
+    pub(super) fn issue(
+        self: &Arc<Self>,
+        pending: Option<Arc<Command>>,
+        Action { operation, needs }: Action,
+        dependencies: Dependencies,
+    ) -> Result<Arc<Command>> {
+        for dependency in dependencies.iter() {
+            match dependency.phase() {
+                Phase::Issued(other, ticket) if !Arc::ptr_eq(self, &other) => {
+                    self.stream.follow(&*other.stream, ticket);
+                }
+                _ => {}
+            }
+        }
+        let mut failure = dependencies.inputs.iter().find_map(|input| input.failure().cloned());
+        // Data that was never written may not even be valid, so nothing may run on it.
+        let operation = if failure.is_some() { Operation::Nothing } else { operation };
+
+        let mut state = self.state.lock();
+        // SAFETY: the action was validated, the entry below keeps its memory alive, and the stream
+        // is now behind everything that conflicts with it.
+        let ticket = match unsafe { self.stream.enqueue(operation) } {
+            Ok(ticket) => ticket,
+            Err(Refusal { error, has_written: false }) if pending.is_none() => return Err(error),
+            Err(Refusal { error, .. }) => {
+                failure = Some(Failure::new(error));
+                self.stream.mark()
+            }
+        };
+        let issued = Phase::Issued(self.clone(), ticket);
+        let command = pending.clone().unwrap_or_else(|| Command::new(issued.clone()));
+        if let Some(failure) = failure {
+            command.fail(|| failure);
+        }
+        let inputs = dependencies.inputs;
+        state.in_flight.push_back(InFlight {
+            ticket,
+            command: command.clone(),
+            inputs,
+            _needs: needs,
+        });
+        if pending.is_some() {
+            command.advance(issued);
+        }
+        drop(state);
+        if self.is_abandoned.load(Ordering::SeqCst) {
+            self.watch(ticket);
+        }
+        Ok(command)
+    }
+
+    /// Retires what the device has finished, without blocking. `awaited` is the command of interest.
+    pub(super) fn retire_finished(self: &Arc<Self>, awaited: Option<Ticket>) {
+        self.retire_through(self.stream.poll(awaited));
+    }
+
+    /// Waits for the commands up to `ticket`, and completes them.
+    pub(super) fn retire_through(self: &Arc<Self>, ticket: Ticket) {
+        // A command's outcome includes its inputs', so their lanes are retired first.
+        let mut unfinished: SmallVec<[_; 2]> = smallvec::smallvec![(self.clone(), ticket)];
+        while let Some((lane, ticket)) = unfinished.last() {
+            lane.stream.wait(*ticket);
+            match lane.retire_until_unsettled_input(*ticket) {
+                Some(input) => unfinished.push(input),
+                None => drop(unfinished.pop()),
+            }
+        }
+    }
+
+    fn retire_until_unsettled_input(&self, ticket: Ticket) -> Option<(Arc<Self>, Ticket)> {
+        loop {
+            let mut state = self.state.lock();
+            let oldest = state.in_flight.front().filter(|oldest| oldest.ticket <= ticket)?;
+            for input in &oldest.inputs {
+                if let Phase::Issued(lane, ticket) = input.phase() {
+                    return Some((lane, ticket));
+                }
+            }
+            let oldest = state.in_flight.pop_front()?;
+            let outcome = self.stream.take_outcome(oldest.ticket);
+            oldest.command.inherit_failure(&oldest.inputs);
+            if let Err(error) = outcome {
+                oldest.command.fail(|| Failure::new(error));
+            }
+            if let Some(failure) = oldest.command.failure() {
+                state.failures.retain(|known| !known.is_seen());
+                if !state.failures.iter().any(|known| Arc::ptr_eq(known, failure)) {
+                    state.failures.push(failure.clone());
+                }
+            }
+            oldest.command.advance(Phase::Complete);
+            // Its buffers may be freed now, which needs no lock.
+            drop(state);
+        }
+    }
+
+    fn last_ticket(&self) -> Option<Ticket> {
+        self.state.lock().in_flight.back().map(|last| last.ticket)
+    }
+
+    fn finish_issued(self: &Arc<Self>) {
+        if let Some(ticket) = self.last_ticket() {
+            self.retire_through(ticket);
+        }
+    }
+
+    /// Waits for every command submitted so far, and returns the failures that nobody has seen.
+    pub(super) fn finish(self: &Arc<Self>) -> Result<()> {
+        let expected = self.state.lock().expected.clone();
+        // The latest first: it usually waits for the rest, and one search for a deadlock covers them.
+        expected.iter().rev().try_for_each(Command::wait)?;
+        self.finish_issued();
+
+        let mut state = self.state.lock();
+        state.expected.retain(|command| !command.is_complete());
+        let failures = mem::take(&mut state.failures);
+        let mut unseen = failures.iter().filter(|failure| !failure.is_seen()).map(|f| f.report());
+        unseen.next().map_or(Ok(()), |first| Err(first.with_others(unseen.collect())))
+    }
+
+    /// Arranges for the commands to be retired without their queue.
+    pub(super) fn abandon(self: &Arc<Self>) {
+        self.is_abandoned.store(true, Ordering::SeqCst);
+        if let Some(ticket) = self.last_ticket() {
+            self.watch(ticket);
+        }
+    }
+
+    /// Has `ticket` retired as soon as it finishes. Each lane has its own watcher, so that a slow
+    /// device delays no other.
+    pub(super) fn watch(self: &Arc<Self>, ticket: Ticket) {
+        let mut watched = self.watched.lock();
+        if !watched.has_watcher {
+            let lane = self.clone();
+            let watcher = thread::Builder::new().name("sycl-watcher".into());
+            if watcher.spawn(move || lane.run_watcher()).is_err() {
+                drop(watched);
+                return self.retire_through(ticket);
+            }
+            watched.has_watcher = true;
+        }
+        watched.tickets.insert(ticket);
+        self.has_watched.notify_one();
+    }
+
+    fn run_watcher(self: Arc<Self>) {
+        loop {
+            let mut watched = self.watched.lock();
+            self.has_watched.wait_while_for(&mut watched, |w| w.tickets.is_empty(), WATCHER_LINGER);
+            let Some(ticket) = watched.tickets.pop_first() else {
+                watched.has_watcher = false;
+                return;
+            };
+            drop(watched);
+            self.retire_through(ticket);
+        }
+    }
+}

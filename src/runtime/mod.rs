@@ -1,0 +1,28 @@
+//! Discovery, validation, dependency tracking and data movement: all that backends share.
+//!
+//! A submission becomes an [`action::Action`], validated and packed. [`submission`] locks its
+//! buffers, asks their [`regions`] what it must wait for and what must move, and makes a
+//! [`job::Job`]. A job that can start goes at once to its queue's [`lane`]; any other is left with
+//! the command that blocks it, and the [`worker`] tries it again.
+//!
+//! Lock order: buffers by id, a queue's predecessor, a lane, a command, then a backend's own locks.
+//! None is held across user code.
+
+pub(crate) mod action;
+pub(crate) mod binder;
+pub(crate) mod command;
+mod deadlock;
+pub(crate) mod discovery;
+mod environment;
+mod filter;
+pub(crate) mod hold;
+pub(crate) mod images;
+mod job;
+mod lane;
+pub(crate) mod program;
+mod regions;
+pub(crate) mod shape;
+pub(crate) mod storage;
+pub(crate) mod submission;
+mod transfer;
+mod worker;

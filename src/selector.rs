@@ -1,0 +1,54 @@
+//! The standard ways to score devices, for [`Device::select`] (SYCL 2020, 4.6.1.1).
+//!
+//! Any closure from `&Device` to `i32` is a selector too.
+
+use crate::device::Device;
+use crate::runtime::images;
+use crate::value::properties::{Aspect, Backend, DeviceType};
+
+/// Prefers a GPU through its own backend, then one through OpenCL, then the CPU.
+///
+/// A device for which the program has no image comes last: it is chosen only if nothing else is
+/// left, and a launch on it then says what is missing.
+pub fn default_selector(device: &Device) -> i32 {
+    if !images::program_can_run_on(device.0) {
+        return 0;
+    }
+    match (device.0.properties.device_type, device.backend()) {
+        (DeviceType::Gpu, Backend::OpenCl) => 400,
+        (DeviceType::Gpu, _) => 500,
+        (_, Backend::NativeCpu) => 300,
+        _ => 100,
+    }
+}
+
+/// Accepts only CPUs.
+pub fn cpu_selector(device: &Device) -> i32 {
+    aspect_selector(&[Aspect::Cpu], &[])(device)
+}
+
+/// Accepts only GPUs.
+pub fn gpu_selector(device: &Device) -> i32 {
+    aspect_selector(&[Aspect::Gpu], &[])(device)
+}
+
+/// Accepts only accelerators.
+pub fn accelerator_selector(device: &Device) -> i32 {
+    aspect_selector(&[Aspect::Accelerator], &[])(device)
+}
+
+/// Accepts the devices that have every `required` aspect and no `denied` one, and ranks them as
+/// [`default_selector`] does.
+pub fn aspect_selector<'a>(
+    required: &'a [Aspect],
+    denied: &'a [Aspect],
+) -> impl Fn(&Device) -> i32 + Copy + 'a {
+    move |device| {
+        let has = |aspect: &Aspect| device.has(*aspect);
+        if required.iter().all(has) && !denied.iter().any(has) {
+            default_selector(device)
+        } else {
+            -1
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The one error type, with SYCL's error codes.
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong: SYCL's `errc`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Errc {
+    /// A driver failed, or no device matched a selector.
+    Runtime,
+    /// A kernel panicked, or misused a barrier.
+    Kernel,
+    /// A launch's range or work-group size is not allowed.
+    NdRange,
+    /// A kernel's arguments do not suit the launch or the device.
+    KernelArgument,
+    /// The driver refused a kernel's image.
+    Build,
+    /// A value is out of bounds, or contradicts another.
+    Invalid,
+    /// There is not enough host, device or local memory.
+    MemoryAllocation,
+    /// The device cannot answer this request.
+    FeatureNotSupported,
+    /// The device cannot run this kernel.
+    KernelNotSupported,
+}
+
+/// A failure, with a message that names the value, the limit and the fix.
+#[derive(Clone, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Error(Arc<Details>);
+
+struct Details {
+    code: Errc,
+    message: String,
+    panic: Option<KernelPanic>,
+    others: Vec<Error>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(code: Errc, message: impl Into<String>) -> Self {
+        Self(Arc::new(Details { code, message: message.into(), panic: None, others: Vec::new() }))
+    }
+
+    pub(crate) fn from_panic(kernel: &str, panic: KernelPanic) -> Self {
+        let KernelPanic { message, file, line, column, work_item } = &panic;
+        let message = format!(
+            "kernel `{kernel}` panicked at {file}:{line}:{column} in work-item {work_item:?}: {message}"
+        );
+        let panic = Some(panic);
+        Self(Arc::new(Details { code: Errc::Kernel, message, panic, others: Vec::new() }))
+    }
+
+    pub(crate) fn with_others(self, others: Vec<Error>) -> Self {
+        if others.is_empty() {
+            return self;
+        }
+        let message = format!("{self} (and {} more: see `Error::others`)", others.len());
+        let panic = self.0.panic.clone();
+        Self(Arc::new(Details { code: self.code(), message, panic, others }))
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> Errc {
+        self.0.code
+    }
+
+    /// Where and why the kernel panicked, if that is what failed.
+    pub fn kernel_panic(&self) -> Option<&KernelPanic> {
+        self.0.panic.as_ref()
+    }
+
+    /// The later failures that the same call to [`Queue::wait`](crate::Queue::wait) collected.
+    pub fn others(&self) -> &[Error] {
+        &self.0.others
+    }
+}
+
+// `main` and `unwrap` print this form, so it reads as a sentence.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.code())
+    }
+}
+
+/// A panic in a kernel. If several work-items panicked, this is one of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelPanic {
+    /// The panic's message.
+    pub message: String,
+    /// The source file of the panic.
+    pub file: String,
+    /// The line in that file.
+    pub line: u32,
+    /// The column in that line.
+    pub column: u32,
+    /// The global id of the work-item, one number a dimension.
+    pub work_item: Vec<usize>,
+}
+
+/// Makes an [`Error`] from an [`Errc`] variant and a format string.
+macro_rules! error {
+    ($code:ident, $($message:tt)+) => {
+        $crate::value::error::Error::new($crate::value::error::Errc::$code, format!($($message)+))
+    };
+}
+pub(crate) use error;

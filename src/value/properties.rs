@@ -1,0 +1,162 @@
+//! What a device is, and what discovery learns about it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::axes::Axes;
+
+/// Declares an enum whose variants have a lower-case word, shown by `Display` and `Serialize`.
+macro_rules! words {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            #[allow(dead_code, reason = "only the enums that variables name are parsed")]
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub(crate) fn word(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.word())
+            }
+        }
+    };
+}
+
+words! {
+    /// What a device is. Platforms are listed in this order.
+    Backend {
+        /// NVIDIA's GPUs.
+        Cuda = "cuda",
+        /// AMD's GPUs.
+        Hip = "hip",
+        /// Intel's GPUs.
+        LevelZero = "level_zero",
+        /// Whatever an OpenCL driver offers.
+        OpenCl = "opencl",
+        /// The processor that runs the program.
+        NativeCpu = "native_cpu",
+    }
+}
+
+words! {
+    /// How a device is reached. No program's source needs to depend on it.
+    Mechanism {
+        /// LLVM's liboffload.
+        Liboffload = "liboffload",
+        /// The vendor's own driver interface.
+        Direct = "direct",
+        /// oneAPI's Unified Runtime.
+        Ur = "ur",
+        /// This crate itself, for the CPU.
+        Builtin = "builtin",
+    }
+}
+
+words! {
+    /// The kind of hardware.
+    DeviceType {
+        /// A general-purpose processor.
+        Cpu = "cpu",
+        /// A graphics processor.
+        Gpu = "gpu",
+        /// Anything else, such as an FPGA.
+        Accelerator = "accelerator",
+    }
+}
+
+words! {
+    /// An optional feature of a device (SYCL 2020, 4.6.4.5).
+    Aspect {
+        /// It is a CPU.
+        Cpu = "cpu",
+        /// It is a GPU.
+        Gpu = "gpu",
+        /// It is an accelerator.
+        Accelerator = "accelerator",
+        /// It is a custom device, which runs only built-in kernels.
+        Custom = "custom",
+        /// It is emulated.
+        Emulated = "emulated",
+        /// The host's debugger can step through its kernels.
+        HostDebuggable = "host_debuggable",
+        /// It has half-precision arithmetic.
+        Fp16 = "fp16",
+        /// It has double-precision arithmetic.
+        Fp64 = "fp64",
+        /// It has 64-bit atomics.
+        Atomic64 = "atomic64",
+        /// It has images.
+        Image = "image",
+        /// It can compile kernel bundles at run time.
+        OnlineCompiler = "online_compiler",
+        /// It can link kernel bundles at run time.
+        OnlineLinker = "online_linker",
+        /// Its queues can time their commands.
+        QueueProfiling = "queue_profiling",
+        /// It has device allocations.
+        UsmDeviceAllocations = "usm_device_allocations",
+        /// It can reach host allocations.
+        UsmHostAllocations = "usm_host_allocations",
+        /// It can share atomics with the host in host allocations.
+        UsmAtomicHostAllocations = "usm_atomic_host_allocations",
+        /// It has shared allocations.
+        UsmSharedAllocations = "usm_shared_allocations",
+        /// It can share atomics with the host in shared allocations.
+        UsmAtomicSharedAllocations = "usm_atomic_shared_allocations",
+        /// It can reach memory from the system's allocator.
+        UsmSystemAllocations = "usm_system_allocations",
+    }
+}
+
+/// A device or driver that discovery left out, and why.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// How it would have been reached.
+    pub mechanism: Mechanism,
+    /// The device, unless a whole driver is missing.
+    pub device: Option<String>,
+    /// What went wrong, and what to do about it.
+    pub reason: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PlatformProperties {
+    pub(crate) backend: Backend,
+    pub(crate) mechanism: Mechanism,
+    pub(crate) name: String,
+    pub(crate) vendor: Option<String>,
+    pub(crate) version: Option<String>,
+}
+
+/// A device is usable without the optional fields; they are `None` if the driver gave no answer.
+#[derive(Clone, Debug)]
+pub(crate) struct DeviceProperties {
+    pub(crate) device_type: DeviceType,
+    pub(crate) name: String,
+    pub(crate) vendor: Option<String>,
+    pub(crate) vendor_id: Option<u32>,
+    pub(crate) driver_version: Option<String>,
+    pub(crate) aspects: Vec<Aspect>,
+    pub(crate) compute_units: Option<u32>,
+    pub(crate) clock_megahertz: Option<u32>,
+    pub(crate) max_group_size: usize,
+    pub(crate) max_group_extent: Axes,
+    pub(crate) global_memory: Option<u64>,
+    pub(crate) max_allocation: u64,
+    pub(crate) local_memory: usize,
+    pub(crate) max_parameter_size: usize,
+}

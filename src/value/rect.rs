@@ -1,0 +1,180 @@
+//! Boxes of elements, the unit of dependency tracking and of data movement.
+
+use std::ops;
+
+use super::axes::{Axes, as_written, delinearize, linearize, per_axis};
+
+/// A half-open box, in axis order. `start` never exceeds `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Rect {
+    pub(crate) start: Axes,
+    pub(crate) end: Axes,
+}
+
+impl Rect {
+    /// The box from `start` to `end`; an axis that runs backwards is empty.
+    pub(crate) fn new(start: Axes, end: Axes) -> Self {
+        Self { start, end: per_axis(|a| end[a].max(start[a])) }
+    }
+
+    pub(crate) fn whole(extent: Axes) -> Self {
+        Self { start: [0; 3], end: extent }
+    }
+
+    pub(crate) fn extent(&self) -> Axes {
+        per_axis(|a| self.end[a] - self.start[a])
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.extent().contains(&0)
+    }
+
+    /// The number of elements, for a box inside a buffer.
+    pub(crate) fn volume(&self) -> usize {
+        if self.is_empty() { 0 } else { self.extent().iter().product() }
+    }
+
+    /// The part of `self` that `inner` names, counting from `self.start`.
+    pub(crate) fn clip(&self, inner: &Rect) -> Rect {
+        let place = |at: Axes| per_axis(|a| self.start[a].saturating_add(at[a]).min(self.end[a]));
+        Rect { start: place(inner.start), end: place(inner.end) }
+    }
+
+    /// The elements in both, if there are any.
+    pub(crate) fn intersection(&self, other: &Rect) -> Option<Rect> {
+        let start = per_axis(|a| self.start[a].max(other.start[a]));
+        let common = Rect::new(start, per_axis(|a| self.end[a].min(other.end[a])));
+        (!common.is_empty()).then_some(common)
+    }
+
+    /// Disjoint boxes that cover `self` without `hole`, which lies inside it.
+    pub(crate) fn around(&self, hole: &Rect) -> impl Iterator<Item = Rect> + use<> {
+        let (mut rest, hole) = (*self, *hole);
+        // Slow axes first, so that the pieces keep whole rows where they can.
+        let slabs = [2, 1, 0].map(|a| {
+            let (mut before, mut after) = (rest, rest);
+            (before.end[a], after.start[a]) = (hole.start[a], hole.end[a]);
+            (rest.start[a], rest.end[a]) = (hole.start[a], hole.end[a]);
+            [before, after]
+        });
+        slabs.into_iter().flatten().filter(|piece| !piece.is_empty())
+    }
+
+    /// The two as one box, if `next` continues `self` along `axis`.
+    pub(crate) fn joined(&self, next: &Rect, axis: usize) -> Option<Rect> {
+        let lines_up = |a: usize| match a == axis {
+            true => self.end[a] == next.start[a],
+            false => self.start[a] == next.start[a] && self.end[a] == next.end[a],
+        };
+        (0..3).all(lines_up).then_some(Rect { start: self.start, end: next.end })
+    }
+
+    /// The longest runs of consecutive elements, in order, within a dense array of `outer`.
+    pub(crate) fn runs(&self, outer: Axes) -> impl Iterator<Item = ops::Range<usize>> + use<> {
+        let (start, [width, height, depth]) = (self.start, self.extent());
+        let (length, rows) = if self.is_empty() {
+            (0, [1, 0, 0])
+        } else if width < outer[0] {
+            (width, [1, height, depth])
+        } else if height < outer[1] {
+            (width * height, [1, 1, depth])
+        } else {
+            (width * height * depth, [1, 1, 1])
+        };
+        (0..rows[1] * rows[2]).map(move |row| {
+            let at = delinearize(row, rows);
+            let first = linearize(per_axis(|a| start[a] + at[a]), outer);
+            first..first + length
+        })
+    }
+
+    /// The bounds as a user would write them.
+    pub(crate) fn as_written(&self, dimensions: usize) -> Vec<ops::Range<usize>> {
+        as_written(per_axis(|a| self.start[a]..self.end[a]), dimensions)
+    }
+}
+
+/// Joins neighbouring entries whose boxes continue each other and that are `alike`.
+pub(crate) fn coalesce<T>(
+    entries: &mut Vec<T>,
+    rect: impl Fn(&mut T) -> &mut Rect,
+    alike: impl Fn(&T, &T) -> bool,
+) {
+    for axis in 0..3 {
+        let mut keyed: Vec<(Axes, T)> = (entries.drain(..))
+            .map(|mut entry| {
+                let start = rect(&mut entry).start;
+                ([start[(axis + 2) % 3], start[(axis + 1) % 3], start[axis]], entry)
+            })
+            .collect();
+        keyed.sort_unstable_by_key(|(key, _)| *key);
+        entries.extend(keyed.into_iter().map(|(_, entry)| entry));
+        entries.dedup_by(|next, kept| {
+            let joined = rect(kept).joined(rect(next), axis).filter(|_| alike(kept, next));
+            joined.map(|joined| *rect(kept) = joined).is_some()
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    const OUTER: Axes = [4, 3, 3];
+
+    fn every_rect() -> Vec<Rect> {
+        let corners = OUTER.map(|extent| extent + 1);
+        let corner = |rank| delinearize(rank, corners);
+        let count = corners.iter().product();
+        (0..count)
+            .flat_map(|start| (0..count).map(move |end| (corner(start), corner(end))))
+            .filter(|(start, end)| (0..3).all(|a| start[a] <= end[a]))
+            .map(|(start, end)| Rect { start, end })
+            .collect()
+    }
+
+    fn points(rect: &Rect) -> Vec<usize> {
+        let inside = |at: Axes| (0..3).all(|a| (rect.start[a]..rect.end[a]).contains(&at[a]));
+        (0..OUTER.iter().product()).filter(|&rank| inside(delinearize(rank, OUTER))).collect()
+    }
+
+    #[test]
+    fn runs_list_each_point_in_order_and_never_touch() {
+        for rect in every_rect() {
+            let runs: Vec<_> = rect.runs(OUTER).collect();
+            assert_eq!(runs.iter().cloned().flatten().collect::<Vec<_>>(), points(&rect));
+            assert!(runs.windows(2).all(|pair| pair[0].end < pair[1].start), "{rect:?}");
+        }
+    }
+
+    #[test]
+    fn a_hole_and_what_is_around_it_partition_the_box() {
+        let rects = every_rect();
+        for (outer, other) in rects.iter().zip(rects.iter().cycle().step_by(37)) {
+            let others: BTreeSet<_> = points(other).into_iter().collect();
+            let (inside, outside): (Vec<_>, Vec<_>) =
+                points(outer).into_iter().partition(|point| others.contains(point));
+            let hole = outer.intersection(other);
+            assert_eq!(hole.as_ref().map(points).unwrap_or_default(), inside);
+            if let Some(hole) = hole {
+                let mut around: Vec<_> = outer.around(&hole).flat_map(|r| points(&r)).collect();
+                around.sort_unstable();
+                assert_eq!(around, outside);
+            }
+        }
+    }
+
+    #[test]
+    fn single_elements_coalesce_into_their_box() {
+        for rect in every_rect().into_iter().filter(|rect| !rect.is_empty()) {
+            let cell = |rank| delinearize(rank, OUTER);
+            let mut cells: Vec<_> = (points(&rect).into_iter().rev())
+                .map(|rank| Rect { start: cell(rank), end: cell(rank).map(|at| at + 1) })
+                .collect();
+            coalesce(&mut cells, |cell| cell, |_, _| true);
+            assert_eq!(cells, [rect]);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! A box within a buffer, and every way of reaching its elements.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use crate::accessor::{ChunksMut, EachMut, PerGroupMut, Read, ReadWrite, TilesMut};
+use crate::data::{DeviceCopy, Pod};
+use crate::host_access::{HostRead, HostWrite};
+use crate::runtime::storage::{Area, Storage};
+use crate::value::axes::{from_axes, to_axes};
+use crate::value::error::{Result, error};
+use crate::value::range::{Range, Region};
+use crate::value::rect::Rect;
+
+/// A box of a [`Buffer`](crate::Buffer)'s elements, indexed from zero.
+///
+/// Commands on windows that do not overlap are independent, and only a window's own elements move
+/// between devices. A window keeps its buffer alive.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let grid = Buffer::<i32, 2>::zeroed([3, 3])?;
+/// queue.fill(&grid.slice([1..3, 1..2])?, 7)?;
+/// assert_eq!(grid.to_vec()?, [0, 0, 0, 0, 7, 0, 0, 7, 0]);
+/// # sycl::Result::Ok(())
+/// ```
+pub struct Window<T, const D: usize = 1> {
+    pub(crate) area: Area,
+    element: PhantomData<T>,
+}
+
+impl<T: DeviceCopy, const D: usize> Window<T, D> {
+    pub(crate) fn new(storage: Arc<Storage>) -> Self {
+        Self { area: Area { rect: Rect::whole(storage.extent), storage }, element: PhantomData }
+    }
+
+    /// The number of elements in each dimension.
+    pub fn range(&self) -> Range<D> {
+        Range(from_axes(self.area.rect.extent()))
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.area.rect.volume()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.area.rect.is_empty()
+    }
+
+    /// A window on part of this one, such as `slice(2..6)` or `slice([0..4, 2..6])`.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if a bound runs backwards or past the edge.
+    pub fn slice(&self, bounds: impl Into<Region<D>>) -> Result<Self> {
+        let (Region { start, end }, range) = (bounds.into(), self.range());
+        if let Some(d) = (0..D).find(|&d| start[d] > end[d] || end[d] > range[d]) {
+            return Err(error!(
+                Invalid,
+                "the window {}..{} in dimension {d} does not lie within 0..{}",
+                start[d],
+                end[d],
+                range[d]
+            ));
+        }
+        let rect = self.area.rect.clip(&Rect::new(to_axes(start, 0), to_axes(end, 1)));
+        Ok(Self { area: Area { rect, ..self.area.clone() }, element: PhantomData })
+    }
+
+    /// Lets every work-item read every element.
+    pub fn read(&self) -> Read<T, D> {
+        Read(self.clone())
+    }
+
+    /// Lets every work-item read and write every element, as [`Shared`](crate::Shared) memory.
+    pub fn read_write(&self) -> ReadWrite<T, D>
+    where
+        T: Pod,
+    {
+        ReadWrite::new(self.clone())
+    }
+
+    /// Gives each work-item the element at its id.
+    pub fn each_mut(&self) -> EachMut<T, D> {
+        EachMut::new(self.clone())
+    }
+
+    /// Gives each work-item the tile of `shape` at its id.
+    pub fn tiles_mut(&self, shape: impl Into<Range<D>>) -> TilesMut<T, D> {
+        TilesMut::new(self.clone(), shape.into())
+    }
+
+    /// Gives each work-group's leader the element at the group's id.
+    pub fn per_group_mut(&self) -> PerGroupMut<T, D> {
+        PerGroupMut::new(self.clone())
+    }
+
+    /// Waits for the commands that write these elements, and brings them to the host. Commands
+    /// that write them wait until the guard is dropped.
+    ///
+    /// # Errors
+    ///
+    /// The failure of the command that wrote any of the elements, or that wrote what they were
+    /// computed from. [`Errc::Invalid`](crate::Errc::Invalid) if the wait could end only after this
+    /// thread dropped a guard of its own.
+    pub fn host_read(&self) -> Result<HostRead<T, D, false>> {
+        HostRead::acquire(self)
+    }
+
+    /// As [`host_read`](Self::host_read), but it also waits for, and holds up, commands that read.
+    pub fn host_write(&self) -> Result<HostWrite<T, D, false>> {
+        HostWrite::acquire(self)
+    }
+
+    /// Copies the elements out, the last dimension varying fastest.
+    ///
+    /// # Errors
+    ///
+    /// As for [`host_read`](Self::host_read).
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let guard = self.host_read()?;
+        let mut elements = Vec::with_capacity(self.len());
+        guard.view().rows().for_each(|row| elements.extend_from_slice(row));
+        Ok(elements)
+    }
+
+    /// Replaces the elements with `data`, the last dimension varying fastest. The copy has
+    /// finished when this returns, and it clears a failure that the elements carried.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if the lengths differ, or if the wait could end only
+    /// after this thread dropped a guard of its own.
+    pub fn copy_from_slice(&self, mut data: &[T]) -> Result<()> {
+        if data.len() != self.len() {
+            let (given, needed) = (data.len(), self.len());
+            return Err(error!(Invalid, "cannot copy {given} elements to a window of {needed}"));
+        }
+        for row in HostWrite::<T, D, false>::acquire_stale(self)?.view_mut().rows_mut() {
+            let (head, rest) = data.split_at(row.len());
+            row.copy_from_slice(head);
+            data = rest;
+        }
+        Ok(())
+    }
+}
+
+impl<T: DeviceCopy> Window<T> {
+    /// Gives each work-item the chunk of `length` elements at its id.
+    pub fn chunks_mut(&self, length: usize) -> ChunksMut<T> {
+        ChunksMut::new(self.clone(), length)
+    }
+}
+
+impl<T, const D: usize> Clone for Window<T, D> {
+    fn clone(&self) -> Self {
+        Self { area: self.area.clone(), element: PhantomData }
+    }
+}
+
+/// Windows are equal if they cover the same elements of the same buffer.
+impl<T, const D: usize> PartialEq for Window<T, D> {
+    fn eq(&self, other: &Self) -> bool {
+        self.area.storage.id == other.area.storage.id && self.area.rect == other.area.rect
+    }
+}
+
+impl<T, const D: usize> Eq for Window<T, D> {}
+
+impl<T, const D: usize> Hash for Window<T, D> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.area.storage.id.hash(state);
+    }
+}
+
+impl<T, const D: usize> fmt::Debug for Window<T, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Window")
+            .field("buffer", &self.area.storage.id)
+            .field("bounds", &self.area.rect.as_written(D))
+            .finish()
+    }
+}

@@ -1,0 +1,73 @@
+// What images and the runtime agree on. This text is compiled into both: it is a module of the
+// builtins, and `sycl` gets it from a macro.
+
+/// The start of every argument block.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct LaunchHeader {
+    /// Host memory for the first work-item that panics to fill in.
+    pub record: *mut FaultRecord,
+    /// Device memory that holds `serial` once any work-item of the launch has panicked.
+    pub claim: *mut u64,
+    /// Tells this launch from every other.
+    pub serial: u64,
+    /// The launch's id of the grid's first group.
+    pub first_group: [usize; 3],
+}
+
+impl LaunchHeader {
+    /// For a device that needs none of it.
+    pub const EMPTY: Self = Self {
+        record: core::ptr::null_mut(),
+        claim: core::ptr::null_mut(),
+        serial: 0,
+        first_group: [0; 3],
+    };
+}
+
+/// A work-item's panic.
+#[repr(C)]
+pub struct FaultRecord {
+    /// The launch that wrote it.
+    pub serial: u64,
+    /// The work-item's group.
+    pub group: [usize; 3],
+    /// Its position in that group.
+    pub local_id: [u32; 3],
+    /// Where it panicked.
+    pub line: u32,
+    /// Where in that line.
+    pub column: u32,
+    /// How many bytes of `pieces` are written. The last piece may be cut short.
+    pub length: u32,
+    /// The file's name, then the parts of the message. Each piece is five bytes (a `KIND_`, a
+    /// `STYLE_`, a precision or `NO_PRECISION`, and a little-endian size) and then its value.
+    pub pieces: [u8; 968],
+}
+
+/// UTF-8.
+pub const KIND_TEXT: u8 = 1;
+/// An unsigned integer of any size.
+pub const KIND_UNSIGNED: u8 = 2;
+/// A signed integer of any size.
+pub const KIND_SIGNED: u8 = 3;
+/// An `f32` or `f64`.
+pub const KIND_FLOAT: u8 = 4;
+/// A `bool`.
+pub const KIND_BOOL: u8 = 5;
+/// A `char`.
+pub const KIND_CHAR: u8 = 6;
+/// A value that only its own formatting code could show.
+pub const KIND_OTHER: u8 = 7;
+
+/// `{}`.
+pub const STYLE_DISPLAY: u8 = 0;
+/// `{:?}`.
+pub const STYLE_DEBUG: u8 = 1;
+/// `{:x}`.
+pub const STYLE_HEX: u8 = 2;
+/// Added to a style for `#`.
+pub const STYLE_ALTERNATE: u8 = 0x80;
+
+/// The placeholder has no precision.
+pub const NO_PRECISION: u8 = u8::MAX;

@@ -1,0 +1,3 @@
+//! sycl-ls
+
+fn main() {}

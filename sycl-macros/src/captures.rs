@@ -1,0 +1,42 @@
+//! The list in front of a closure, as in `[a, x = x.read()]`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, Ident, Result, Token, bracketed, token};
+
+pub(crate) struct Capture {
+    pub(crate) name: Ident,
+    pub(crate) value: TokenStream,
+}
+
+impl Parse for Capture {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let name: Ident = input.parse()?;
+        if input.is_empty() || input.peek(Token![,]) {
+            return Ok(Self { value: name.to_token_stream(), name });
+        }
+        if input.parse::<Option<Token![=]>>()?.is_none() {
+            return Err(Error::new(
+                name.span(),
+                format!("an expression needs a name, as in `{name} = {name}.read()`"),
+            ));
+        }
+        Ok(Self { name, value: input.parse::<Expr>()?.into_token_stream() })
+    }
+}
+
+/// Parses the list, if there is one.
+pub(crate) fn parse(input: ParseStream<'_>) -> Result<Vec<Capture>> {
+    if !input.peek(token::Bracket) {
+        return Ok(Vec::new());
+    }
+    let list;
+    bracketed!(list in input);
+    Ok(list.parse_terminated(Capture::parse, Token![,])?.into_iter().collect())
+}
+
+/// `(a, (b, ()))`, which serves as a value, pattern or type of any length.
+pub(crate) fn nest(parts: impl DoubleEndedIterator<Item = impl ToTokens>) -> TokenStream {
+    parts.rev().fold(quote!(()), |rest, part| quote!((#part, #rest)))
+}

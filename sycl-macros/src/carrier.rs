@@ -1,0 +1,95 @@
+//! The first macro in a crate runs the device compiler, and carries the images in its expansion.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote};
+use sycl_compiler::{Diagnostic, Image};
+
+/// The crate's diagnostics that no expansion has reported yet. `None` until the first expansion.
+static UNREPORTED: Mutex<Option<Vec<Diagnostic>>> = Mutex::new(None);
+
+/// Where a kernel is written.
+pub(crate) struct Site {
+    name: String,
+    span: Span,
+    hash: u64,
+}
+
+impl Site {
+    /// A kernel without a `name` is called after its position.
+    pub(crate) fn new(name: Option<String>, span: Span, tokens: &TokenStream) -> Self {
+        let position = span.unwrap();
+        let mut hasher = DefaultHasher::new();
+        (position.file(), position.line(), position.column(), tokens.to_string()).hash(&mut hasher);
+        let name = name.unwrap_or_else(|| {
+            let file = position.file();
+            let file = Path::new(&file).file_name().unwrap_or_default().display();
+            format!("closure@{file}:{}", position.line())
+        });
+        Self { name, span, hash: hasher.finish() }
+    }
+}
+
+impl ToTokens for Site {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let (Self { name, hash, .. }, position) = (self, self.span.unwrap());
+        let (file, line, column) =
+            (position.file(), position.line() as u32, position.column() as u32);
+        let origin = sycl_compiler::current_crate_id();
+        tokens.extend(quote! {
+            ::sycl::__private::Source {
+                name: #name, file: #file, line: #line, column: #column, site: #hash, origin: #origin,
+            }
+        });
+    }
+}
+
+/// Items that register the crate's images, if this is its first macro, and that report what the
+/// device compiler found wrong with the kernel at `site`.
+pub(crate) fn carry_images(site: Option<&Site>) -> TokenStream {
+    let mut unreported = UNREPORTED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut tokens = TokenStream::new();
+    let unreported = unreported.get_or_insert_with(|| {
+        let Some(compiled) = sycl_compiler::compile_current_crate() else { return Vec::new() };
+        tokens = register(&compiled.crate_name, &compiled.images);
+        compiled.diagnostics
+    });
+    // What belongs to no kernel of this crate has no better place than the first macro.
+    let is_due = |diagnostic: &mut Diagnostic| {
+        diagnostic.site.is_none_or(|hash| site.is_some_and(|site| site.hash == hash))
+    };
+    for Diagnostic { message, .. } in unreported.extract_if(.., is_due) {
+        let span = site.map_or_else(Span::call_site, |site| site.span);
+        tokens.extend(syn::Error::new(span, message).into_compile_error());
+    }
+    tokens
+}
+
+fn register(crate_name: &str, images: &Result<Vec<Image>, String>) -> TokenStream {
+    let result = quote!(::core::result::Result);
+    let image = |Image { key, target, symbol, code }: &Image| {
+        let code = match code.as_deref().map(Literal::byte_string) {
+            Ok(code) => quote!(#result::Ok(#code)),
+            Err(reason) => quote!(#result::Err(#reason)),
+        };
+        quote!(::sycl::__private::Image { key: #key, target: #target, symbol: #symbol, code: #code })
+    };
+    let images = match images.as_ref().map(|images| images.iter().map(image)) {
+        Ok(images) => quote!(#result::Ok(&[#(#images),*])),
+        Err(reason) => quote!(#result::Err(#reason)),
+    };
+    // It has a name so that its presence renumbers no anonymous item, which would change type ids.
+    quote! {
+        #[allow(dead_code, unexpected_cfgs)]
+        const __SYCL_IMAGES: () = {
+            // Tells Cargo and build caches that the expansion depends on it.
+            let _ = ::core::option_env!("SYCL_TARGETS");
+            ::sycl::__private::inventory::submit! {
+                ::sycl::__private::CrateImages { crate_name: #crate_name, images: #images }
+            }
+        };
+    }
+}

@@ -1,0 +1,101 @@
+//! `#[derive(KernelArgs)]`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Error, Field, Fields, Result, WherePredicate, parse_quote};
+
+use crate::captures::nest;
+use crate::derive_data::bounded;
+
+pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
+    let (name, visibility) = (&input.ident, &input.vis);
+    let fields = match &input.data {
+        Data::Struct(data) if !data.fields.is_empty() => &data.fields,
+        _ => {
+            return Err(Error::new(
+                name.span(),
+                "`KernelArgs` needs a struct with at least one field",
+            ));
+        }
+    };
+    let mut generics = bounded(&input, &quote!('static))?;
+    // A bound on a concrete type is checked where it is used, with the field's own span.
+    if !generics.params.is_empty() {
+        let is_argument =
+            |Field { ty, .. }: &Field| -> WherePredicate { parse_quote!(#ty: ::sycl::KernelArg) };
+        generics.make_where_clause().predicates.extend(fields.iter().map(is_argument));
+    }
+    let mut item_generics = generics.clone();
+    item_generics.params.insert(0, parse_quote!('item));
+    let (parameters, arguments, where_clause) = generics.split_for_impl();
+    let (item_parameters, item_arguments, _) = item_generics.split_for_impl();
+
+    let in_kernel = format_ident!("{name}InKernel");
+    let summary = format!("What a work-item receives for [`{name}`].");
+    let members: Vec<_> = fields.members().collect();
+    let as_argument: Vec<_> = fields
+        .iter()
+        .map(|Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::sycl::KernelArg>))
+        .collect();
+    let declarations = fields.iter().zip(&as_argument).map(
+        |(Field { attrs, vis, ident, colon_token, .. }, field)| {
+            let docs = attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+            quote!(#(#docs)* #vis #ident #colon_token #field::InKernel<'item>)
+        },
+    );
+    let definition = match fields {
+        Fields::Named(_) => quote!(#where_clause { #(#declarations),* }),
+        _ => quote!((#(#declarations),*) #where_clause;),
+    };
+    let mut if_copy = where_clause.cloned().unwrap_or_else(|| parse_quote!(where));
+    let is_copy =
+        |field| -> WherePredicate { parse_quote!(#field::InKernel<'item>: ::core::marker::Copy) };
+    if_copy.predicates.extend(as_argument.iter().map(is_copy));
+
+    let packed_type = nest(as_argument.iter().map(|field| quote!(#field::Packed)));
+    let packed = nest(
+        members
+            .iter()
+            .zip(&as_argument)
+            .map(|(member, field)| quote!(#field::pack(&self.#member, binder))),
+    );
+    let parts: Vec<_> = (0..members.len()).map(|at| format_ident!("field{at}")).collect();
+    let pattern = nest(parts.iter());
+    Ok(quote! {
+        #[doc = #summary]
+        #[allow(dead_code, missing_debug_implementations)]
+        #visibility struct #in_kernel #item_generics #definition
+
+        impl #item_parameters ::core::marker::Copy for #in_kernel #item_arguments #if_copy {}
+
+        impl #item_parameters ::core::clone::Clone for #in_kernel #item_arguments #if_copy {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl #parameters ::sycl::__private::Sealed for #name #arguments #where_clause {}
+
+        unsafe impl #parameters ::sycl::KernelArg for #name #arguments #where_clause {
+            type InKernel<'item> = #in_kernel #item_arguments;
+            type Signature = for<'item> fn(&'item ()) -> #in_kernel #item_arguments;
+            type Packed = #packed_type;
+            const LAYOUT: u64 = ::sycl::__private::mix(0, &[#(#as_argument::LAYOUT),*]);
+
+            #[inline]
+            fn pack(&self, binder: &mut ::sycl::__private::Binder<'_>) -> Self::Packed {
+                #packed
+            }
+
+            #[inline]
+            unsafe fn unpack<'item>(
+                #pattern: &Self::Packed,
+                item: &::sycl::__private::WorkItem<'item>,
+            ) -> Self::InKernel<'item> {
+                unsafe { #in_kernel { #(#members: #as_argument::unpack(#parts, item)),* } }
+            }
+        }
+    })
+}
