@@ -1,0 +1,32 @@
+//! The cost of a launch: `size` kernels of one store each on an in-order queue, then one wait.
+
+use sycl::prelude::*;
+
+use crate::Result;
+use crate::job::{Job, Outcome, Plan, expect_elements};
+use crate::timing::time;
+
+/// Each launch has a slot of its own, so that a lost one shows.
+pub(super) fn mark(queue: &Queue, slots: &Buffer<u32>, at: usize) -> sycl::Result<Event> {
+    queue.single_task(kernel!([at, slots = slots.read_write()] || slots.set(at, at as u32 + 1)))
+}
+
+pub(super) struct Launch;
+
+impl Job for Launch {
+    const NAME: &str = "launch";
+    const CUDA_SOURCE: &str = include_str!("launch.cu");
+    const ON_GPU: Plan = Plan { size: 10_000, launches: 10_000 };
+    const ON_CPU: Plan = Self::ON_GPU;
+    type Output = u32;
+
+    fn run(queue: &Queue, Plan { size, launches }: Plan) -> sycl::Result<Outcome<u32>> {
+        let slots = Buffer::zeroed(size)?;
+        let microseconds = time(queue, launches, |at| mark(queue, &slots, at))?;
+        Ok(Outcome { microseconds, output: slots.to_vec()? })
+    }
+
+    fn check(size: usize, output: &[u32]) -> Result<()> {
+        expect_elements(output, size, 0..size, |at| at as u32 + 1)
+    }
+}

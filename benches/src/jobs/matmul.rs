@@ -1,0 +1,60 @@
+//! The product of two square matrices of side `size`, through 16 x 16 tiles of local memory.
+
+use num_traits::Float;
+use sycl::prelude::*;
+
+use crate::Result;
+use crate::inputs::{sample, small, smalls};
+use crate::job::{Job, Outcome, Plan, expect_elements};
+use crate::timing::time;
+
+#[sycl::kernel(reqd_work_group_size(16, 16), fma)]
+fn matmul<T: Float + Pod>(
+    it: NdItem<2>,
+    a: View<T, 2>,
+    b: View<T, 2>,
+    c: &mut T,
+    #[local] tile_a: Tile<T, 16, 16>,
+    #[local] tile_b: Tile<T, 16, 16>,
+) {
+    let [row, col] = it.global_id().into();
+    let [y, x] = it.local_id().into();
+    let mut sum = T::zero();
+    for k in (0..a.range()[1]).step_by(16) {
+        tile_a.set([y, x], a[[row, k + x]]);
+        tile_b.set([y, x], b[[k + y, col]]);
+        it.barrier();
+        for j in 0..16 {
+            sum = tile_a.get([y, j]).mul_add(tile_b.get([j, x]), sum);
+        }
+        it.barrier();
+    }
+    *c = sum;
+}
+
+pub(super) struct Matmul;
+
+impl Job for Matmul {
+    const NAME: &str = "matmul";
+    const CUDA_SOURCE: &str = include_str!("matmul.cu");
+    const ON_GPU: Plan = Plan { size: 4096, launches: 4 };
+    const ON_CPU: Plan = Plan { size: 256, launches: 1 };
+    type Output = f32;
+
+    fn run(queue: &Queue, Plan { size: n, launches }: Plan) -> sycl::Result<Outcome<f32>> {
+        let a = Buffer::from_vec(smalls(1, n * n), [n, n])?;
+        let b = Buffer::from_vec(smalls(2, n * n), [n, n])?;
+        let c = Buffer::zeroed([n, n])?;
+        let range = NdRange::new([n, n], [16, 16]);
+        let microseconds = time(queue, launches, |_| {
+            queue.parallel_for(range, matmul(a.read(), b.read(), c.each_mut()))
+        })?;
+        Ok(Outcome { microseconds, output: c.to_vec()? })
+    }
+
+    fn check(n: usize, output: &[f32]) -> Result<()> {
+        expect_elements(output, n * n, sample(n * n, 4096), |at| {
+            (0..n).map(|k| small(1, at / n * n + k) * small(2, k * n + at % n)).sum()
+        })
+    }
+}
