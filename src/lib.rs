@@ -96,11 +96,9 @@ pub mod prelude {
 /// What the macros expand to. None of it is API.
 #[doc(hidden)]
 pub mod __private {
-    pub use inventory;
-
     pub use crate::argument::Sealed;
     pub use crate::data::{layout_of, shape_of};
-    pub use crate::device_fn::{Capture, closure_parts};
+    pub use crate::device_fn::{closure_parts, hold};
     pub use crate::kernel::entry::{Arithmetic, Attributes, Source, mix};
     pub use crate::kernel::word::Form;
     pub use crate::kernel::work_item::WorkItem;

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use super::discovery::DeviceRecord;
 use crate::backend::Format;
@@ -17,7 +18,44 @@ pub struct CrateImages {
     pub images: Result<&'static [Image], &'static str>,
 }
 
-inventory::collect!(CrateImages);
+static CARRIERS: Mutex<Vec<&'static CrateImages>> = Mutex::new(Vec::new());
+
+impl CrateImages {
+    /// Makes the images known. It runs before `main`, or as a library is loaded.
+    pub fn register(&'static self) {
+        CARRIERS.lock().unwrap_or_else(PoisonError::into_inner).push(self);
+    }
+}
+
+/// Declares the macro that has the loader call [`CrateImages::register`]. The platform is chosen here,
+/// because a `cfg` in the expansion would be linted as the user's own.
+macro_rules! register_through {
+    ($dollar:tt $section:literal) => {
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! __register_images {
+                    ($dollar images:expr) => {
+                        extern "C" fn register() {
+                            static IMAGES: $dollar crate::__private::CrateImages = $dollar images;
+                            IMAGES.register();
+                        }
+                        #[used]
+                        #[unsafe(link_section = $section)]
+                        static CONSTRUCTOR: extern "C" fn() = register;
+                    };
+                }
+    };
+}
+#[cfg(target_vendor = "apple")]
+register_through!($ "__DATA,__mod_init_func,mod_init_funcs");
+#[cfg(windows)]
+register_through!($ ".CRT$XCU");
+#[cfg(not(any(target_vendor = "apple", windows)))]
+register_through!($ ".init_array");
+
+fn carriers() -> Vec<&'static CrateImages> {
+    CARRIERS.lock().unwrap_or_else(PoisonError::into_inner).clone()
+}
 
 /// One kernel, compiled for one target.
 #[derive(Debug)]
@@ -33,7 +71,7 @@ pub struct Image {
 }
 
 fn all() -> impl Iterator<Item = &'static Image> {
-    inventory::iter::<CrateImages>().flat_map(|carrier| carrier.images.unwrap_or_default())
+    carriers().into_iter().flat_map(|carrier| carrier.images.unwrap_or_default())
 }
 
 /// Whether `device` runs plain Rust, or some kernel in the program has an image for it.
@@ -74,7 +112,7 @@ pub(super) fn find(
     let mut why = "the crate that launches it carries none. If that crate has no kernel of its \
                    own, add `sycl::kernels!();` to it. Doctests never have images"
         .to_owned();
-    for carrier in inventory::iter::<CrateImages> {
+    for carrier in carriers() {
         if let Err(reason) = carrier.images {
             why = format!("{why}. Crate `{}` has none because {reason}", carrier.crate_name);
         }

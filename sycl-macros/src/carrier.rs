@@ -83,11 +83,11 @@ fn register(crate_name: &str, images: &Result<Vec<Image>, String>) -> TokenStrea
     };
     // It has a name so that its presence renumbers no anonymous item, which would change type ids.
     quote! {
-        #[allow(dead_code, unexpected_cfgs)]
+        #[allow(dead_code)]
         const __SYCL_IMAGES: () = {
             // Tells Cargo and build caches that the expansion depends on it.
             let _ = ::core::option_env!("SYCL_TARGETS");
-            ::sycl::__private::inventory::submit! {
+            ::sycl::__register_images! {
                 ::sycl::__private::CrateImages { crate_name: #crate_name, images: #images }
             }
         };

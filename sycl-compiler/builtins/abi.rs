@@ -58,6 +58,7 @@ pub const KIND_BOOL: u8 = 5;
 /// A `char`.
 pub const KIND_CHAR: u8 = 6;
 /// A value that only its own formatting code could show.
+#[allow(dead_code, reason = "the runtime treats every unknown kind so")]
 pub const KIND_OTHER: u8 = 7;
 
 /// `{}`.
@@ -71,3 +72,8 @@ pub const STYLE_ALTERNATE: u8 = 0x80;
 
 /// The placeholder has no precision.
 pub const NO_PRECISION: u8 = u8::MAX;
+
+/// The top byte of what the compiler puts in place of a formatting function's address. The low bytes
+/// are a `KIND_`, a `STYLE_`, the value's size, and how many references lead to it.
+#[allow(dead_code, reason = "the runtime never sees one")]
+pub const FORMATTER_TAG: u8 = 0xfa;

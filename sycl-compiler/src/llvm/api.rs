@@ -1,0 +1,206 @@
+//! The part of LLVM's C API that the compiler uses, from the libLLVM that rustc has loaded.
+//!
+//! Symbols are looked up at run time, so a toolchain without a shared libLLVM costs only the images.
+
+#![allow(non_snake_case, reason = "LLVM's own names")]
+
+use std::ffi::{CString, c_char, c_int, c_uint, c_void};
+use std::sync::OnceLock;
+
+macro_rules! handles {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(transparent)]
+        pub(crate) struct $name(std::ptr::NonNull<c_void>);
+    )*};
+}
+handles!(
+    Context, RawModule, Value, Block, Type, Use, Metadata, RawBuilder, Attribute, Target,
+    RawMachine, Opaque
+);
+
+type Text = *const c_char;
+type Bool = c_int;
+
+macro_rules! functions {
+    ($($name:ident($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
+        struct Functions {
+            $($name: unsafe extern "C" fn($($type),*) $(-> $result)?,)*
+        }
+
+        static FUNCTIONS: OnceLock<Functions> = OnceLock::new();
+
+        /// Finds every function, or names one that is missing.
+        pub(crate) fn load() -> Result<(), &'static str> {
+            let functions = Functions {$(
+                // SAFETY: this is the function's signature in LLVM's C API, which is stable.
+                $name: unsafe {
+                    std::mem::transmute::<*mut c_void, unsafe extern "C" fn($($type),*) $(-> $result)?>(find(stringify!($name))?)
+                },
+            )*};
+            FUNCTIONS.get_or_init(|| functions);
+            Ok(())
+        }
+
+        $(
+            #[allow(clippy::too_many_arguments)]
+            pub(super) unsafe fn $name($($parameter: $type),*) $(-> $result)? {
+                // SAFETY: the caller keeps to the function's contract.
+                unsafe { (FUNCTIONS.get().expect("LLVM is loaded").$name)($($parameter),*) }
+            }
+        )*
+    };
+}
+
+fn find(name: &'static str) -> Result<*mut c_void, &'static str> {
+    let symbol = CString::new(name).map_err(|_| name)?;
+    // SAFETY: it only searches the libraries that are already loaded.
+    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, symbol.as_ptr()) };
+    if address.is_null() { Err(name) } else { Ok(address) }
+}
+
+functions! {
+    LLVMGetVersion(major: *mut c_uint, minor: *mut c_uint, patch: *mut c_uint);
+    LLVMContextCreate() -> Context;
+    LLVMCreateMemoryBufferWithMemoryRangeCopy(data: *const u8, size: usize, name: Text) -> Opaque;
+    LLVMGetBufferStart(buffer: Opaque) -> *const u8;
+    LLVMGetBufferSize(buffer: Opaque) -> usize;
+    LLVMDisposeMemoryBuffer(buffer: Opaque);
+    LLVMGetErrorMessage(error: Opaque) -> Text;
+
+    LLVMParseIRInContext(context: Context, buffer: Opaque, module: *mut Option<RawModule>, error: *mut Text) -> Bool;
+    LLVMCloneModule(module: RawModule) -> RawModule;
+    LLVMDisposeModule(module: RawModule);
+    LLVMLinkModules2(into: RawModule, from: RawModule) -> Bool;
+    LLVMVerifyModule(module: RawModule, action: c_uint, message: *mut Text) -> Bool;
+    LLVMGetTarget(module: RawModule) -> Text;
+    LLVMSetTarget(module: RawModule, triple: Text);
+    LLVMSetModuleDataLayout(module: RawModule, layout: Opaque);
+    LLVMSetModuleInlineAsm2(module: RawModule, text: Text, length: usize);
+    LLVMStripModuleDebugInfo(module: RawModule) -> Bool;
+    LLVMGetFirstFunction(module: RawModule) -> Option<Value>;
+    LLVMGetNextFunction(function: Value) -> Option<Value>;
+    LLVMGetFirstGlobal(module: RawModule) -> Option<Value>;
+    LLVMGetNextGlobal(global: Value) -> Option<Value>;
+    LLVMGetNamedFunction(module: RawModule, name: Text) -> Option<Value>;
+    LLVMAddFunction(module: RawModule, name: Text, signature: Type) -> Value;
+    LLVMAddGlobal(module: RawModule, of: Type, name: Text) -> Value;
+
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    LLVMGetTargetFromTriple(triple: Text, target: *mut Option<Target>, error: *mut Text) -> Bool;
+    LLVMCreateTargetMachine(target: Target, triple: Text, cpu: Text, features: Text, level: c_uint, relocation: c_uint, model: c_uint) -> RawMachine;
+    LLVMCreateTargetDataLayout(machine: RawMachine) -> Opaque;
+    LLVMTargetMachineEmitToMemoryBuffer(machine: RawMachine, module: RawModule, kind: c_uint, error: *mut Text, buffer: *mut Option<Opaque>) -> Bool;
+    LLVMCreatePassBuilderOptions() -> Opaque;
+    LLVMRunPasses(module: RawModule, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
+    LLVMRunPassesOnFunction(function: Value, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
+
+    LLVMTypeOf(value: Value) -> Type;
+    LLVMPrintTypeToString(of: Type) -> Text;
+    LLVMGlobalGetValueType(global: Value) -> Type;
+    LLVMIntTypeInContext(context: Context, bits: c_uint) -> Type;
+    LLVMPointerTypeInContext(context: Context, address_space: c_uint) -> Type;
+    LLVMVoidTypeInContext(context: Context) -> Type;
+    LLVMFunctionType(result: Type, parameters: *const Type, count: c_uint, is_variadic: Bool) -> Type;
+    LLVMConstInt(of: Type, value: u64, sign_extend: Bool) -> Value;
+    LLVMConstIntToPtr(value: Value, to: Type) -> Value;
+    LLVMConstIntGetZExtValue(value: Value) -> u64;
+    LLVMConstStringInContext2(context: Context, text: *const u8, length: usize, omit_nul: Bool) -> Value;
+    LLVMGetAsString(constant: Value, length: *mut usize) -> *const u8;
+
+    LLVMGetValueName2(value: Value, length: *mut usize) -> *const u8;
+    LLVMSetValueName2(value: Value, name: *const u8, length: usize);
+    LLVMGetValueKind(value: Value) -> c_uint;
+    LLVMReplaceAllUsesWith(old: Value, new: Value);
+    LLVMGetFirstUse(value: Value) -> Option<Use>;
+    LLVMGetNextUse(of: Use) -> Option<Use>;
+    LLVMGetUser(of: Use) -> Value;
+    LLVMGetNumOperands(value: Value) -> c_int;
+    LLVMGetOperand(value: Value, index: c_uint) -> Option<Value>;
+    LLVMSetOperand(value: Value, index: c_uint, operand: Value);
+
+    LLVMIsDeclaration(global: Value) -> Bool;
+    LLVMGetLinkage(global: Value) -> c_uint;
+    LLVMSetLinkage(global: Value, linkage: c_uint);
+    LLVMSetVisibility(global: Value, visibility: c_uint);
+    LLVMSetSection(global: Value, section: Text);
+    LLVMSetComdat(global: Value, comdat: Option<Opaque>);
+    LLVMIsGlobalConstant(global: Value) -> Bool;
+    LLVMSetGlobalConstant(global: Value, is_constant: Bool);
+    LLVMIsThreadLocal(global: Value) -> Bool;
+    LLVMGetInitializer(global: Value) -> Option<Value>;
+    LLVMSetInitializer(global: Value, value: Value);
+    LLVMDeleteGlobal(global: Value);
+    LLVMDeleteFunction(function: Value);
+    LLVMSetPersonalityFn(function: Value, personality: Option<Value>);
+    LLVMGetParam(function: Value, index: c_uint) -> Value;
+    LLVMGetInlineAsmAsmString(assembly: Value, length: *mut usize) -> *const u8;
+
+    LLVMGetEnumAttributeKindForName(name: *const u8, length: usize) -> c_uint;
+    LLVMCreateEnumAttribute(context: Context, kind: c_uint, value: u64) -> Attribute;
+    LLVMAddAttributeAtIndex(function: Value, index: c_uint, attribute: Attribute);
+    LLVMGetEnumAttributeAtIndex(function: Value, index: c_uint, kind: c_uint) -> Option<Attribute>;
+    LLVMRemoveEnumAttributeAtIndex(function: Value, index: c_uint, kind: c_uint);
+    LLVMRemoveStringAttributeAtIndex(function: Value, index: c_uint, name: *const u8, length: c_uint);
+    LLVMAddCallSiteAttribute(call: Value, index: c_uint, attribute: Attribute);
+    LLVMRemoveCallSiteEnumAttribute(call: Value, index: c_uint, kind: c_uint);
+
+    LLVMGetFirstBasicBlock(function: Value) -> Option<Block>;
+    LLVMGetNextBasicBlock(block: Block) -> Option<Block>;
+    LLVMAppendBasicBlockInContext(context: Context, function: Value, name: Text) -> Block;
+    LLVMGetBasicBlockParent(block: Block) -> Value;
+    LLVMGetBasicBlockTerminator(block: Block) -> Value;
+    LLVMGetFirstInstruction(block: Block) -> Option<Value>;
+    LLVMGetNextInstruction(instruction: Value) -> Option<Value>;
+    LLVMGetInstructionParent(instruction: Value) -> Block;
+    LLVMGetInstructionOpcode(instruction: Value) -> c_uint;
+    LLVMInstructionEraseFromParent(instruction: Value);
+    LLVMInstructionRemoveFromParent(instruction: Value);
+    LLVMGetNumSuccessors(terminator: Value) -> c_uint;
+    LLVMGetSuccessor(terminator: Value, index: c_uint) -> Block;
+    LLVMGetCalledValue(call: Value) -> Value;
+    LLVMGetCalledFunctionType(call: Value) -> Type;
+    LLVMGetInstructionCallConv(call: Value) -> c_uint;
+    LLVMSetInstructionCallConv(call: Value, convention: c_uint);
+    LLVMGetCallSiteAttributeCount(call: Value, index: c_uint) -> c_uint;
+    LLVMGetCallSiteAttributes(call: Value, index: c_uint, attributes: *mut Attribute);
+    LLVMGetFunctionCallConv(function: Value) -> c_uint;
+    LLVMCanValueUseFastMathFlags(value: Value) -> Bool;
+    LLVMGetFastMathFlags(instruction: Value) -> c_uint;
+    LLVMSetFastMathFlags(instruction: Value, flags: c_uint);
+    LLVMIsAtomic(instruction: Value) -> Bool;
+    LLVMGetOrdering(instruction: Value) -> c_uint;
+    LLVMSetOrdering(instruction: Value, ordering: c_uint);
+    LLVMGetSyncScopeID(context: Context, name: *const u8, length: usize) -> c_uint;
+    LLVMSetAtomicSyncScopeID(instruction: Value, scope: c_uint);
+
+    LLVMCreateBuilderInContext(context: Context) -> RawBuilder;
+    LLVMDisposeBuilder(builder: RawBuilder);
+    LLVMPositionBuilderAtEnd(builder: RawBuilder, block: Block);
+    LLVMPositionBuilderBefore(builder: RawBuilder, instruction: Value);
+    LLVMSetCurrentDebugLocation2(builder: RawBuilder, location: Option<Metadata>);
+    LLVMInsertIntoBuilder(builder: RawBuilder, instruction: Value);
+    LLVMBuildBr(builder: RawBuilder, to: Block) -> Value;
+    LLVMBuildSwitch(builder: RawBuilder, on: Value, otherwise: Block, cases: c_uint) -> Value;
+    LLVMAddCase(switch: Value, on: Value, to: Block);
+    LLVMBuildPhi(builder: RawBuilder, of: Type, name: Text) -> Value;
+    LLVMAddIncoming(phi: Value, values: *const Value, blocks: *const Block, count: c_uint);
+    LLVMBuildCall2(builder: RawBuilder, signature: Type, callee: Value, arguments: *const Value, count: c_uint, name: Text) -> Value;
+    LLVMBuildFenceSyncScope(builder: RawBuilder, ordering: c_uint, scope: c_uint, name: Text) -> Value;
+
+    LLVMInstructionGetDebugLoc(instruction: Value) -> Option<Metadata>;
+    LLVMGetSubprogram(function: Value) -> Option<Metadata>;
+    LLVMGetMetadataKind(metadata: Metadata) -> c_uint;
+    LLVMDILocationGetLine(location: Metadata) -> c_uint;
+    LLVMDILocationGetColumn(location: Metadata) -> c_uint;
+    LLVMDILocationGetScope(location: Metadata) -> Metadata;
+    LLVMDILocationGetInlinedAt(location: Metadata) -> Option<Metadata>;
+    LLVMDIScopeGetFile(scope: Metadata) -> Option<Metadata>;
+    LLVMDIFileGetFilename(file: Metadata, length: *mut c_uint) -> *const u8;
+    LLVMMetadataAsValue(context: Context, metadata: Metadata) -> Value;
+    LLVMValueAsMetadata(value: Value) -> Metadata;
+    LLVMGetMDString(value: Value, length: *mut c_uint) -> *const u8;
+}

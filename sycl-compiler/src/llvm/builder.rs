@@ -1,0 +1,107 @@
+//! Adds instructions.
+
+use super::api::RawBuilder;
+use super::value::WHOLE_FUNCTION;
+use super::{Block, Module, Ordering, Type, Value, context, llvm};
+
+pub(crate) struct Builder(RawBuilder);
+
+impl Builder {
+    pub(crate) fn at_end(block: Block) -> Self {
+        let builder = Self(llvm!(LLVMCreateBuilderInContext(context())));
+        llvm!(LLVMPositionBuilderAtEnd(builder.0, block));
+        builder
+    }
+
+    /// What it adds has the source location of `instruction`.
+    pub(crate) fn before(instruction: Value) -> Self {
+        let builder = Self::at_end(instruction.block());
+        llvm!(LLVMPositionBuilderBefore(builder.0, instruction));
+        builder.locate_as(instruction);
+        builder
+    }
+
+    fn locate_as(&self, instruction: Value) {
+        llvm!(LLVMSetCurrentDebugLocation2(self.0, llvm!(LLVMInstructionGetDebugLoc(instruction))));
+    }
+
+    /// Moves an instruction here.
+    pub(crate) fn take(&self, instruction: Value) {
+        self.locate_as(instruction);
+        llvm!(LLVMInstructionRemoveFromParent(instruction));
+        llvm!(LLVMInsertIntoBuilder(self.0, instruction));
+    }
+
+    pub(crate) fn branch(&self, to: Block) {
+        llvm!(LLVMBuildBr(self.0, to));
+    }
+
+    /// Goes to the block whose position is `selector`, a 32-bit integer.
+    pub(crate) fn switch(&self, selector: Value, blocks: &[Block]) {
+        let switch = llvm!(LLVMBuildSwitch(self.0, selector, blocks[0], blocks.len() as u32));
+        for (position, &block) in blocks.iter().enumerate().skip(1) {
+            llvm!(LLVMAddCase(switch, Value::integer(32, position as u64), block));
+        }
+    }
+
+    /// The value that goes with the block that control came from.
+    pub(crate) fn choose(&self, values: &[Value], blocks: &[Block]) -> Value {
+        assert_eq!(values.len(), blocks.len());
+        if values.iter().all(|&value| value == values[0]) {
+            return values[0];
+        }
+        let phi = llvm!(LLVMBuildPhi(self.0, values[0].type_of(), c"".as_ptr()));
+        llvm!(LLVMAddIncoming(phi, values.as_ptr(), blocks.as_ptr(), values.len() as u32));
+        phi
+    }
+
+    fn call(&self, signature: Type, callee: Value, arguments: &[Value]) -> Value {
+        llvm!(LLVMBuildCall2(
+            self.0,
+            signature,
+            callee,
+            arguments.as_ptr(),
+            arguments.len() as u32,
+            c"".as_ptr()
+        ))
+    }
+
+    /// Calls the function called `name`, declaring it if need be.
+    pub(crate) fn call_by_name(
+        &self,
+        module: &Module,
+        name: &str,
+        result: Type,
+        arguments: &[Value],
+    ) -> Value {
+        let signature = result.taking(arguments);
+        self.call(signature, module.declare(name, signature), arguments)
+    }
+
+    /// A call in the manner and at the location of `model`. Its operands' attributes are not copied,
+    /// as they may promise what holds only for `model`'s.
+    pub(crate) fn call_like(&self, model: Value, callee: Value, arguments: &[Value]) -> Value {
+        self.locate_as(model);
+        let call = self.call(model.called_signature(), callee, arguments);
+        llvm!(LLVMSetInstructionCallConv(call, llvm!(LLVMGetInstructionCallConv(model))));
+        let count = llvm!(LLVMGetCallSiteAttributeCount(model, WHOLE_FUNCTION)) as usize;
+        let mut attributes = Vec::with_capacity(count);
+        llvm!(LLVMGetCallSiteAttributes(model, WHOLE_FUNCTION, attributes.as_mut_ptr()));
+        // SAFETY: LLVM has just written that many.
+        unsafe { attributes.set_len(count) };
+        attributes
+            .into_iter()
+            .for_each(|attribute| llvm!(LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, attribute)));
+        call
+    }
+
+    pub(crate) fn fence(&self, ordering: Ordering, scope: &str) {
+        llvm!(LLVMBuildFenceSyncScope(self.0, ordering as u32, 0, c"".as_ptr())).set_scope(scope);
+    }
+}
+
+impl Drop for Builder {
+    fn drop(&mut self) {
+        llvm!(LLVMDisposeBuilder(self.0));
+    }
+}

@@ -1,0 +1,80 @@
+//! A thin layer over LLVM's C API.
+//!
+//! Handles are plain pointers: a pass must not use one after deleting it or its module, and must call
+//! a method only on the kind of value that it is for. The types do not enforce that. The layer is
+//! private, and runs only in a child process whose crash is reported as a build error.
+
+mod api;
+mod builder;
+mod debug;
+mod module;
+mod value;
+
+use std::ffi::{CStr, CString, c_char};
+use std::slice;
+
+pub(crate) use self::api::{Block, Type, Value};
+pub(crate) use self::builder::Builder;
+pub(crate) use self::debug::Frame;
+pub(crate) use self::module::{Machine, Module};
+pub(crate) use self::value::{Kind, Linkage, Opcode, Ordering};
+
+/// The oldest LLVM whose IR and intrinsics the targets are written for.
+const OLDEST_VERSION: u32 = 22;
+
+/// Calls one of LLVM's functions.
+macro_rules! llvm {
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        #[allow(unused_unsafe, reason = "calls nest")]
+        // SAFETY: the wrappers pass buffers with their true sizes, and handles under the rule in this
+        // module's documentation.
+        unsafe { $crate::llvm::api::$function($($argument),*) }
+    }};
+}
+use llvm;
+
+thread_local! {
+    static CONTEXT: api::Context = llvm!(LLVMContextCreate());
+}
+
+/// Binds to the LLVM in this process, or says why that cannot be done.
+pub(crate) fn load() -> Result<(), String> {
+    api::load().map_err(|function| format!("this Rust toolchain has no shared LLVM with `{function}`; use one from rustup, on Linux"))?;
+    let [mut major, mut minor, mut patch] = [0; 3];
+    llvm!(LLVMGetVersion(&raw mut major, &raw mut minor, &raw mut patch));
+    if major < OLDEST_VERSION {
+        return Err(format!(
+            "this Rust toolchain has LLVM {major}, and images need {OLDEST_VERSION}; update it"
+        ));
+    }
+    Ok(())
+}
+
+fn context() -> api::Context {
+    CONTEXT.with(|context| *context)
+}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text).expect("names and pipelines hold no NUL")
+}
+
+/// Copies a string that LLVM ended with a NUL.
+fn from_c_string(text: *const c_char) -> String {
+    // SAFETY: every caller passes what LLVM has just returned as such a string.
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
+}
+
+/// Copies a string that LLVM returns along with its length.
+fn from_counted<Length: Default + TryInto<usize>>(
+    get: impl FnOnce(*mut Length) -> *const u8,
+) -> String {
+    let mut length = Length::default();
+    let start = get(&raw mut length);
+    match length.try_into() {
+        // SAFETY: LLVM has just returned these bytes.
+        Ok(length @ 1..) => {
+            String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, length) }).into_owned()
+        }
+        _ => String::new(),
+    }
+}

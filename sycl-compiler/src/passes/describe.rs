@@ -1,0 +1,87 @@
+//! Reads a kernel's description: the operands of a marker call, once they have folded to constants.
+
+use crate::llvm::{Machine, Module, Value};
+
+pub(crate) const MARKER: &str = "sycl.kernel";
+
+/// How freely floating-point arithmetic may be rearranged.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Arithmetic {
+    Strict,
+    Fma,
+    Fast,
+}
+
+pub(crate) struct Kernel {
+    /// Runs one work-item, given a pointer to the argument block.
+    pub(crate) body: Value,
+    pub(crate) key: u128,
+    pub(crate) block_size: u64,
+    pub(crate) name: String,
+    pub(crate) file: String,
+    pub(crate) line: u64,
+    pub(crate) site: u64,
+    /// The id of the crate that it is written in.
+    pub(crate) origin: u64,
+    /// Along x, y and z.
+    pub(crate) required_size: Option<[u64; 3]>,
+    pub(crate) arithmetic: Arithmetic,
+}
+
+/// The functions that describe a kernel each.
+pub(crate) fn find_describers(module: &Module) -> Vec<Value> {
+    module.calls_to(MARKER).into_iter().map(Value::function).collect()
+}
+
+/// `module` has one describer, with everything inlined into it.
+pub(crate) fn run(module: &Module, machine: &Machine) -> Kernel {
+    machine.run_on_function(
+        find_describers(module)[0],
+        "instcombine<no-verify-fixpoint>,simplifycfg,sroa,instcombine<no-verify-fixpoint>",
+    );
+    let operands = module.calls_to(MARKER)[0].arguments();
+    let &[
+        body,
+        identity,
+        fingerprint,
+        block_size,
+        name,
+        _,
+        file,
+        _,
+        line,
+        site,
+        origin,
+        x,
+        y,
+        z,
+        arithmetic,
+    ] = &operands[..]
+    else {
+        panic!("`sycl` and its device compiler disagree about a kernel's description");
+    };
+    let number =
+        |operand: Value| operand.as_integer().expect("a kernel's description folds to constants");
+    let text = |operand: Value| operand.as_text().unwrap_or_default();
+    Kernel {
+        body,
+        key: u128::from(number(fingerprint)) << 64 | u128::from(number(identity)),
+        block_size: number(block_size),
+        name: text(name),
+        file: text(file),
+        line: number(line),
+        site: number(site),
+        origin: number(origin),
+        required_size: Some([x, y, z].map(number)).filter(|size| size[0] != 0),
+        arithmetic: [Arithmetic::Strict, Arithmetic::Fma, Arithmetic::Fast]
+            [number(arithmetic) as usize],
+    }
+}
+
+impl Kernel {
+    /// A name for the entry point that every target accepts, and that a profiler's user recognises.
+    pub(crate) fn symbol(&self) -> String {
+        let name = self.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        format!("{}_{:016x}", name.trim_start_matches('_'), self.key as u64)
+    }
+}

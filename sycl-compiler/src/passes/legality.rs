@@ -1,0 +1,264 @@
+//! Refuses what an optimised kernel still holds that a device cannot run.
+//!
+//! It lists what is allowed, not what is not: LLVM compiles some of the rest to approximations, and
+//! leaves other things to a linker that a device does not have.
+
+use std::collections::HashSet;
+
+use super::Refusal;
+use super::leave_host::OUT_OF_LINE_PREFIX;
+use crate::llvm::{Kind, Linkage, Module, Opcode, Value};
+
+/// The families of intrinsics that every target lowers exactly.
+const EXACT_INTRINSICS: &[&str] = &[
+    "abs",
+    "assume",
+    "bitreverse",
+    "bswap",
+    "canonicalize",
+    "ceil",
+    "copysign",
+    "ctlz",
+    "ctpop",
+    "cttz",
+    "expect",
+    "experimental",
+    "fabs",
+    "floor",
+    "fma",
+    "fmuladd",
+    "fptosi",
+    "fptoui",
+    "fshl",
+    "fshr",
+    "is",
+    "lifetime",
+    "maximum",
+    "maximumnum",
+    "maxnum",
+    "memcpy",
+    "memmove",
+    "memset",
+    "minimum",
+    "minimumnum",
+    "minnum",
+    "nearbyint",
+    "ptrmask",
+    "rint",
+    "round",
+    "roundeven",
+    "sadd",
+    "scmp",
+    "sideeffect",
+    "smax",
+    "smin",
+    "smul",
+    "sqrt",
+    "sshl",
+    "ssub",
+    "trunc",
+    "uadd",
+    "ucmp",
+    "umax",
+    "umin",
+    "umul",
+    "ushl",
+    "usub",
+    "vector",
+];
+
+const MATH: &[&str] = &[
+    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "exp",
+    "exp10", "exp2", "expm1", "fdim", "hypot", "log", "log10", "log1p", "log2", "pow", "sin",
+    "sincos", "sinh", "tan", "tanh",
+];
+
+const CPU_ONLY: &str =
+    "compute it another way, or build with SYCL_TARGETS=none to run on the CPU alone";
+
+/// The worst offence comes first: the others are usually its consequences.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Offence {
+    InputOutput,
+    Allocation,
+    ThreadLocal(String),
+    MutableStatic(String),
+    Formatting,
+    Math(String),
+    HostInstruction(String),
+    Assembly,
+    Foreign(String),
+    NoBody(String),
+    ForeignStatic(String),
+    Recursion(String),
+    IndirectCall,
+    PrivateAtomic,
+    VectorRemainder,
+}
+
+/// `target_prefix` starts the names of the target's own intrinsics.
+pub(crate) fn check(module: &Module, target_prefix: &str) -> Result<(), Refusal> {
+    let mut visited = HashSet::new();
+    let offences = module.instructions().into_iter().filter_map(|instruction| {
+        let in_operands = instruction
+            .operands()
+            .into_iter()
+            .filter(|&operand| Some(operand) != instruction.callee());
+        let in_operands =
+            in_operands.filter_map(|operand| check_constant(operand, &mut visited)).min();
+        Some((
+            check_instruction(instruction, target_prefix).into_iter().chain(in_operands).min()?,
+            instruction,
+        ))
+    });
+    match offences.min_by(|(a, _), (b, _)| a.cmp(b)) {
+        Some((offence, instruction)) => {
+            let (problem, help) = offence.explain();
+            Err(Refusal::at(instruction, problem, help))
+        }
+        None => Ok(()),
+    }
+}
+
+fn check_instruction(instruction: Value, target_prefix: &str) -> Option<Offence> {
+    if let Some(callee) = instruction.callee() {
+        return match callee.kind() {
+            Kind::Function => check_callee(callee, target_prefix),
+            // `black_box` is an empty one.
+            Kind::InlineAssembly => {
+                (!callee.assembly_text().is_empty()).then_some(Offence::Assembly)
+            }
+            _ => Some(Offence::IndirectCall),
+        };
+    }
+    let pointer = match instruction.opcode() {
+        Opcode::FloatRemainder => return Some(Offence::VectorRemainder),
+        Opcode::Load | Opcode::AtomicUpdate | Opcode::CompareExchange => instruction.operands()[0],
+        Opcode::Store => instruction.operands()[1],
+        _ => return None,
+    };
+    let is_private = || pointer.origins().iter().any(|origin| origin.opcode() == Opcode::Alloca);
+    (instruction.is_atomic() && is_private()).then_some(Offence::PrivateAtomic)
+}
+
+fn check_callee(callee: Value, target_prefix: &str) -> Option<Offence> {
+    let (name, path) = (callee.name(), callee.path());
+    let is_math = |name: &str| {
+        MATH.contains(&name) || name.strip_suffix('f').is_some_and(|name| MATH.contains(&name))
+    };
+    let mentions = |parts: &[&str]| parts.iter().any(|part| path.contains(part));
+    Some(match name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()) {
+        _ if name.starts_with(target_prefix) || name.starts_with(OUT_OF_LINE_PREFIX) => {
+            return None;
+        }
+        Some(family) if EXACT_INTRINSICS.contains(&family) => return None,
+        // Its operand says which one.
+        Some("threadlocal") => return None,
+        Some(family) if is_math(family) => Offence::Math(family.into()),
+        Some(_) => Offence::HostInstruction(name),
+        None if !callee.is_declaration() => Offence::Recursion(path),
+        None if mentions(&["__rust_", "alloc::raw_vec", "alloc::fmt", "alloc::string"]) => {
+            Offence::Allocation
+        }
+        None if mentions(&[
+            "std::io",
+            "std::fs",
+            "std::net",
+            "std::process",
+            "std::env",
+            "std::time",
+        ]) =>
+        {
+            Offence::InputOutput
+        }
+        None if mentions(&["core::fmt"]) => Offence::Formatting,
+        None if is_math(&name) => Offence::Math(name),
+        None if name == path => Offence::Foreign(name),
+        None => Offence::NoBody(path),
+    })
+}
+
+/// Looks through a constant, and the initialisers that it leads to.
+fn check_constant(constant: Value, visited: &mut HashSet<Value>) -> Option<Offence> {
+    if !visited.insert(constant) {
+        return None;
+    }
+    let parts = match constant.kind() {
+        Kind::Function | Kind::Alias => return Some(Offence::IndirectCall),
+        Kind::Global if constant.name() == crate::targets::LOCAL_MEMORY => return None,
+        Kind::Global if constant.is_thread_local() => {
+            return Some(Offence::ThreadLocal(constant.path()));
+        }
+        Kind::Global if constant.is_declaration() => {
+            return Some(Offence::ForeignStatic(constant.path()));
+        }
+        Kind::Global if !constant.is_constant() && constant.linkage() == Linkage::External => {
+            return Some(Offence::MutableStatic(constant.path()));
+        }
+        Kind::Global | Kind::Expression | Kind::Array | Kind::Struct | Kind::Vector => {
+            constant.operands()
+        }
+        _ => return None,
+    };
+    parts.into_iter().filter_map(|part| check_constant(part, visited)).min()
+}
+
+impl Offence {
+    fn explain(self) -> (String, &'static str) {
+        match self {
+            Self::InputOutput => {
+                ("does I/O".into(), "write the values to a buffer, and use them on the host")
+            }
+            Self::Allocation => {
+                ("allocates memory".into(), "use an array, local memory or a buffer")
+            }
+            Self::ThreadLocal(name) => (
+                format!("uses the thread-local `{name}`"),
+                "use a variable, or pass the value as an argument",
+            ),
+            Self::MutableStatic(name) => (
+                format!(
+                    "uses the mutable static `{name}`, of which a device would have a copy of its own"
+                ),
+                "pass its value as an argument, or keep it in a buffer",
+            ),
+            Self::Formatting => (
+                "formats text".into(),
+                "only a panic's message can be formatted; write the values to a buffer",
+            ),
+            Self::Math(name) => {
+                (format!("calls `{name}`, which this version of sycl lacks on GPUs"), CPU_ONLY)
+            }
+            Self::HostInstruction(name) => {
+                (format!("uses `{name}`, which only the host's processor has"), CPU_ONLY)
+            }
+            Self::Assembly => ("has inline assembly".into(), CPU_ONLY),
+            Self::Foreign(name) => {
+                (format!("calls the foreign function `{name}`"), "write it in Rust")
+            }
+            Self::NoBody(path) => (
+                format!("calls `{path}`, whose code is not available outside its crate"),
+                "mark that function `#[inline]` or make it generic, or write it in this crate",
+            ),
+            Self::ForeignStatic(name) => (
+                format!("uses `{name}`, a static of another crate"),
+                "make it a `const`, or pass its value as an argument",
+            ),
+            Self::Recursion(path) => (
+                format!("recurses through `{path}`, which this version of sycl lacks on GPUs"),
+                "use a loop, with an array as its stack",
+            ),
+            Self::IndirectCall => (
+                "uses `dyn` or a function pointer whose target is not known at compile time".into(),
+                "use generics, or an enum and `match`",
+            ),
+            Self::PrivateAtomic => (
+                "has an atomic in a local variable".into(),
+                "nothing else can reach it, so use a plain variable or a `Cell`",
+            ),
+            Self::VectorRemainder => {
+                ("takes the remainder of a SIMD vector".into(), "take it lane by lane")
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The transformations and checks, one a file. The pipeline gives their order.
+
+pub(crate) mod arithmetic;
+pub(crate) mod atomics;
+pub(crate) mod describe;
+pub(crate) mod fault_checks;
+pub(crate) mod formatters;
+pub(crate) mod inline;
+pub(crate) mod leave_host;
+pub(crate) mod legality;
+pub(crate) mod library_calls;
+pub(crate) mod merge_barriers;
+pub(crate) mod panics;
+pub(crate) mod pin_barriers;
+mod rivals;
+
+use crate::llvm::Value;
+
+/// The name under which `sycl`'s barrier stays opaque until the optimiser is done.
+const BARRIER: &str = "sycl.barrier";
+
+/// Why a kernel cannot be compiled.
+pub(crate) struct Refusal {
+    /// It follows the kernel's name, as in "allocates memory".
+    pub(crate) problem: String,
+    /// From the kernel inwards, one line a call.
+    pub(crate) calls: Vec<String>,
+    pub(crate) help: &'static str,
+}
+
+impl Refusal {
+    fn at(instruction: Value, problem: impl Into<String>, help: &'static str) -> Self {
+        let frames = instruction.frames().into_iter().zip(instruction.frame_functions()).rev();
+        let is_ours = |function: &str| function.trim_start_matches('<').starts_with("sycl::");
+        let mut calls: Vec<String> = Vec::new();
+        let mut was_in_library = true;
+        for (frame, function) in frames.filter(|(_, function)| !is_ours(function)) {
+            // Of the standard library, only what the user's own code calls is of interest.
+            match (frame.is_in_standard_library(), was_in_library) {
+                (false, _) => calls.push(format!(
+                    "in `{function}` at {}:{}:{}",
+                    frame.file, frame.line, frame.column
+                )),
+                (true, false) => calls.push(format!("in `{function}`")),
+                (true, true) => {}
+            }
+            was_in_library = frame.is_in_standard_library();
+        }
+        Self { problem: problem.into(), calls, help }
+    }
+}

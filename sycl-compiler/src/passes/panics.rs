@@ -1,0 +1,68 @@
+//! Sends every panic to the builtins, which record it and end the work-item.
+
+use crate::llvm::{Builder, Frame, Module, Type, Value};
+
+/// Redirects the calls for which the builtins have a stand-in that knows the message.
+pub(crate) fn use_stand_ins(module: &Module, builtins: &Module) {
+    for function in
+        module.functions().into_iter().filter(|function| function.has_attribute("noreturn"))
+    {
+        let path = function.path();
+        // A legacy symbol has no generic arguments, but a definition's line tables do.
+        let arguments = function
+            .source_name()
+            .and_then(|name| name.find('<').map(|at| format!("::{}", &name[at..])));
+        let names = [
+            format!("sycl.replaces.{path}{}", arguments.unwrap_or_default()),
+            format!("sycl.replaces.{path}"),
+        ];
+        let fits = |name: &&String| {
+            builtins
+                .function(name)
+                .is_some_and(|stand_in| stand_in.signature() == function.signature())
+        };
+        if let Some(name) = names.iter().find(fits) {
+            let stand_in = module.declare(name, function.signature());
+            stand_in.add_attribute("noreturn");
+            module
+                .calls_to(&function.name())
+                .into_iter()
+                .for_each(|call| call.set_callee(stand_in));
+        }
+    }
+}
+
+/// Reports a call to any other Rust function that never returns as a panic in that function. It runs
+/// after inlining, so that it can blame the user's line.
+pub(crate) fn report_the_rest(module: &Module) {
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let (name, path) = (function.name(), function.path());
+        let message = match path.as_str() {
+            // A trap would ruin the context for every later launch.
+            "llvm.trap" | "llvm.ubsantrap" | "std::process::abort" => {
+                "the work-item aborted".to_owned()
+            }
+            "std::process::exit" => continue,
+            _ if path.starts_with("core::panicking::assert_failed") => {
+                "assertion failed".to_owned()
+            }
+            _ if path != name && function.has_attribute("noreturn") => format!("`{path}` panicked"),
+            _ => continue,
+        };
+        for call in module.calls_to(&name) {
+            let frames = call.frames();
+            let unknown = Frame { file: "<unknown>".into(), line: 0, column: 0 };
+            let site =
+                frames.iter().find(|frame| !frame.is_in_standard_library()).unwrap_or(&unknown);
+            let position = [site.line, site.column].map(|number| Value::integer(32, number.into()));
+            let arguments = [module.add_string(&message), module.add_string(&site.file), position];
+            Builder::before(call).call_by_name(
+                module,
+                "sycl.panic",
+                Type::void(),
+                arguments.as_flattened(),
+            );
+            call.delete();
+        }
+    }
+}

@@ -1,0 +1,12 @@
+; The unaligned form, which stays defined when a warp has diverged or some of its threads have exited.
+define void @sycl.barrier(ptr %group, ptr %site) {
+  call void @llvm.nvvm.barrier.cta.sync.all(i32 0)
+  ret void
+}
+
+declare void @sycl.leave_if_failed()
+
+define void @sycl.spin_wait(ptr %group) {
+  call void @sycl.leave_if_failed()
+  ret void
+}
