@@ -29,7 +29,7 @@
 //!   the PTX entry's parameters, `.reqntid` and `.maxntid`. Of AMD code objects and SPIR-V, only
 //!   the magic number and the kernel's name are checked. Programs have no global variables.
 //! - `olCalculateOptimalOccupancy` fails until the calling thread has created a program, copied
-//!   or filled on that device, and answers 0 beyond [`Limits::local_memory`].
+//!   or filled on that device, and answers 0 beyond 48 KiB or [`Limits::local_memory`].
 //!
 //! # What it refuses
 //!
@@ -38,7 +38,7 @@
 //!
 //! | Area | Misuse |
 //! |---|---|
-//! | Any call | a null, stale or foreign handle; a null output; calling from a host function; `olShutDown` |
+//! | Any call | a null, stale or foreign handle; a null output; calling from a host function, or during exit; `olShutDown` |
 //! | Threads | two calls at once when either fails, or when both create or destroy a program or look up a symbol |
 //! | Host device | a queue, allocation, registration or program on it |
 //! | Allocation | zero bytes; freeing twice or by an interior pointer; freeing what a queued copy, fill or launch uses |

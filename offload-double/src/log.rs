@@ -62,6 +62,9 @@ pub struct Call {
     /// The queue concerned, numbered from 0 in order of creation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queue: Option<usize>,
+    /// The address that a copy or fill writes to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub destination: Option<usize>,
     /// The main arguments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,

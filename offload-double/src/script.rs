@@ -190,6 +190,12 @@ impl Device {
         self
     }
 
+    /// Sets [`Limits::occupancy`].
+    pub fn occupancy(mut self, items: u32) -> Device {
+        self.limits.occupancy = items;
+        self
+    }
+
     /// Makes the query for `key` fail.
     pub fn failing_key(mut self, key: ol_device_info_t) -> Device {
         self.failing_keys.push(key.0);
@@ -220,6 +226,8 @@ pub struct Limits {
     pub opt_in_local_memory: u64,
     /// Work-items in a group.
     pub group: u32,
+    /// Work-items in the largest group that occupancy recommends, as if for lack of registers.
+    pub occupancy: u32,
     /// Work-items along each axis of a group.
     pub group_per_dimension: [u32; 3],
     /// Groups along each axis of a launch; on AMDGPU, work-items.
@@ -235,6 +243,7 @@ impl Default for Limits {
             local_memory: 48 << 10,
             opt_in_local_memory: 227 << 10,
             group: 1024,
+            occupancy: 1024,
             group_per_dimension: [1024, 1024, 64],
             work_per_dimension: [(1 << 31) - 1, 65_535, 65_535],
             compute_units: 132,
@@ -254,6 +263,7 @@ pub struct Failure {
     pub(crate) call: u64,
     #[serde(default)]
     pub(crate) onwards: bool,
+    pub(crate) while_exists: Option<PathBuf>,
 }
 
 impl Failure {
@@ -264,12 +274,18 @@ impl Failure {
 
     /// The `call`th call into the library, whatever its function.
     pub fn nth_of_any(call: u64) -> Failure {
-        Failure { function: None, call, onwards: false }
+        Failure { function: None, call, onwards: false, while_exists: None }
     }
 
     /// Fails every later such call as well.
     pub fn onwards(mut self) -> Failure {
         self.onwards = true;
+        self
+    }
+
+    /// Counts and fails calls only while this file exists, so that a test can choose the moment.
+    pub fn while_exists(mut self, path: impl Into<PathBuf>) -> Failure {
+        self.while_exists = Some(path.into());
         self
     }
 }

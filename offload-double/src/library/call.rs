@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use offload_sys::raw::{ol_errc_t, ol_error_struct_t, ol_result_t};
 
-use super::{Machine, Result, exports, fail, overlap, queues};
+use super::{Machine, Result, exit, exports, fail, overlap, queues};
 use crate::{Call, Device, Script};
 
 const WAITS: [&str; 4] = ["olSyncQueue", "olSyncEvent", "olGetQueueInfo", "olGetEventInfo"];
@@ -23,8 +23,8 @@ struct Instance {
 #[derive(Default)]
 struct State {
     machine: Machine,
-    /// The calls so far of each function and, under `None`, of all.
-    counts: HashMap<Option<&'static str>, u64>,
+    /// The calls that each of the script's failures has counted, by its position.
+    counts: HashMap<usize, u64>,
 }
 
 static INSTANCE: OnceLock<Instance> = OnceLock::new();
@@ -33,6 +33,7 @@ static INSTANCE: OnceLock<Instance> = OnceLock::new();
 pub(super) fn init() -> ol_result_t {
     let mut result = Ok(());
     let instance = INSTANCE.get_or_init(|| {
+        exit::watch();
         let script = read_script();
         let log = script.log.as_ref().map(|path| {
             File::create(path).unwrap_or_else(|error| misuse!("{}: {error}", path.display()))
@@ -89,6 +90,7 @@ pub(super) fn run(
     instance.record(function, std::mem::take(&mut state.machine.call), &result);
     drop(state);
     overlap::leave(result.is_err());
+    exit::check(function);
     to_c(result)
 }
 
@@ -96,13 +98,14 @@ impl State {
     /// Counts a call, and says whether the script fails it.
     fn count_and_match(&mut self, function: &'static str, script: &Script) -> bool {
         let mut matched = false;
-        for scope in [None, Some(function)] {
-            let count = self.counts.entry(scope).or_default();
-            *count += 1;
-            matched |= script.failures.iter().any(|failure| {
-                failure.function.as_deref() == scope
-                    && (*count == failure.call || failure.onwards && *count > failure.call)
-            });
+        for (index, failure) in script.failures.iter().enumerate() {
+            if failure.function.as_deref().is_none_or(|name| name == function)
+                && failure.while_exists.as_ref().is_none_or(|path| path.exists())
+            {
+                let count = self.counts.entry(index).or_default();
+                *count += 1;
+                matched |= *count == failure.call || failure.onwards && *count > failure.call;
+            }
         }
         matched
     }

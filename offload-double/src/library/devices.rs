@@ -67,6 +67,7 @@ impl Machine {
             local_memory: 0,
             opt_in_local_memory: 0,
             group: 1,
+            occupancy: 1,
             group_per_dimension: [1; 3],
             work_per_dimension: [u32::MAX; 3],
             compute_units: 1,

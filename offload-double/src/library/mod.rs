@@ -10,6 +10,7 @@ macro_rules! misuse {
 
 mod call;
 mod devices;
+mod exit;
 mod exports;
 mod handles;
 mod memory;

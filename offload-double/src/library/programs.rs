@@ -17,6 +17,8 @@ use crate::{Backend, Detail, Launch};
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 const SPIRV_MAGIC: &[u8] = &0x0723_0203u32.to_le_bytes();
 
+const LOCAL_MEMORY_WITHOUT_OPT_IN: u64 = 48 << 10;
+
 pub(super) struct Program {
     device: usize,
     image: Image,
@@ -155,10 +157,11 @@ impl Machine {
             return fail(ol_errc_t::OL_ERRC_UNKNOWN, "invalid device context");
         }
         let limits = &self.devices[device].limits;
-        if local_memory as u64 > limits.local_memory {
+        if local_memory as u64 > limits.local_memory.min(LOCAL_MEMORY_WITHOUT_OPT_IN) {
             return Ok(0);
         }
-        Ok(kernel.entry.most_items.unwrap_or(u64::MAX).min(limits.group.into()) as usize)
+        let most = limits.group.min(limits.occupancy);
+        Ok(kernel.entry.most_items.unwrap_or(u64::MAX).min(most.into()) as usize)
     }
 
     pub(super) fn launch(

@@ -25,7 +25,7 @@ impl Machine {
             (from, to) if from == to => (Direction::BetweenDevices, from_device),
             (from, to) => misuse!("a copy across backends, from {from:?} to {to:?}"),
         };
-        self.call.device = Some(device);
+        (self.call.device, self.call.destination) = (Some(device), Some(to));
         self.call.detail = Some(Detail::Copy { direction, bytes });
         let queue = self.optional_queue(queue, device);
         if bytes == 0 {
@@ -56,6 +56,7 @@ impl Machine {
         }
         let (queue, device) = self.queue(queue);
         let pattern = pattern.to_vec();
+        self.call.destination = Some(to);
         self.call.detail = Some(Detail::Fill { pattern: pattern.clone(), bytes });
         if !bytes.is_multiple_of(pattern.len()) {
             return fail(ol_errc_t::OL_ERRC_INVALID_SIZE, "the pattern does not divide the fill");
