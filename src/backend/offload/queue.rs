@@ -49,6 +49,16 @@ impl RawQueue {
         Ok(Self(Handle(queue)))
     }
 
+    /// # Safety
+    ///
+    /// It is idle, has no events, and is not used again.
+    pub(super) unsafe fn destroy(self, device: &OffloadDevice) {
+        // SAFETY: the caller's promise.
+        if let Err(cause) = unsafe { ol!(device.offload(), olDestroyQueue(self.0.0)) } {
+            tracing::warn!(%device, %cause, "a queue could not be destroyed");
+        }
+    }
+
     /// Whether all its work has finished. An error means that nobody can tell: the device is lost.
     pub(super) fn is_idle(self, device: &OffloadDevice) -> Result<bool, CallError> {
         // SAFETY: the queue is live.

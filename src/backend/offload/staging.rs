@@ -57,7 +57,10 @@ impl Staging {
         let queue = RawQueue::new(device).map_err(|cause| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
         })?;
-        let memory = device.allocate_pinned(2 * CHUNK_SIZE)?;
+        let memory = device.allocate_pinned(2 * CHUNK_SIZE).inspect_err(|_| {
+            // SAFETY: the queue was just made, and goes nowhere.
+            unsafe { queue.destroy(device) }
+        })?;
         let chunks =
             [memory, memory.plus(CHUNK_SIZE)].map(|memory| Chunk { memory, runs: Vec::new() });
         Ok(Self { queue, chunks, is_broken: false })

@@ -364,9 +364,7 @@ impl Drop for OffloadStream {
             // SAFETY: the queue is idle, its events are gone, and nothing else uses the memory.
             unsafe {
                 self.device.free(self.scratch);
-                if let Err(cause) = ol!(self.device.offload(), olDestroyQueue(self.queue.0.0)) {
-                    tracing::warn!(device = %self.device, %cause, "a queue could not be destroyed");
-                }
+                self.queue.destroy(self.device);
             }
         }
     }
