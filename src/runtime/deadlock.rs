@@ -40,6 +40,20 @@ pub(super) fn begin_wait(command: &Arc<Command>) -> Result<Waiting> {
     Ok(Waiting(me))
 }
 
+/// Whether `command` cannot start until some thread drops a host guard.
+pub(super) fn is_behind_a_guard(command: &Arc<Command>) -> bool {
+    let mut visited = HashSet::new();
+    let mut unvisited = vec![command.clone()];
+    while let Some(next) = unvisited.pop() {
+        let Phase::Pending { after, holder } = next.phase() else { continue };
+        if holder.is_some() {
+            return true;
+        }
+        unvisited.extend(after.iter().filter(|it| visited.insert(Arc::as_ptr(it))).cloned());
+    }
+    false
+}
+
 impl Drop for Waiting {
     fn drop(&mut self) {
         WAITING.lock().retain(|(thread, _)| *thread != self.0);

@@ -136,6 +136,8 @@ impl Job {
         if let Err(error) = work.run_on_host(&command, &dependencies) {
             command.fail(|| Failure::new(error));
         }
+        // Whoever sees it complete may count on the memory of a buffer that only it held.
+        drop(work);
         command.advance(Phase::Complete);
     }
 

@@ -14,8 +14,10 @@ use smallvec::SmallVec;
 
 use super::action::Action;
 use super::command::{Command, Commands, Failure, Phase};
+use super::deadlock;
 use super::discovery::DeviceRecord;
 use super::job::Dependencies;
+use super::room::with_room_on;
 use super::storage::Needs;
 use crate::backend::{Operation, Refusal, Stream, Ticket};
 use crate::value::error::Result;
@@ -48,7 +50,7 @@ struct InFlight {
     command: Arc<Command>,
     inputs: Commands,
     /// Keeps the buffers alive.
-    _needs: Needs,
+    needs: Needs,
 }
 
 #[derive(Default)]
@@ -57,17 +59,24 @@ struct Watched {
     has_watcher: bool,
 }
 
-/// Waits for everything in flight on `device`.
+/// Waits for every command on `device` but those that a host guard holds up, perhaps for good.
 pub(super) fn finish_all_on(device: &DeviceRecord) {
     let lanes: Vec<_> = LANES.lock().iter().filter_map(Weak::upgrade).collect();
-    lanes.iter().filter(|lane| lane.device == device).for_each(Lane::finish_issued);
+    for lane in lanes.iter().filter(|lane| lane.device == device) {
+        let expected = lane.state.lock().expected.clone();
+        for command in expected.iter().filter(|command| !deadlock::is_behind_a_guard(command)) {
+            // Only a guard can make a wait fail.
+            let _ = command.wait();
+        }
+        lane.finish_issued();
+    }
 }
 
 impl Lane {
     pub(super) fn new(device: &'static DeviceRecord) -> Result<Arc<Self>> {
         let lane = Arc::new(Self {
             device,
-            stream: device.driver.create_stream()?,
+            stream: with_room_on(device, || device.driver.create_stream())?,
             state: Mutex::default(),
             watched: Mutex::default(),
             has_watched: Condvar::new(),
@@ -132,12 +141,7 @@ impl Lane {
             command.fail(|| failure);
         }
         let inputs = dependencies.inputs;
-        state.in_flight.push_back(InFlight {
-            ticket,
-            command: command.clone(),
-            inputs,
-            _needs: needs,
-        });
+        state.in_flight.push_back(InFlight { ticket, command: command.clone(), inputs, needs });
         if pending.is_some() {
             command.advance(issued);
         }
@@ -187,9 +191,9 @@ impl Lane {
                     state.failures.push(failure.clone());
                 }
             }
+            // Whoever sees it complete may count on the memory of the buffers that only it held.
+            drop(oldest.needs);
             oldest.command.advance(Phase::Complete);
-            // Its buffers may be freed now, which needs no lock.
-            drop(state);
         }
     }
 

@@ -21,6 +21,7 @@ mod job;
 mod lane;
 pub(crate) mod program;
 mod regions;
+mod room;
 pub(crate) mod shape;
 pub(crate) mod storage;
 pub(crate) mod submission;

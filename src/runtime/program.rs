@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::discovery::DeviceRecord;
 use super::images;
+use super::room::with_room_on;
 use crate::backend::{Format, KernelHandle};
 use crate::kernel::entry::Descriptor;
 use crate::value::axes::as_written;
@@ -39,7 +40,7 @@ pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result
     let _span = tracing::debug_span!("load", kernel = kernel.attributes.source.name).entered();
     let (code, symbol) = images::find(kernel, target, device)?;
     let handle = device.driver.load(code, symbol)?;
-    let max_group_size = device.driver.max_group_size(handle, 0)?;
+    let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))?;
     Ok(*slot.insert(Loaded { handle, max_group_size }))
 }
 
@@ -53,7 +54,7 @@ pub(crate) fn max_group_size(
     match kernel.attributes.required_size {
         Some(size) => Ok(size.iter().product()),
         None if local_bytes == 0 => Ok(loaded.max_group_size),
-        None => device.driver.max_group_size(loaded.handle, local_bytes),
+        None => with_room_on(device, || device.driver.max_group_size(loaded.handle, local_bytes)),
     }
 }
 

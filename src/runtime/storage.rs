@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::discovery::DeviceRecord;
-use super::lane;
 use super::regions::Regions;
+use super::room::with_room_on;
 use crate::backend::Address;
 use crate::data::{DeviceCopy, Pod};
 use crate::kernel::strided::Strided;
@@ -127,10 +127,6 @@ impl Storage {
             // Nothing is ever read through it, and it is aligned.
             return Ok(self.host.address);
         };
-        let mut replicas = self.replicas.lock();
-        if let Some(&(_, address)) = replicas.iter().find(|(owner, _)| *owner == device) {
-            return Ok(address);
-        }
         let limit = device.properties.max_allocation;
         if bytes as u64 > limit {
             return Err(error!(
@@ -139,14 +135,15 @@ impl Storage {
                  work on smaller buffers in turn"
             ));
         }
-        let allocate = || memory.allocate(bytes, self.host.element.align());
-        let address = allocate().or_else(|_| {
-            // Commands in flight may be all that keeps dropped buffers alive.
-            lane::finish_all_on(device);
-            allocate()
-        })?;
-        replicas.push((device, address));
-        Ok(address)
+        with_room_on(device, || {
+            let mut replicas = self.replicas.lock();
+            if let Some(&(_, address)) = replicas.iter().find(|(owner, _)| *owner == device) {
+                return Ok(address);
+            }
+            let address = memory.allocate(bytes, self.host.element.align())?;
+            replicas.push((device, address));
+            Ok(address)
+        })
     }
 
     /// The byte ranges that hold `rect`.

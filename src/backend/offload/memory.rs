@@ -51,13 +51,13 @@ impl OffloadDevice {
     /// Returns dropped blocks to the driver, unless that would have to wait.
     pub(super) fn release_dropped_if_idle(&self) {
         if self.in_flight.load(Ordering::Acquire) == 0 {
-            self.release_dropped();
+            self.release_dropped(&mut self.blocks.lock());
         }
     }
 
-    fn release_dropped(&self) {
-        let dropped = std::mem::take(&mut self.blocks.lock().dropped);
-        for block in dropped {
+    /// It keeps the lock, or an allocation could fail for want of a block that is on its way back.
+    fn release_dropped(&self, blocks: &mut Blocks) {
+        for block in blocks.dropped.drain(..) {
             // SAFETY: it is a base address from the driver, and its last use has finished.
             if let Err(cause) = unsafe { ol!(self.offload(), olMemFree(block.base.0.cast())) } {
                 tracing::warn!(device = %self, %cause, "memory could not be freed");
@@ -78,13 +78,17 @@ impl Memory for OffloadDevice {
     fn allocate(&self, bytes: usize, alignment: usize) -> Result<Address> {
         let bytes = bytes + alignment.saturating_sub(DRIVER_ALIGNMENT);
         let mut blocks = self.blocks.lock();
-        let reused = blocks.dropped.iter().position(|block| block.bytes == bytes);
-        let reused = reused.map(|at| blocks.dropped.swap_remove(at).base);
-        drop(blocks);
         let allocate = || self.allocate_from_driver(ol_alloc_type_t::OL_ALLOC_TYPE_DEVICE, bytes);
-        let base = reused.map_or_else(allocate, Ok).inspect_err(|_| self.release_dropped())?;
+        let base = match blocks.dropped.iter().position(|block| block.bytes == bytes) {
+            Some(at) => blocks.dropped.swap_remove(at).base,
+            None if blocks.dropped.is_empty() => allocate()?,
+            None => allocate().or_else(|_| {
+                self.release_dropped(&mut blocks);
+                allocate()
+            })?,
+        };
         let aligned = base.plus(base.0.addr().next_multiple_of(alignment) - base.0.addr());
-        self.blocks.lock().live.insert(aligned.0.addr(), Block { base, bytes });
+        blocks.live.insert(aligned.0.addr(), Block { base, bytes });
         Ok(aligned)
     }
 
