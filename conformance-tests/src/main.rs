@@ -1,3 +1,29 @@
-//! conformance-tests
+//! The device suite. It runs every test on every device present, and needs no files.
+//!
+//! Tests are named `device::area::test`, and the options are libtest's: `conformance-tests cuda_0`
+//! runs one device, and `conformance-tests ::barriers::` one area. Section numbers in the tests'
+//! comments are those of SYCL 2020, revision 12.
+//!
+//! To add a test, write one function in a module of `areas`:
+//!
+//! ```text
+//! /// 4.9.4.3: the rule that it checks.
+//! #[apply(case)]
+//! fn fill_sets_every_element(queue: &Queue) -> Outcome {
+//!     let data = Buffer::from([0, 0]);
+//!     queue.fill(&data, 7)?;
+//!     expect(&data, [7, 7])
+//! }
+//! ```
 
-fn main() {}
+#![allow(unexpected_cfgs, reason = "`inventory::submit!` names systems that rustc does not know")]
+
+mod areas;
+mod harness;
+mod support;
+
+use std::process::ExitCode;
+
+fn main() -> sycl::Result<ExitCode> {
+    harness::run()
+}

@@ -1,0 +1,132 @@
+//! Buffers and their windows (4.7.2).
+
+use crate::support::*;
+
+/// 4.7.2.1: each way of making a buffer gives the device its contents.
+#[apply(case)]
+fn constructors(queue: &Queue) -> Outcome {
+    for data in [
+        Buffer::from(vec![4, 5, 6]),
+        Buffer::from([4, 5, 6]),
+        Buffer::from(&[4, 5, 6][..]),
+        Buffer::from_iter(4..7),
+        Buffer::from_vec(vec![4, 5, 6], 3)?,
+    ] {
+        assert_eq!((data.len(), data.range(), data.is_empty()), (3, Range::new([3]), false));
+        add(queue, &data, 10)?;
+        expect(&data, 14..17)?;
+    }
+    Ok(())
+}
+
+/// A zeroed buffer is zero wherever it is first used, even in memory that another has just left.
+#[apply(case)]
+fn zeroed_is_zero_everywhere(queue: &Queue) -> Outcome {
+    for _ in 0..3 {
+        let (data, bounds) = (Buffer::<usize, 2>::zeroed([33, 65])?, [3..20, 5..60]);
+        add(queue, &data.slice(bounds.clone())?, 5)?;
+        add(queue, &data, 1)?;
+        expect(&data, ids([33, 65]).map(|id| if is_inside(id, &bounds) { 6 } else { 1 }))?;
+    }
+    assert_eq!(Buffer::<f32>::zeroed(5)?.to_vec()?, [0.0; 5]);
+    Ok(())
+}
+
+/// 4.7.2.1: a size that is wrong or impossible is an error.
+#[apply(case)]
+fn bad_sizes_are_errors(_: &Queue) -> Outcome {
+    refused(Buffer::from_vec(vec![0; 5], [2, 3]), Errc::Invalid);
+    refused(Buffer::from_vec(Vec::<u8>::new(), [1 << 32, 1 << 32]), Errc::Invalid);
+    refused(Buffer::<u8, 2>::zeroed([1 << 32, 1 << 32]), Errc::MemoryAllocation);
+    refused(Buffer::<u64>::zeroed(1 << 61), Errc::MemoryAllocation);
+    Ok(())
+}
+
+/// 4.5.2: clones share the data, and the last to go may be an accessor.
+#[apply(case)]
+fn clones_and_accessors_keep_the_data(queue: &Queue) -> Outcome {
+    let (data, out) = (numbered([4]), numbered([4]));
+    assert_same_handle(&data, &data.clone());
+    assert_ne!(data, out);
+    add(queue, &data.clone(), 5)?;
+    let from = data.read();
+    drop(data);
+    queue.parallel_for(4, kernel!([from, to = out.each_mut()] |i: Item| *to = from[i]))?;
+    expect(&out, 5..9)
+}
+
+/// 4.7.2.4: dropping a buffer does not wait for the commands that use it, and they still run.
+#[apply(case)]
+fn dropping_never_blocks(queue: &Queue) -> Outcome {
+    let (gate, from, to) = (Gate::close(queue)?, numbered([1000]), filled([1000], 0));
+    let copy = queue.submit(|h| {
+        h.depends_on(&gate.event);
+        h.copy(&from, &to);
+    })?;
+    drop(from);
+    assert_held_up(&copy);
+    drop(gate);
+    expect(&to, 0..1000)
+}
+
+/// 4.7.6.8: a window is indexed from zero, and so is a window on it.
+#[apply(case)]
+fn windows_nest(queue: &Queue) -> Outcome {
+    let (range, bounds) = ([5, 6, 7], [2..4, 2..5, 4..6]);
+    let data = numbered(range);
+    let inner = data.slice([1..5, 2..6, 3..7])?.slice([1..3, 0..3, 1..3])?;
+    assert_same_handle(&inner, &data.slice(bounds.clone())?);
+    assert_eq!(inner.range(), [2, 3, 2]);
+    expect(&inner, ranks_inside(range, &bounds))?;
+    add(queue, &inner, 1000)?;
+    expect(&data, ids(range).map(|id| rank(id, range) + 1000 * usize::from(is_inside(id, &bounds))))
+}
+
+/// 4.7.6.8: a window lies within its parent in every dimension.
+#[apply(case)]
+#[allow(clippy::reversed_empty_ranges, reason = "that is the mistake under test")]
+fn windows_out_of_bounds_are_invalid(_: &Queue) -> Outcome {
+    let window = numbered([9, 9]).slice([0..4, 0..6])?;
+    for bounds in [[0..5, 0..1], [0..1, 0..7], [3..2, 0..1], [5..5, 0..1], [0..1, 1..usize::MAX]] {
+        refused(window.slice(bounds), Errc::Invalid);
+    }
+    assert!(window.slice([4..4, 0..6])?.is_empty());
+    Ok(())
+}
+
+/// 4.9.4.3: the host's side of a copy is densely packed.
+#[apply(case)]
+fn copy_from_slice_replaces_a_window(queue: &Queue) -> Outcome {
+    let data = numbered([3, 3]);
+    add(queue, &data, 10)?;
+    let window = data.slice([1..3, 0..2])?;
+    refused(window.copy_from_slice(&[1, 2, 3]), Errc::Invalid);
+    window.copy_from_slice(&[1, 2, 3, 4])?;
+    add(queue, &data, 100)?;
+    expect(&data, [110, 111, 112, 101, 102, 115, 103, 104, 118])
+}
+
+/// 3.8.1: transfers too large to be staged at once arrive whole, contiguous or not.
+#[apply(case)]
+fn large_transfers(queue: &Queue) -> Outcome {
+    let [height, width] = [1201, 4099];
+    let data = numbered([height, width]);
+    add(queue, &data.slice([0..height, 1..width])?, 1)?;
+    expect(&data, (0..height * width).map(|at| at + usize::from(at % width != 0)))?;
+    data.host_write()?.fill(3);
+    add(queue, &data, 1)?;
+    expect(&data, vec![4; height * width])
+}
+
+/// 4.7.2.1: elements may have no size.
+#[apply(case)]
+fn elements_of_no_size(queue: &Queue) -> Outcome {
+    let (units, others, out) = (filled([9], ()), Buffer::<()>::zeroed(9)?, numbered([9]));
+    queue.fill(&units, ())?;
+    queue.copy(&units, &others)?;
+    let measure =
+        kernel!([units = others.read(), out = out.each_mut()] |_: Item| *out = units.len());
+    queue.parallel_for(9, measure)?;
+    assert_eq!(others.host_read()?.len(), 9);
+    expect(&out, [9; 9])
+}

@@ -1,0 +1,88 @@
+//! The largest work-group for a kernel on a device (4.11.13).
+
+use std::thread;
+
+use super::local_accessor::{check_sweep, sweep};
+use crate::support::*;
+
+/// The answer for [`sweep`] with this much local memory, which must be within the device's limit.
+fn largest_group(device: &Device, bytes: usize) -> Outcome<usize> {
+    let kernel = sweep(Local::new(bytes / 4), numbered([1]).each_mut());
+    let size = device.max_work_group_size(&kernel)?;
+    assert!((1..=device.get_info::<info::device::MaxWorkGroupSize>()?).contains(&size), "{size}");
+    Ok(size)
+}
+
+/// The answer never exceeds the device's limit, and a launch of that size works.
+#[apply(case)]
+fn the_largest_group_launches(queue: &Queue) -> Outcome {
+    for bytes in [0, 4, 32 << 10] {
+        check_sweep(queue, bytes, largest_group(queue.device(), bytes)?)?;
+    }
+    Ok(())
+}
+
+/// CUDA gives a kernel more than 48 KiB only on request, and answers zero until then.
+#[apply(case)]
+fn the_largest_group_launches_with_100_000_bytes(queue: &Queue) -> Outcome {
+    let available = queue.device().get_info::<info::device::LocalMemSize>()?;
+    require(available >= 100_000, "the device has less local memory")?;
+    // A kernel of its own, so that no other test has made that request for it.
+    let reverse = |data: &Buffer<usize>| {
+        kernel!([x = data.each_mut(), scratch = Local::<usize>::new(12_500)] |it: NdItem| {
+            scratch.set(12_499 - it.local_id()[0], *x);
+            it.barrier();
+            *x = scratch.get(12_500 - it.local_range()[0] + it.local_id()[0]);
+        })
+    };
+    let size = queue.device().max_work_group_size(&reverse(&numbered([1])))?;
+    assert!(size >= 32, "{size}");
+    let data = numbered([size]);
+    queue.parallel_for(NdRange::new(size, size), reverse(&data))?;
+    expect(&data, (0..size).rev())
+}
+
+/// The query does not depend on what the asking thread has done with the device before.
+#[apply(case)]
+fn a_fresh_thread_gets_the_same_answer(queue: &Queue) -> Outcome {
+    for bytes in [0, 4096] {
+        let device = queue.device().clone();
+        let elsewhere = || thread::scope(|s| s.spawn(|| largest_group(&device, bytes)).join());
+        let (before, here) = (elsewhere().unwrap()?, largest_group(&device, bytes)?);
+        assert_eq!([before, elsewhere().unwrap()?], [here; 2]);
+    }
+    Ok(())
+}
+
+/// Asking about more local memory than there is fails as the launch would.
+#[apply(case)]
+fn too_much_local_memory_is_an_error(queue: &Queue) -> Outcome {
+    let available = queue.device().get_info::<info::device::LocalMemSize>()? as usize;
+    let kernel = sweep(Local::new(available / 4 + 1), numbered([1]).each_mut());
+    refused(queue.device().max_work_group_size(&kernel), Errc::MemoryAllocation);
+    Ok(())
+}
+
+/// Keeps 64 values of 64 bits live at once, which is too many registers for a full group.
+fn churn(seed: usize, rounds: usize) -> usize {
+    let mut state: [usize; 64] = std::array::from_fn(|at| seed + at);
+    for _ in 0..rounds {
+        for at in 0..64 {
+            state[at] = state[at].wrapping_mul(state[(at + 23) % 64] | 1).rotate_left(7);
+        }
+    }
+    state.iter().fold(0, |all, word| all ^ word)
+}
+
+/// The answer heeds the kernel's registers, and so does a plain range's choice of group.
+#[apply(case)]
+fn a_kernel_with_many_registers_launches(queue: &Queue) -> Outcome {
+    let data = numbered([2048]);
+    let grouped =
+        kernel!([rounds = 3usize, x = data.each_mut()] |_: NdItem| *x = churn(*x, rounds));
+    let size = queue.device().max_work_group_size(&grouped)?;
+    queue.parallel_for(NdRange::new(size, size), grouped)?;
+    let plain = kernel!([rounds = 3usize, x = data.each_mut()] |_: Item| *x = churn(*x, rounds));
+    queue.parallel_for(size..2048, plain)?;
+    expect(&data, (0..2048).map(|seed| churn(seed, 3)))
+}
