@@ -94,6 +94,11 @@ pub trait Capture: Sealed {
     fn hold(self) -> Self::Held;
 }
 
+/// Calling [`Capture::hold`] directly would also report a missing `Sealed`.
+pub fn hold<C: Capture>(capture: C) -> C::Held {
+    capture.hold()
+}
+
 #[diagnostic::do_not_recommend]
 impl<T: DeviceCopy> Capture for T {
     type Held = T;

@@ -20,6 +20,11 @@ use crate::value::rect::Rect;
 /// [`#[sycl::kernel]`](macro@crate::kernel) function return. A reference to one can be launched many
 /// times.
 #[must_use = "a kernel runs only when it is given to a queue"]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a kernel",
+    label = "not a kernel",
+    note = "wrap a closure in `kernel!([..] ..)`, or call a `#[sycl::kernel]` function with its arguments"
+)]
 pub trait Kernel: Sealed {
     /// What it is launched over: a [`Region`] if it takes an [`Item`], an [`NdRange`] if it takes an
     /// [`NdItem`], and [`SingleTask`] if it takes neither.

@@ -37,9 +37,12 @@ pub struct Local<T, const D: usize = 1> {
     element: PhantomData<T>,
 }
 
-impl<T: Pod, const D: usize> Local<T, D> {
+impl<T, const D: usize> Local<T, D> {
     /// Asks for `range` elements a group.
-    pub fn new(range: impl Into<Range<D>>) -> Self {
+    pub fn new(range: impl Into<Range<D>>) -> Self
+    where
+        T: Pod,
+    {
         Self { range: range.into(), element: PhantomData }
     }
 }
@@ -73,14 +76,29 @@ unsafe impl<T: Pod, const D: usize> KernelArg for Local<T, D> {
 
 /// The request behind a `#[local]` parameter, whose type is the result of `Signature`.
 #[derive(Debug)]
-pub struct LocalTile<Signature>(PhantomData<Signature>);
+struct LocalTile<Signature>(PhantomData<Signature>);
 
-/// Makes the request. Its bound is what refuses a `#[local]` parameter that is no [`Tile`].
-pub fn local_tile<Signature>() -> LocalTile<Signature>
-where
-    LocalTile<Signature>: KernelArg,
+/// The signature of a parameter that is a [`Tile`].
+#[diagnostic::on_unimplemented(
+    message = "a `#[local]` parameter must be a `Tile`",
+    label = "expected a type such as `Tile<f32, 16, 16>`",
+    note = "for a size chosen at launch, take a `Shared` without `#[local]`, and pass `Local::new(size)`"
+)]
+pub trait TileSignature: Sized + 'static {
+    fn request() -> impl KernelArg<Signature = Self>;
+}
+
+impl<T: Pod, const A: usize, const B: usize, const C: usize> TileSignature
+    for for<'item> fn(&'item ()) -> Tile<'item, T, A, B, C>
 {
-    LocalTile(PhantomData)
+    fn request() -> impl KernelArg<Signature = Self> {
+        LocalTile::<Self>(PhantomData)
+    }
+}
+
+/// Makes the request. Its result is opaque so that a wrong parameter causes one error, here.
+pub fn local_tile<Signature: TileSignature>() -> impl KernelArg<Signature = Signature> {
+    Signature::request()
 }
 
 impl<Signature> Sealed for LocalTile<Signature> {}

@@ -1,8 +1,9 @@
 //! The list in front of a closure, as in `[a, x = x.read()]`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
 use syn::{Error, Expr, Ident, Result, Token, bracketed, token};
 
 pub(crate) struct Capture {
@@ -12,7 +13,9 @@ pub(crate) struct Capture {
 
 impl Parse for Capture {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let name: Ident = input.parse()?;
+        let name: Ident = input.parse().map_err(|error| {
+            Error::new(error.span(), "expected a variable or `name = expression`")
+        })?;
         if input.is_empty() || input.peek(Token![,]) {
             return Ok(Self { value: name.to_token_stream(), name });
         }
@@ -24,6 +27,11 @@ impl Parse for Capture {
         }
         Ok(Self { name, value: input.parse::<Expr>()?.into_token_stream() })
     }
+}
+
+/// A span that is the macro's own to lints, but puts an error on `tokens`.
+pub(crate) fn blame(tokens: &impl Spanned) -> Span {
+    Span::call_site().located_at(tokens.span())
 }
 
 /// Parses the list, if there is one.

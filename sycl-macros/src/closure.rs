@@ -3,10 +3,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
-use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, Pat, Result, Token, bracketed};
 
-use crate::captures::{self, Capture, nest};
+use crate::captures::{self, Capture, blame, nest};
 use crate::carrier::{Site, carry_images};
 use crate::options::Options;
 use crate::space::Space;
@@ -70,7 +69,7 @@ pub(crate) fn expand(Input { tokens, options, captures, closure }: Input) -> Res
     let images = carry_images(Some(&site));
 
     let arguments = nest(captures.iter().map(|Capture { value, .. }| {
-        quote_spanned!(value.span()=> ::sycl::__private::Listed(#value).argument())
+        quote_spanned!(blame(value)=> ::sycl::__private::Listed(#value).argument())
     }));
     let names = nest(captures.iter().map(|Capture { name, .. }| quote!(mut #name)));
     let ExprClosure { output, body, .. } = &closure;

@@ -23,9 +23,9 @@ impl Parse for Input {
 
 pub(crate) fn expand(Input { captures, mut closure }: Input) -> Result<TokenStream> {
     let images = carry_images(None);
-    let values = nest(captures.iter().map(|Capture { value, .. }| {
-        quote_spanned!(value.span()=> ::sycl::__private::Capture::hold(#value))
-    }));
+    let values = nest(captures.iter().map(
+        |Capture { value, .. }| quote_spanned!(value.span()=> ::sycl::__private::hold(#value)),
+    ));
     let names = nest(captures.iter().map(|capture| &capture.name));
     closure.capture = Some(Default::default());
     let parts = Ident::new("parts", Span::mixed_site());

@@ -2,13 +2,12 @@
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
 use syn::{
     Error, FnArg, GenericArgument, GenericParam, Generics, ItemFn, Pat, PatType, PathArguments,
     Result, ReturnType, Signature, Type, WherePredicate, parse_quote,
 };
 
-use crate::captures::nest;
+use crate::captures::{blame, nest};
 use crate::carrier::{Site, carry_images};
 use crate::options::Options;
 use crate::space::Space;
@@ -65,7 +64,7 @@ pub(crate) fn expand(options: Options, mut function: ItemFn) -> Result<TokenStre
     }
     Ok(quote! {
         #(#attrs)*
-        #[allow(mismatched_lifetime_syntaxes, clippy::too_many_arguments)]
+        #[allow(mismatched_lifetime_syntaxes, clippy::multiple_bound_locations, clippy::too_many_arguments)]
         #vis #safety fn #name #generic_parameters(#(#on_host),*) -> impl ::sycl::Kernel<Space = #space>
         #where_clause
         {
@@ -119,18 +118,19 @@ impl Parameter {
         };
         let name = format_ident!("{name}", span = Span::mixed_site());
         // As a function's result, the type's elided lifetime is the work-item's.
-        let signature = quote!(fn(&()) -> #ty);
+        let signature = quote_spanned!(blame(ty)=> fn(&()) -> #ty);
         let is_local =
             input.attrs.extract_if(.., |attribute| attribute.path().is_ident("local")).count() > 0;
         let (on_host, argument) = if is_local {
-            (None, quote_spanned!(ty.span()=> ::sycl::__private::local_tile::<#signature>()))
+            (None, quote_spanned!(blame(ty)=> ::sycl::__private::local_tile::<#signature>()))
         } else if is_plainly_a_value(ty, generics) {
             // Its own type lets the caller pass an untyped literal.
             (Some(quote!(#name: #ty)), quote!(#name))
         } else {
             (Some(quote!(#name: impl ::sycl::KernelArg<Signature = #signature>)), quote!(#name))
         };
-        Ok(Self { name, on_host, argument: quote!(::sycl::__private::Named(#argument)) })
+        let argument = quote_spanned!(blame(ty)=> ::sycl::__private::Named(#argument));
+        Ok(Self { name, on_host, argument })
     }
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Error, Expr, ExprLit, Ident, Lit, Result, Token, parenthesized};
+use syn::{Error, Expr, ExprLit, Ident, Lit, Result, Token, parenthesized, token};
 
 use crate::carrier::Site;
 use crate::space::Space;
@@ -40,6 +40,9 @@ impl Options {
             match option.to_string().as_str() {
                 "reqd_work_group_size" => self.required_size = Some(Size::parse(option, input)?),
                 "work_group_size_hint" => self.size_hint = Some(Size::parse(option, input)?),
+                "fma" | "fast_math" if input.peek(token::Paren) || input.peek(Token![=]) => {
+                    return Err(Error::new(option.span(), format!("`{option}` takes no value")));
+                }
                 "fma" | "fast_math" => {}
                 _ => {
                     let message = format!(
@@ -83,6 +86,11 @@ impl Options {
 
 impl Size {
     fn parse(option: Ident, input: ParseStream<'_>) -> Result<Self> {
+        if !input.peek(token::Paren) {
+            let message =
+                format!("`{option}` takes its sizes in parentheses, as in `{option}(64)`");
+            return Err(Error::new(option.span(), message));
+        }
         let content;
         parenthesized!(content in input);
         let extents = content.parse_terminated(Expr::parse, Token![,])?;
