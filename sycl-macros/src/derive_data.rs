@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Field, Generics, Result, WherePredicate, parse_quote};
@@ -83,12 +83,21 @@ fn names_hash(data: &Data) -> u64 {
 }
 
 /// The words in the type's `repr` attributes.
-fn representations(input: &DeriveInput) -> impl Iterator<Item = proc_macro2::Ident> {
+fn representations(input: &DeriveInput) -> impl Iterator<Item = Ident> {
     let lists = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
-    let tokens = lists
+    lists
         .filter_map(|attribute| attribute.meta.require_list().ok())
-        .flat_map(|list| list.tokens.clone());
-    tokens.filter_map(|token| syn::parse2(token.into()).ok())
+        .flat_map(|list| words(list.tokens.clone()))
+}
+
+/// It looks inside groups, as another macro's `$meta` arrives in an invisible one.
+fn words(tokens: TokenStream) -> Vec<Ident> {
+    let in_token = |token| match token {
+        TokenTree::Ident(word) => vec![word],
+        TokenTree::Group(group) => words(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(in_token).collect()
 }
 
 fn integer_representation(input: &DeriveInput) -> TokenStream {
