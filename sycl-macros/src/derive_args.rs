@@ -3,9 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Field, Fields, Result, WherePredicate, parse_quote};
+use syn::{
+    Data, DeriveInput, Error, Field, Fields, Result, WherePredicate, parse_quote,
+    parse_quote_spanned,
+};
 
-use crate::captures::nest;
+use crate::captures::{blame, nest};
 use crate::derive_data::bounded;
 
 pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
@@ -20,12 +23,11 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
         }
     };
     let mut generics = bounded(&input, &quote!('static))?;
-    // A bound on a concrete type is checked where it is used, with the field's own span.
-    if !generics.params.is_empty() {
-        let is_argument =
-            |Field { ty, .. }: &Field| -> WherePredicate { parse_quote!(#ty: ::sycl::KernelArg) };
-        generics.make_where_clause().predicates.extend(fields.iter().map(is_argument));
-    }
+    // On a concrete type too, so that a bad field is reported here and not at each of its uses.
+    let is_argument = |Field { ty, .. }: &Field| -> WherePredicate {
+        parse_quote_spanned!(blame(ty)=> #ty: ::sycl::KernelArg)
+    };
+    generics.make_where_clause().predicates.extend(fields.iter().map(is_argument));
     let mut item_generics = generics.clone();
     item_generics.params.insert(0, parse_quote!('item));
     let (parameters, arguments, where_clause) = generics.split_for_impl();
@@ -78,24 +80,39 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
 
         impl #parameters ::sycl::__private::Sealed for #name #arguments #where_clause {}
 
-        unsafe impl #parameters ::sycl::KernelArg for #name #arguments #where_clause {
-            type InKernel<'item> = #in_kernel #item_arguments;
-            type Signature = for<'item> fn(&'item ()) -> #in_kernel #item_arguments;
-            type Packed = #packed_type;
-            const LAYOUT: u64 = ::sycl::__private::mix(0, &[#(#as_argument::LAYOUT),*]);
+        const _: () = {
+            // The wrapper lets a public struct have fields of private types.
+            #[allow(missing_debug_implementations)]
+            #visibility struct __Packed #generics (#packed_type) #where_clause;
 
-            #[inline]
-            fn pack(&self, binder: &mut ::sycl::__private::Binder<'_>) -> Self::Packed {
-                #packed
+            impl #parameters ::core::marker::Copy for __Packed #arguments #where_clause {}
+
+            impl #parameters ::core::clone::Clone for __Packed #arguments #where_clause {
+                #[inline]
+                fn clone(&self) -> Self {
+                    *self
+                }
             }
 
-            #[inline]
-            unsafe fn unpack<'item>(
-                #pattern: &Self::Packed,
-                item: &::sycl::__private::WorkItem<'item>,
-            ) -> Self::InKernel<'item> {
-                unsafe { #in_kernel { #(#members: #as_argument::unpack(#parts, item)),* } }
+            unsafe impl #parameters ::sycl::KernelArg for #name #arguments #where_clause {
+                type InKernel<'item> = #in_kernel #item_arguments;
+                type Signature = for<'item> fn(&'item ()) -> #in_kernel #item_arguments;
+                type Packed = __Packed #arguments;
+                const LAYOUT: u64 = ::sycl::__private::mix(0, &[#(#as_argument::LAYOUT),*]);
+
+                #[inline]
+                fn pack(&self, binder: &mut ::sycl::__private::Binder<'_>) -> Self::Packed {
+                    __Packed(#packed)
+                }
+
+                #[inline]
+                unsafe fn unpack<'item>(
+                    __Packed(#pattern): &Self::Packed,
+                    item: &::sycl::__private::WorkItem<'item>,
+                ) -> Self::InKernel<'item> {
+                    unsafe { #in_kernel { #(#members: #as_argument::unpack(#parts, item)),* } }
+                }
             }
-        }
+        };
     })
 }
