@@ -110,9 +110,9 @@ macro_rules! argument {
 argument! {
     [T: DeviceCopy] Read<T, 1> => &'item [T], packed as Strided<T, 1>;
     pack(self, binder) { binder.bind_whole(&self.0.area, Mode::Read) }
-    unpack(elements, _) {
+    unpack(elements, item) {
         // SAFETY: nothing writes the window during the launch.
-        unsafe { slice::from_raw_parts(elements.first(), elements.extent()[0]) }
+        unsafe { slice::from_raw_parts(elements.read_only(item.form).first(), elements.extent()[0]) }
     }
 }
 
@@ -122,9 +122,9 @@ macro_rules! read_views {
             [T: DeviceCopy] Read<T, $dimensions> => View<'item, T, $dimensions>,
                 packed as Strided<T, $dimensions>;
             pack(self, binder) { binder.bind_whole(&self.0.area, Mode::Read) }
-            unpack(elements, _) {
+            unpack(elements, item) {
                 // SAFETY: nothing writes the window during the launch.
-                unsafe { View::new(*elements) }
+                unsafe { View::new(elements.read_only(item.form)) }
             }
         }
     )*};

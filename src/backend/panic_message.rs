@@ -11,7 +11,13 @@ pub(super) fn decode(record: &FaultRecord) -> (String, String) {
         let (&[kind, style, precision, low, high], tail) = rest.split_first_chunk()?;
         let value;
         (value, rest) = tail.split_at(tail.len().min(u16::from_le_bytes([low, high]).into()));
-        Some(show(kind, Placeholder { style, precision }, value))
+        let [first, second] = record.numbers.map(|number| number.to_string());
+        Some(match kind {
+            KIND_TEMPLATE => {
+                String::from_utf8_lossy(value).replace('\x01', &first).replace('\x02', &second)
+            }
+            _ => show(kind, Placeholder { style, precision }, value),
+        })
     });
     (texts.next().unwrap_or_default(), texts.collect())
 }

@@ -64,6 +64,8 @@ image_only! {
     fn sycl_intrinsic_group_id(axis: u32) -> u32;
     /// The start of the group's local memory.
     fn sycl_intrinsic_local_memory() -> *mut u8;
+    /// Returns `start`, and promises that the launch writes nothing that is derived from it.
+    fn sycl_intrinsic_read_only(start: *mut u8) -> *mut u8;
     /// A plain load that gives some value, rather than undefined behaviour, in a race.
     fn sycl_intrinsic_load_8(from: *const u8) -> u8;
     fn sycl_intrinsic_load_16(from: *const u16) -> u16;

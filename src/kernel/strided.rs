@@ -2,6 +2,8 @@
 
 use std::ptr::NonNull;
 
+use super::intrinsics::sycl_intrinsic_read_only;
+use super::word::Form;
 use crate::value::axes::{Axes, from_axes, per_axis, to_axes};
 use crate::value::range::{Id, Range};
 
@@ -43,6 +45,17 @@ impl<T, const D: usize> Strided<T, D> {
             first,
             extent: from_axes(extent),
             pitch: [outer[0], outer[0].wrapping_mul(outer[1])],
+        }
+    }
+
+    /// The same box, which an image may now assume that nothing writes.
+    #[inline]
+    pub(crate) fn read_only(self, form: Form) -> Self {
+        match form {
+            Form::Plain => self,
+            Form::Image => {
+                Self { first: sycl_intrinsic_read_only(self.first.cast()).cast(), ..self }
+            }
         }
     }
 

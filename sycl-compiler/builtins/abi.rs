@@ -11,6 +11,8 @@ pub struct LaunchHeader {
     pub claim: *mut u64,
     /// Tells this launch from every other.
     pub serial: u64,
+    /// Which of the launch's grids this is. A range beyond the hardware's limits takes several.
+    pub grid: u32,
     /// The launch's id of the grid's first group.
     pub first_group: [usize; 3],
 }
@@ -21,6 +23,7 @@ impl LaunchHeader {
         record: core::ptr::null_mut(),
         claim: core::ptr::null_mut(),
         serial: 0,
+        grid: 0,
         first_group: [0; 3],
     };
 }
@@ -30,19 +33,23 @@ impl LaunchHeader {
 pub struct FaultRecord {
     /// The launch that wrote it.
     pub serial: u64,
-    /// The work-item's group.
-    pub group: [usize; 3],
+    /// The values for a `KIND_TEMPLATE`.
+    pub numbers: [usize; 2],
+    /// The work-item's grid.
+    pub grid: u32,
+    /// Its group's position in that grid.
+    pub group_id: [u32; 3],
     /// Its position in that group.
     pub local_id: [u32; 3],
     /// Where it panicked.
     pub line: u32,
     /// Where in that line.
     pub column: u32,
-    /// How many bytes of `pieces` are written. The last piece may be cut short.
+    /// How many bytes of `pieces` are written.
     pub length: u32,
     /// The file's name, then the parts of the message. Each piece is five bytes (a `KIND_`, a
     /// `STYLE_`, a precision or `NO_PRECISION`, and a little-endian size) and then its value.
-    pub pieces: [u8; 968],
+    pub pieces: [u8; 960],
 }
 
 /// UTF-8.
@@ -57,9 +64,11 @@ pub const KIND_FLOAT: u8 = 4;
 pub const KIND_BOOL: u8 = 5;
 /// A `char`.
 pub const KIND_CHAR: u8 = 6;
+/// UTF-8 in which the bytes 1 and 2 stand for the record's `numbers`.
+pub const KIND_TEMPLATE: u8 = 7;
 /// A value that only its own formatting code could show.
 #[allow(dead_code, reason = "the runtime treats every unknown kind so")]
-pub const KIND_OTHER: u8 = 7;
+pub const KIND_OTHER: u8 = 8;
 
 /// `{}`.
 pub const STYLE_DISPLAY: u8 = 0;

@@ -4,26 +4,18 @@
 //! their signatures agree. `#[track_caller]` adds a last parameter, which is spelled out here.
 
 use core::fmt::{Arguments, Debug};
-use core::panic::Location;
 
-use crate::report::{Part, Site, fail_with_numbers, fail_with_parts, fail_with_text};
-
-type At = &'static Location<'static>;
+use crate::report::{At, Part, Site, fail_with_numbers, fail_with_parts, fail_with_text};
 
 /// For a panic that has no stand-in. The compiler finds the site in the debug information.
 #[unsafe(export_name = "sycl.panic")]
 fn panic_at(message: &str, file: &'static str, line: u32, column: u32) -> ! {
-    fail_with_text(Site { file, line, column }, message)
+    fail_with_parts(Site { file, line, column }, &[Part::Text(message)])
 }
 
 #[unsafe(export_name = "sycl.replaces.core::panicking::panic_bounds_check")]
 fn bounds_check(index: usize, len: usize, at: At) -> ! {
-    fail_with_numbers(
-        at.into(),
-        "index out of bounds: the len is \x01 but the index is \x02",
-        len,
-        index,
-    )
+    fail_with_numbers(at, "index out of bounds: the len is \x01 but the index is \x02", len, index)
 }
 
 #[unsafe(export_name = "sycl.replaces.core::slice::index::slice_index_fail")]
@@ -35,19 +27,25 @@ fn slice_index(start: usize, end: usize, len: usize, at: At) -> ! {
     } else {
         ("range end index \x01 out of range for slice of length \x02", end, len)
     };
-    fail_with_numbers(at.into(), text, first, second)
+    fail_with_numbers(at, text, first, second)
 }
 
 #[unsafe(export_name = "sycl.replaces.core::slice::copy_from_slice_impl::len_mismatch_fail")]
 fn length_mismatch(to: usize, from: usize, at: At) -> ! {
     let text = "copy_from_slice: source slice length (\x01) does not match destination slice length (\x02)";
-    fail_with_numbers(at.into(), text, from, to)
+    fail_with_numbers(at, text, from, to)
+}
+
+#[unsafe(export_name = "sycl.replaces.core::panicking::panic_misaligned_pointer_dereference")]
+fn misaligned(alignment: usize, address: usize, at: At) -> ! {
+    let text = "misaligned pointer dereference: address must be a multiple of \x01 but is \x02";
+    fail_with_numbers(at, text, alignment, address)
 }
 
 #[unsafe(export_name = "sycl.replaces.core::panicking::panic_fmt")]
 fn formatted(message: Arguments<'_>, at: At) -> ! {
     match message.as_str() {
-        Some(text) => fail_with_text(at.into(), text),
+        Some(text) => fail_with_text(at, text),
         None => fail_with_parts(at.into(), &[Part::Formatted(message)]),
     }
 }
@@ -117,7 +115,7 @@ macro_rules! with_a_message {
     ($($function:ident $path:literal;)*) => {$(
         #[unsafe(export_name = concat!("sycl.replaces.", $path))]
         fn $function(message: &str, at: At) -> ! {
-            fail_with_text(at.into(), message)
+            fail_with_text(at, message)
         }
     )*};
 }
@@ -131,18 +129,19 @@ macro_rules! with_a_fixed_message {
     ($($function:ident $($path:literal)+ => $message:literal;)*) => {$(
         #[unsafe(export_name = concat!("sycl.replaces.", $($path),+))]
         fn $function(at: At) -> ! {
-            fail_with_text(at.into(), $message)
+            fail_with_text(at, $message)
         }
     )*};
     (arithmetic: $($function:ident => $message:literal;)*) => {$(
         #[unsafe(export_name = concat!("sycl.replaces.core::panicking::panic_const::panic_const_", stringify!($function)))]
         fn $function(at: At) -> ! {
-            fail_with_text(at.into(), $message)
+            fail_with_text(at, $message)
         }
     )*};
 }
 with_a_fixed_message! {
     unwrapped_none "core::option::unwrap_failed" => "called `Option::unwrap()` on a `None` value";
+    null_pointer "core::panicking::panic_null_pointer_dereference" => "null pointer dereference occurred";
     logarithm "core::num::int_log10::panic_for_nonpositive_argument" => "argument of integer logarithm must be positive";
 }
 with_a_fixed_message! {

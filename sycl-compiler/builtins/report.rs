@@ -25,6 +25,8 @@ unsafe extern "C" {
 /// The longest file name that is kept, which leaves most of the record to the message.
 const LONGEST_FILE: usize = 256;
 
+pub type At = &'static Location<'static>;
+
 #[derive(Clone, Copy)]
 pub struct Site {
     pub file: &'static str,
@@ -32,9 +34,16 @@ pub struct Site {
     pub column: u32,
 }
 
-impl From<&'static Location<'static>> for Site {
+impl From<&Site> for Site {
     #[inline]
-    fn from(at: &'static Location<'static>) -> Self {
+    fn from(site: &Site) -> Self {
+        *site
+    }
+}
+
+impl From<At> for Site {
+    #[inline]
+    fn from(at: At) -> Self {
         Self { file: at.file(), line: at.line(), column: at.column() }
     }
 }
@@ -58,49 +67,37 @@ fn leave_if_failed() {
 }
 
 #[inline]
-pub fn fail_with_text(site: Site, text: &str) -> ! {
-    fail_with_numbers(site, text, 0, 0)
+pub fn fail_with_text(at: At, text: &str) -> ! {
+    fail_with_numbers(at, text, 0, 0)
 }
 
 /// The bytes 1 and 2 in `text` stand for the numbers.
 #[inline]
-pub fn fail_with_numbers(site: Site, text: &str, first: usize, second: usize) -> ! {
-    // Everything is passed as scalars, so that the kernel needs no stack.
-    let LaunchHeader { record, claim, serial, first_group: [x, y, z] } = *launch_header();
-    report_numbers(
-        record,
-        claim,
-        serial,
-        x,
-        y,
-        z,
-        site.file,
-        site.line,
-        site.column,
-        text,
-        first,
-        second,
-    )
+pub fn fail_with_numbers(at: At, text: &str, first: usize, second: usize) -> ! {
+    let LaunchHeader { record, claim, serial, grid, .. } = *launch_header();
+    report_numbers(record, claim, serial, grid, at, text, first, second)
 }
 
 #[inline]
 pub fn fail_with_parts(site: Site, parts: &[Part<'_>]) -> ! {
-    let LaunchHeader { record, claim, serial, first_group: [x, y, z] } = *launch_header();
-    report_parts(record, claim, serial, x, y, z, site.file, site.line, site.column, parts)
+    let LaunchHeader { record, claim, serial, grid, .. } = *launch_header();
+    report_parts(record, claim, serial, grid, &site, parts)
 }
 
 /// Declares a function that stays out of line, and gives its body a writer if it is the first to fail.
+///
+/// A kernel is given as many registers as its hungriest callee needs, so these take few parameters.
 macro_rules! reporter {
-    ($name:ident($writer:ident, $($parameter:ident: $type:ty),*) $body:block) => {
+    ($name:ident($writer:ident, $site:ident: $site_type:ty, $($parameter:ident: $type:ty),*) $body:block) => {
         #[inline(never)]
         #[allow(clippy::too_many_arguments)]
         #[unsafe(export_name = concat!("sycl.out_of_line.", stringify!($name)))]
         fn $name(
-            record: *mut FaultRecord, claim: *mut u64, serial: u64, x: usize, y: usize, z: usize,
-            file: &'static str, line: u32, column: u32, $($parameter: $type),*
+            record: *mut FaultRecord, claim: *mut u64, serial: u64, grid: u32,
+            $site: $site_type, $($parameter: $type),*
         ) -> ! {
-            let header = LaunchHeader { record, claim, serial, first_group: [x, y, z] };
-            if let Some(mut $writer) = Writer::claim(header, Site { file, line, column }) {
+            if let Some(mut $writer) = Writer::claim(record, claim, serial, grid) {
+                $writer.site($site.into());
                 $body
             }
             exit()
@@ -108,20 +105,13 @@ macro_rules! reporter {
     };
 }
 
-reporter!(report_numbers(writer, text: &str, first: usize, second: usize) {
-    let mut rest = text.as_bytes();
-    while !rest.is_empty() {
-        let length = rest.iter().position(|&byte| byte == 1 || byte == 2).unwrap_or(rest.len());
-        writer.text(rest.get(..length).unwrap_or_default());
-        match rest.get(length) {
-            Some(&marker) => writer.number(if marker == 1 { first } else { second }),
-            None => break,
-        }
-        rest = rest.get(length + 1..).unwrap_or_default();
-    }
+reporter!(report_numbers(writer, at: At, text: &str, first: usize, second: usize) {
+    // SAFETY: as in `claim`.
+    unsafe { (*writer.record).numbers = [first, second] };
+    writer.bytes(KIND_TEMPLATE, text.as_bytes());
 });
 
-reporter!(report_parts(writer, parts: &[Part<'_>]) {
+reporter!(report_parts(writer, site: &Site, parts: &[Part<'_>]) {
     for &part in parts {
         match part {
             Part::Text(text) => writer.text(text.as_bytes()),
@@ -135,12 +125,11 @@ reporter!(report_parts(writer, parts: &[Part<'_>]) {
 /// Sole access to a launch's record.
 struct Writer {
     record: *mut FaultRecord,
-    length: usize,
+    length: u32,
 }
 
 impl Writer {
-    fn claim(header: LaunchHeader, site: Site) -> Option<Self> {
-        let LaunchHeader { record, claim, serial, first_group: [x, y, z] } = header;
+    fn claim(record: *mut FaultRecord, claim: *mut u64, serial: u64, grid: u32) -> Option<Self> {
         // SAFETY: the runtime gives every launch an aligned word of device memory.
         let claim = unsafe { AtomicU64::from_ptr(claim) };
         // Loading first spares the rest an atomic each when a million work-items fail.
@@ -152,17 +141,22 @@ impl Writer {
         // SAFETY: only the work-item that won the claim writes the record, and the host reads it
         // only after the launch.
         unsafe {
-            (*record).serial = serial;
-            (*record).group =
-                [x + group_id(0) as usize, y + group_id(1) as usize, z + group_id(2) as usize];
+            ((*record).serial, (*record).grid) = (serial, grid);
+            (*record).group_id = [group_id(0), group_id(1), group_id(2)];
             (*record).local_id = [local_id(0), local_id(1), local_id(2)];
-            ((*record).line, (*record).column) = (site.line, site.column);
         }
-        let (mut writer, file) = (Self { record, length: 0 }, site.file.as_bytes());
-        writer.text(file.get(file.len().saturating_sub(LONGEST_FILE)..).unwrap_or_default());
-        Some(writer)
+        Some(Self { record, length: 0 })
     }
 
+    fn site(&mut self, Site { file, line, column }: Site) {
+        // SAFETY: as in `claim`.
+        unsafe { ((*self.record).line, (*self.record).column) = (line, column) };
+        self.text(
+            file.as_bytes().get(file.len().saturating_sub(LONGEST_FILE)..).unwrap_or_default(),
+        );
+    }
+
+    /// Appends as much of a piece as there is room for.
     fn piece(
         &mut self,
         [kind, style, precision]: [u8; 3],
@@ -171,21 +165,27 @@ impl Writer {
     ) {
         // SAFETY: as in `claim`.
         let FaultRecord { pieces, length, .. } = unsafe { &mut *self.record };
-        let size = size.min(pieces.len());
-        let header =
-            u64::from_le_bytes([kind, style, precision, size as u8, (size >> 8) as u8, 0, 0, 0]);
-        for at in 0..size + 5 {
-            let Some(slot) = pieces.get_mut(self.length) else { break };
-            *slot = if at < 5 { (header >> (8 * at)) as u8 } else { byte(at - 5) };
-            self.length += 1;
+        let rest = pieces.get_mut(self.length as usize..).unwrap_or_default();
+        let Some((header, room)) = rest.split_first_chunk_mut() else { return };
+        let size = size.min(room.len());
+        *header = [kind, style, precision, size as u8, (size >> 8) as u8];
+        for at in 0..size {
+            // SAFETY: it is within the room. A volatile loop is not widened into many registers.
+            unsafe { room.as_mut_ptr().add(at).write_volatile(byte(at)) };
         }
-        *length = self.length as u32;
+        self.length += size as u32 + 5;
+        *length = self.length;
+    }
+
+    fn bytes(&mut self, kind: u8, bytes: &[u8]) {
+        // SAFETY: a piece asks only for the bytes below its size.
+        self.piece([kind, STYLE_DISPLAY, NO_PRECISION], bytes.len(), |at| unsafe {
+            *bytes.get_unchecked(at)
+        });
     }
 
     fn text(&mut self, text: &[u8]) {
-        self.piece([KIND_TEXT, STYLE_DISPLAY, NO_PRECISION], text.len(), |at| {
-            text.get(at).copied().unwrap_or(0)
-        });
+        self.bytes(KIND_TEXT, text);
     }
 
     fn number(&mut self, number: usize) {

@@ -8,7 +8,7 @@ use crate::llvm::{self, Linkage, Machine, Module, Value};
 use crate::passes::describe::{self, Kernel};
 use crate::passes::{
     Refusal, arithmetic, atomics, fault_checks, formatters, inline, leave_host, legality,
-    library_calls, merge_barriers, panics, pin_barriers,
+    library_calls, merge_barriers, panics, pin_barriers, read_only, unroll,
 };
 use crate::targets::ptx;
 use crate::{Diagnostic, Image, builtins};
@@ -114,6 +114,7 @@ impl Pipeline<'_> {
         kernel.body.set_name(BODY);
         leave_host::keep_only(module, machine, &[kernel.body]);
         let depths = pin_barriers::pin(module, machine, kernel.body)?;
+        read_only::prepare(module);
         arithmetic::run(module, kernel.arithmetic);
         panics::report_the_rest(module);
         library_calls::run(module);
@@ -124,7 +125,9 @@ impl Pipeline<'_> {
         machine.run(module, "default<O3>");
 
         pin_barriers::unpin(module, entry, &depths)?;
+        read_only::run(module);
         fault_checks::run(module, entry);
+        unroll::run(machine, entry);
         // The optimiser may have made more of them.
         library_calls::run(module);
         self.link_if_used(module, self.parse(ptx::LATE_INTRINSICS));

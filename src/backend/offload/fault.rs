@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 
 use super::device::OffloadDevice;
+use super::grids::Grids;
 use crate::backend::operation::Blame;
 use crate::backend::{Address, Launch, panic_message};
 use crate::kernel::abi::FaultRecord;
@@ -23,6 +24,7 @@ pub(super) struct Watch {
     record: Address,
     /// No other launch has this number, and none has zero.
     pub(super) serial: u64,
+    pub(super) grids: Grids,
     blame: Blame,
     group_size: [usize; 3],
 }
@@ -43,7 +45,12 @@ impl Watch {
             }
         };
         let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
-        Ok(Self { record, serial, blame: launch.blame(), group_size: launch.group_size })
+        let group_size = launch.group_size;
+        let grids = Grids {
+            groups: launch.block.header().group_range,
+            limit: device.max_groups(group_size),
+        };
+        Ok(Self { record, serial, grids, blame: launch.blame(), group_size })
     }
 
     pub(super) fn record(&self) -> *mut FaultRecord {
@@ -59,10 +66,10 @@ impl Watch {
         // SAFETY: it is initialised host memory that nothing is writing, and any bits are a record.
         let record = unsafe { &*self.record() };
         let panic = (record.serial == self.serial).then(|| {
+            let first_group = self.grids.first_group(record.grid as usize);
             let position = per_axis(|a| {
-                record.group[a]
-                    .wrapping_mul(self.group_size[a])
-                    .wrapping_add(record.local_id[a] as usize)
+                let group = first_group[a].wrapping_add(record.group_id[a] as usize);
+                group.wrapping_mul(self.group_size[a]).wrapping_add(record.local_id[a] as usize)
             });
             let (file, message) = panic_message::decode(record);
             self.blame.panic(position, message, (file, record.line, record.column))

@@ -3,6 +3,7 @@
 mod device;
 mod discovery;
 mod fault;
+mod grids;
 mod library;
 mod memory;
 mod queue;

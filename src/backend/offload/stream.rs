@@ -16,7 +16,7 @@ use super::library::{CallError, Handle, ol};
 use super::queue::{Backoff, RawQueue};
 use crate::backend::{Address, Launch, Memory, Operation, Pattern, Refusal, Span, Stream, Ticket};
 use crate::kernel::abi::LaunchHeader;
-use crate::value::axes::{Axes, as_written, delinearize, per_axis};
+use crate::value::axes::{Axes, as_written};
 use crate::value::error::{Errc, Error, Result};
 
 /// A stream that is never idle gets an event this often, so that its commands can still retire.
@@ -74,9 +74,7 @@ impl OffloadStream {
         progress: &mut Progress,
     ) -> Result<(), Error> {
         let device = self.device;
-        let groups = launch.block.header().group_range;
-        let per_grid = device.max_groups(launch.group_size);
-        let grids = per_axis(|a| groups[a].div_ceil(per_grid[a]));
+        let grids = watch.grids;
         let dimensions = |axes: Axes| ol_dimensions_t {
             x: axes[0] as u32,
             y: axes[1] as u32,
@@ -89,21 +87,18 @@ impl OffloadStream {
                     self.queue.fill(device, self.scratch.plus(8), 4, &[MaybeUninit::new(0); 4])
                 }?;
             }
-            // A range beyond the hardware's grid takes several, one after another.
-            for grid in 0..grids.iter().product() {
-                let grid = delinearize(grid, grids);
-                let first_group = per_axis(|a| grid[a] * per_grid[a]);
+            for grid in 0..grids.count() {
+                let first_group = grids.first_group(grid);
                 launch.block.header_mut().launch = LaunchHeader {
                     record: watch.record(),
                     claim: self.scratch.0.cast(),
                     serial: watch.serial,
+                    grid: grid as u32,
                     first_group,
                 };
                 let size = ol_kernel_launch_size_args_t {
                     Dimensions: 3,
-                    NumGroups: dimensions(per_axis(|a| {
-                        per_grid[a].min(groups[a] - first_group[a])
-                    })),
+                    NumGroups: dimensions(grids.groups_from(first_group)),
                     GroupSize: dimensions(launch.group_size),
                     DynSharedMemory: launch.local_bytes,
                 };

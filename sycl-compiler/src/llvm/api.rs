@@ -191,6 +191,14 @@ functions! {
     LLVMBuildCall2(builder: RawBuilder, signature: Type, callee: Value, arguments: *const Value, count: c_uint, name: Text) -> Value;
     LLVMBuildFenceSyncScope(builder: RawBuilder, ordering: c_uint, scope: c_uint, name: Text) -> Value;
 
+    LLVMGetMDKindIDInContext(context: Context, name: *const u8, length: c_uint) -> c_uint;
+    LLVMMDStringInContext2(context: Context, text: *const u8, length: usize) -> Metadata;
+    LLVMMDNodeInContext2(context: Context, fields: *const Metadata, count: usize) -> Metadata;
+    LLVMTemporaryMDNode(context: Context, fields: *const Metadata, count: usize) -> Metadata;
+    LLVMMetadataReplaceAllUsesWith(temporary: Metadata, replacement: Metadata);
+    LLVMGetMetadata(instruction: Value, kind: c_uint) -> Option<Value>;
+    LLVMSetMetadata(instruction: Value, kind: c_uint, node: Value);
+
     LLVMInstructionGetDebugLoc(instruction: Value) -> Option<Metadata>;
     LLVMGetSubprogram(function: Value) -> Option<Metadata>;
     LLVMGetMetadataKind(metadata: Metadata) -> c_uint;

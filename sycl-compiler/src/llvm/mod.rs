@@ -7,6 +7,7 @@
 mod api;
 mod builder;
 mod debug;
+mod metadata;
 mod module;
 mod value;
 

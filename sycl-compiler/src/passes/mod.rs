@@ -12,7 +12,9 @@ pub(crate) mod library_calls;
 pub(crate) mod merge_barriers;
 pub(crate) mod panics;
 pub(crate) mod pin_barriers;
+pub(crate) mod read_only;
 mod rivals;
+pub(crate) mod unroll;
 
 use crate::llvm::Value;
 

@@ -1,0 +1,32 @@
+//! A range beyond the hardware's grid is launched as several grids, one after another.
+
+use crate::value::axes::{Axes, delinearize, per_axis};
+
+#[derive(Clone, Copy)]
+pub(super) struct Grids {
+    /// The groups of the whole launch.
+    pub(super) groups: Axes,
+    /// The most groups in one grid.
+    pub(super) limit: Axes,
+}
+
+impl Grids {
+    fn extent(&self) -> Axes {
+        per_axis(|a| self.groups[a].div_ceil(self.limit[a]))
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.extent().iter().product()
+    }
+
+    /// The launch's id of a grid's first group.
+    pub(super) fn first_group(&self, grid: usize) -> Axes {
+        let position = delinearize(grid, self.extent());
+        per_axis(|a| position[a] * self.limit[a])
+    }
+
+    /// The number of groups in the grid that starts at `first_group`.
+    pub(super) fn groups_from(&self, first_group: Axes) -> Axes {
+        per_axis(|a| self.limit[a].min(self.groups[a] - first_group[a]))
+    }
+}

@@ -1,0 +1,38 @@
+//! The metadata that tells LLVM's passes about an instruction.
+
+use super::api::Metadata;
+use super::{Value, context, llvm};
+
+fn kind(name: &str) -> u32 {
+    llvm!(LLVMGetMDKindIDInContext(context(), name.as_ptr(), name.len() as u32))
+}
+
+fn node(fields: &[Metadata]) -> Metadata {
+    llvm!(LLVMMDNodeInContext2(context(), fields.as_ptr(), fields.len()))
+}
+
+impl Value {
+    pub(crate) fn has_metadata(self, name: &str) -> bool {
+        llvm!(LLVMGetMetadata(self, kind(name))).is_some()
+    }
+
+    fn set_metadata(self, name: &str, node: Metadata) {
+        llvm!(LLVMSetMetadata(self, kind(name), llvm!(LLVMMetadataAsValue(context(), node))));
+    }
+
+    /// For a kind whose presence is all that it says.
+    pub(crate) fn set_flag_metadata(self, name: &str) {
+        self.set_metadata(name, node(&[]));
+    }
+
+    /// For the branch that closes a loop.
+    pub(crate) fn set_loop_hint(self, name: &str, number: u64) {
+        let name = llvm!(LLVMMDStringInContext2(context(), name.as_ptr(), name.len()));
+        let hint = node(&[name, llvm!(LLVMValueAsMetadata(Self::integer(32, number)))]);
+        // A loop's node starts with itself.
+        let placeholder = llvm!(LLVMTemporaryMDNode(context(), std::ptr::null(), 0));
+        let hints = node(&[placeholder, hint]);
+        llvm!(LLVMMetadataReplaceAllUsesWith(placeholder, hints));
+        self.set_metadata("llvm.loop", hints);
+    }
+}
