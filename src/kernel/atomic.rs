@@ -171,11 +171,20 @@ floats!(f32: AtomicU32, f64: AtomicU64);
 /// One element of [`Shared`](crate::Shared) memory, for atomic operations: SYCL's `atomic_ref`.
 ///
 /// Integer arithmetic wraps. Every `fetch_` method returns the old value.
-#[derive(Clone, Copy)]
 pub struct AtomicRef<'item, T: AtomicElement> {
     atomic: &'item T::Atomic,
     borrow: PhantomData<&'item Cell<T>>,
 }
+
+// The derive would ask for `T::Atomic: Copy`, which no atomic is.
+impl<T: AtomicElement> Clone for AtomicRef<'_, T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: AtomicElement> Copy for AtomicRef<'_, T> {}
 
 macro_rules! updates {
     ($($(#[$doc:meta])* $method:ident)*) => {$(
