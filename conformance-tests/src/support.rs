@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub(crate) use macro_rules_attribute::apply;
-pub(crate) use sycl::MemoryOrder::Relaxed;
+pub(crate) use sycl::MemoryOrder::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 pub(crate) use sycl::prelude::*;
 
 use crate::harness::Stop;

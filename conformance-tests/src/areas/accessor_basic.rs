@@ -130,7 +130,8 @@ fn tiles_mut(queue: &Queue) -> Outcome {
 fn padded(queue: &Queue) -> Outcome {
     let (data, bounds, outside) = (numbered([20, 30]), [1..11, 2..21], numbered([1]));
     let window = data.slice(bounds.clone())?;
-    let bump = kernel!([x = window.each_mut().padded(), outside = outside.read_write()] |_: NdItem<2>| {
+    let x = window.each_mut().padded();
+    let bump = kernel!([x, outside = outside.read_write()] |_: NdItem<2>| {
         match x {
             Some(x) => *x += 1000,
             None => _ = outside.atomic(0).fetch_add(1, Relaxed),
@@ -146,7 +147,8 @@ fn padded(queue: &Queue) -> Outcome {
 #[apply(case)]
 fn per_group_mut(queue: &Queue) -> Outcome {
     let (groups, leaders) = (filled([2, 3], [9, 9]), filled([8, 15], false));
-    let claim = kernel!([slot = groups.per_group_mut(), leads = leaders.each_mut().padded()] |it: NdItem<2>| {
+    let (slot, leads) = (groups.per_group_mut(), leaders.each_mut().padded());
+    let claim = kernel!([slot, leads] |it: NdItem<2>| {
         if let (Some(slot), Some(leads)) = (slot, leads) {
             (*slot, *leads) = (it.global_id().into(), true);
         }
@@ -260,7 +262,8 @@ fn lu_works_on_disjoint_windows(queue: &Queue) -> Outcome {
         let scale = kernel!([row = row.read(), x = column.each_mut()] |_: Item<2>| *x /= row[0][0]);
         queue.parallel_for(column.range(), scale)?;
         let block = matrix.slice([k + 1..n, k + 1..n])?;
-        let update = kernel!([row = row.read(), column = column.read(), x = block.each_mut()] |i: Item<2>| {
+        let (row, column) = (row.read(), column.read());
+        let update = kernel!([row, column, x = block.each_mut()] |i: Item<2>| {
             *x -= column[i.id()[0]][0] * row[0][i.id()[1] + 1];
         });
         queue.parallel_for(block.range(), update)?;

@@ -106,7 +106,7 @@ fn sibling_closures_are_told_apart(queue: &Queue) -> Outcome {
     expect(&out, [if cfg!(debug_assertions) { 9123 } else { 123 }])
 }
 
-/// Kernels are ordinary Rust: tables, statics, traits, iterators and functions that are not inlined.
+/// Kernels are ordinary Rust: tables, statics, iterators and functions that are not inlined.
 #[apply(case)]
 fn ordinary_rust(queue: &Queue) -> Outcome {
     static PRIMES: [usize; 6] = [2, 3, 5, 7, 11, 13];

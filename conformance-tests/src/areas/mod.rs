@@ -1,21 +1,31 @@
 //! One module an area, named as in the Khronos conformance suite where that has the area.
 
 mod accessor_basic;
+mod arithmetic;
+mod atomic_ref;
+mod barriers;
 mod buffer;
 mod context;
+mod dependencies;
 mod device;
 mod device_selector;
 mod event;
+mod exceptions;
+mod foreign_types;
 mod handler;
 mod host_accessor;
 mod id;
 mod invoke;
 mod item;
 mod kernel;
+mod kernel_args;
 mod local_accessor;
 mod nd_item;
 mod nd_range;
 mod optional_kernel_features;
+mod panics;
 mod platform;
 mod queue;
 mod range;
+mod reports;
+mod scalars;
