@@ -224,8 +224,9 @@ impl Lane {
     /// Arranges for the commands to be retired without their queue.
     pub(super) fn abandon(self: &Arc<Self>) {
         self.is_abandoned.store(true, Ordering::SeqCst);
-        if let Some(ticket) = self.last_ticket() {
-            self.watch(ticket);
+        match self.last_ticket() {
+            Some(ticket) => self.watch(ticket),
+            None => _ = self.has_watched.notify_one(),
         }
     }
 
@@ -249,7 +250,11 @@ impl Lane {
     fn run_watcher(self: Arc<Self>) {
         loop {
             let mut watched = self.watched.lock();
-            self.has_watched.wait_while_for(&mut watched, |w| w.tickets.is_empty(), WATCHER_LINGER);
+            // Lingering without a queue would only keep the stream and its memory from others.
+            let may_linger = |watched: &mut Watched| {
+                watched.tickets.is_empty() && !self.is_abandoned.load(Ordering::SeqCst)
+            };
+            self.has_watched.wait_while_for(&mut watched, may_linger, WATCHER_LINGER);
             let Some(ticket) = watched.tickets.pop_first() else {
                 watched.has_watcher = false;
                 return;
