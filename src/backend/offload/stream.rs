@@ -270,8 +270,8 @@ impl Stream for OffloadStream {
                     .map_err(|cause| failed("fill", cause))
             }
             (Operation::Copy { from, to }, _) => (from.paired_with(&to))
-                // SAFETY: the caller's promise.
                 .try_for_each(|(from, to, bytes)| {
+                    // SAFETY: the caller's promise.
                     progress.step(unsafe { self.copy(from, to, bytes) })
                 })
                 .map_err(|cause| failed("copy", cause)),
