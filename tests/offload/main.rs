@@ -1,0 +1,16 @@
+//! The runtime against the test double of liboffload, which aborts on any misuse.
+//!
+//! The double's copies and fills are real. Its launches are checked and logged, but run nothing.
+
+mod exit;
+mod failures;
+mod harness;
+mod heap;
+mod images;
+mod launches;
+mod lifetimes;
+mod model;
+mod movement;
+mod out_of_memory;
+mod random_programs;
+mod selectors;
