@@ -116,7 +116,7 @@ fn ordinary_rust(queue: &Queue) -> Outcome {
         let mut digits = [0; 5];
         digits.iter_mut().zip(&PRIMES).for_each(|(digit, prime)| *digit = n % prime);
         digits.rotate_left(n % 5);
-        let letter = NAMES[n % 3].bytes().nth(n % 4).map_or(0, usize::from);
+        let letter = NAMES[n % 3].as_bytes().get(n % 4).map_or(0, |&byte| usize::from(byte));
         let place = PRIMES.binary_search(&(n % 14)).unwrap_or_else(|gap| gap + 6);
         let is_even = usize::from(digits[..n % 3] == digits[2..2 + n % 3]);
         digits.iter().fold(letter + place + is_even, |sum, digit| sum * 13 + digit)

@@ -88,6 +88,9 @@ fn an_uncountable_range_is_refused(queue: &Queue) -> Outcome {
 #[apply(case)]
 fn more_than_2_pow_32_items_in_two_dimensions(queue: &Queue) -> Outcome {
     const WIDTH: usize = 65_539;
+    // `reports::ranges_past_int_max` covers one dimension in every profile.
+    let is_slow = queue.device().is_cpu() && cfg!(debug_assertions);
+    require(!is_slow, "too slow on the CPU in a dev build; use `--release`")?;
     let row_ends = Buffer::<usize>::zeroed(65_537)?;
     let record = kernel!([ends = row_ends.read_write()] |i: Item<2>| {
         if i.id()[1] >= WIDTH - 1 {
