@@ -99,16 +99,24 @@ fn assert_failed(
     assertion(kind, Part::Debug(left), Part::Debug(right), message, at)
 }
 
-/// `core` has this instance itself, so it is not compiled again with the user's crate.
-#[unsafe(export_name = "sycl.replaces.core::panicking::assert_failed::<usize, usize>")]
-fn assert_failed_on_sizes(
+/// For an instance of `assert_failed` that another crate has made. The compiler adds the formatters.
+#[unsafe(export_name = "sycl.assert_failed")]
+unsafe fn assert_failed_elsewhere(
     kind: AssertKind,
-    left: &usize,
-    right: &usize,
+    left: *const u8,
+    right: *const u8,
     message: Option<Arguments<'_>>,
     at: At,
+    left_formatter: usize,
+    right_formatter: usize,
 ) -> ! {
-    assertion(kind, Part::Number(*left), Part::Number(*right), message, at)
+    assertion(
+        kind,
+        Part::Value(left, left_formatter),
+        Part::Value(right, right_formatter),
+        message,
+        at,
+    )
 }
 
 macro_rules! with_a_message {

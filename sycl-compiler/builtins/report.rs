@@ -51,7 +51,8 @@ impl From<At> for Site {
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
     Text(&'a str),
-    Number(usize),
+    /// A value, and what the compiler put in place of a formatting function for its type.
+    Value(*const u8, usize),
     Debug(&'a dyn Debug),
     Formatted(Arguments<'a>),
 }
@@ -115,7 +116,8 @@ reporter!(report_parts(writer, site: &Site, parts: &[Part<'_>]) {
     for &part in parts {
         match part {
             Part::Text(text) => writer.text(text.as_bytes()),
-            Part::Number(number) => writer.number(number),
+            // SAFETY: the two belong together.
+            Part::Value(value, formatter) => unsafe { writer.value(value, formatter, 0, NO_PRECISION) },
             Part::Debug(value) => writer.debug(value),
             Part::Formatted(arguments) => writer.formatted(arguments),
         }
@@ -186,12 +188,6 @@ impl Writer {
 
     fn text(&mut self, text: &[u8]) {
         self.bytes(KIND_TEXT, text);
-    }
-
-    fn number(&mut self, number: usize) {
-        self.piece([KIND_UNSIGNED, STYLE_DISPLAY, NO_PRECISION], 8, |at| {
-            (number >> (8 * at)) as u8
-        });
     }
 
     /// # Safety

@@ -1,6 +1,7 @@
 //! A function's control flow: its order, dominators and loops, none of which the C API offers.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use crate::llvm::{Block, Opcode, Value};
 
@@ -14,7 +15,7 @@ pub(crate) struct Cfg {
     numbers: HashMap<Block, usize>,
     pub(crate) successors: Vec<Vec<usize>>,
     predecessors: Vec<Vec<usize>>,
-    pub(crate) immediate_dominators: Vec<usize>,
+    immediate_dominators: Vec<usize>,
     pub(crate) loops: Vec<Loop>,
     /// The blocks on a cycle that has more than one entry.
     pub(crate) irreducible: Blocks,
@@ -30,7 +31,7 @@ pub(crate) struct Loop {
 
 impl Cfg {
     pub(crate) fn of(function: Value) -> Self {
-        let blocks = reverse_post_order(function.blocks()[0]);
+        let blocks = reverse_post_order(function.blocks()[0], Block::successors);
         let numbers: HashMap<_, _> =
             blocks.iter().enumerate().map(|(number, &block)| (block, number)).collect();
         let successors: Vec<Vec<_>> = blocks
@@ -79,11 +80,33 @@ impl Cfg {
         self.numbers.get(&instruction.block()).copied()
     }
 
-    pub(crate) fn dominates(&self, dominator: usize, mut block: usize) -> bool {
+    fn dominates(&self, dominator: usize, mut block: usize) -> bool {
         while block > dominator {
             block = self.immediate_dominators[block];
         }
         block == dominator
+    }
+
+    /// For each block, the first that all its paths to a return pass through, if there is one.
+    pub(crate) fn immediate_post_dominators(&self) -> Vec<Option<usize>> {
+        // These are dominators in the reversed graph, where `None` stands after every return.
+        let returns = |&block: &usize| self.can_return[block] && self.successors[block].is_empty();
+        let order = reverse_post_order(None, |block: Option<usize>| match block {
+            Some(block) => self.predecessors[block].iter().copied().map(Some).collect(),
+            None => (0..self.blocks.len()).filter(returns).map(Some).collect(),
+        });
+        let numbers: HashMap<_, _> =
+            order.iter().enumerate().map(|(number, &block)| (block, number)).collect();
+        let onward = |block: &Option<usize>| match block {
+            Some(block) if returns(block) => vec![0],
+            Some(block) => self.successors[*block]
+                .iter()
+                .filter_map(|&next| numbers.get(&Some(next)).copied())
+                .collect(),
+            None => Vec::new(),
+        };
+        let dominators = immediate_dominators(&order.iter().map(onward).collect::<Vec<_>>());
+        (0..self.blocks.len()).map(|block| order[dominators[*numbers.get(&Some(block))?]]).collect()
     }
 
     /// The positions in `loops` of those around `block`, outermost first.
@@ -116,12 +139,15 @@ fn reach(
     reached
 }
 
-fn reverse_post_order(entry: Block) -> Vec<Block> {
+fn reverse_post_order<Node: Copy + Eq + Hash>(
+    entry: Node,
+    successors: impl Fn(Node) -> Vec<Node>,
+) -> Vec<Node> {
     let (mut order, mut seen) = (Vec::new(), HashSet::from([entry]));
-    let mut path = vec![(entry, entry.successors())];
+    let mut path = vec![(entry, successors(entry))];
     while let Some((block, unvisited)) = path.last_mut() {
         match unvisited.pop() {
-            Some(next) if seen.insert(next) => path.push((next, next.successors())),
+            Some(next) if seen.insert(next) => path.push((next, successors(next))),
             Some(_) => {}
             None => {
                 order.push(*block);

@@ -11,6 +11,8 @@ mod builtins;
 #[cfg(unix)]
 mod cfg;
 #[cfg(unix)]
+mod influence;
+#[cfg(unix)]
 mod llvm;
 #[cfg(unix)]
 mod passes;

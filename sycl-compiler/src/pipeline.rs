@@ -8,7 +8,7 @@ use crate::llvm::{self, Linkage, Machine, Module, Value};
 use crate::passes::describe::{self, Kernel};
 use crate::passes::{
     Refusal, arithmetic, atomics, fault_checks, formatters, inline, leave_host, legality,
-    library_calls, merge_barriers, panics, pin_barriers, read_only, unroll,
+    library_calls, merge_barriers, panics, pin_barriers, read_only, uniform_barriers, unroll,
 };
 use crate::targets::ptx;
 use crate::{Diagnostic, Image, builtins};
@@ -116,6 +116,7 @@ impl Pipeline<'_> {
         let depths = pin_barriers::pin(module, machine, kernel.body)?;
         read_only::prepare(module);
         arithmetic::run(module, kernel.arithmetic);
+        panics::report_foreign_assertions(module, &self.builtins);
         panics::report_the_rest(module);
         library_calls::run(module);
 
@@ -127,6 +128,7 @@ impl Pipeline<'_> {
         pin_barriers::unpin(module, entry, &depths)?;
         read_only::run(module);
         fault_checks::run(module, entry);
+        uniform_barriers::run(module, entry, ptx::LOCAL_ID_PREFIX);
         unroll::run(machine, entry);
         // The optimiser may have made more of them.
         library_calls::run(module);

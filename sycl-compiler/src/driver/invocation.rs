@@ -121,6 +121,8 @@ impl Invocation {
             self.crate_name,
             self.codegen("extra-filename").unwrap_or_default()
         );
+        let name =
+            if self.crate_name.is_empty() { format!("{}{name}", std::process::id()) } else { name };
         self.out_dir.as_ref().filter(|_| self.links).map(|folder| folder.join(name))
     }
 

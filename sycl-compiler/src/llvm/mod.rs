@@ -72,8 +72,8 @@ fn from_counted<Length: Default + TryInto<usize>>(
     let mut length = Length::default();
     let start = get(&raw mut length);
     match length.try_into() {
-        // SAFETY: LLVM has just returned these bytes.
         Ok(length @ 1..) => {
+            // SAFETY: LLVM has just returned these bytes.
             String::from_utf8_lossy(unsafe { slice::from_raw_parts(start, length) }).into_owned()
         }
         _ => String::new(),

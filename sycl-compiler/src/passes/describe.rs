@@ -82,6 +82,8 @@ impl Kernel {
     /// A name for the entry point that every target accepts, and that a profiler's user recognises.
     pub(crate) fn symbol(&self) -> String {
         let name = self.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        format!("{}_{:016x}", name.trim_start_matches('_'), self.key as u64)
+        let letter =
+            if name.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "k" };
+        format!("{letter}{name}_{:016x}", self.key as u64)
     }
 }

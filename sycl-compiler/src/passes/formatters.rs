@@ -32,7 +32,7 @@ fn parse(path: &str) -> Option<(&str, &str)> {
     }
 }
 
-fn tag(mut formatted: &str, style: &str) -> u64 {
+pub(super) fn tag(mut formatted: &str, style: &str) -> u64 {
     let mut references = 0;
     while let Some(pointee) =
         formatted.strip_prefix("&mut ").or_else(|| formatted.strip_prefix('&'))

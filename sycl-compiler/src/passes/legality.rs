@@ -187,7 +187,9 @@ fn check_constant(constant: Value, visited: &mut HashSet<Value>) -> Option<Offen
         Kind::Function | Kind::Alias => return Some(Offence::IndirectCall),
         Kind::Global if constant.name() == crate::targets::LOCAL_MEMORY => return None,
         Kind::Global if constant.is_thread_local() => {
-            return Some(Offence::ThreadLocal(constant.path()));
+            return Some(Offence::ThreadLocal(
+                constant.path().split("::{").next().unwrap_or_default().into(),
+            ));
         }
         Kind::Global if constant.is_declaration() => {
             return Some(Offence::ForeignStatic(constant.path()));

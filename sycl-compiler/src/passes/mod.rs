@@ -14,6 +14,7 @@ pub(crate) mod panics;
 pub(crate) mod pin_barriers;
 pub(crate) mod read_only;
 mod rivals;
+pub(crate) mod uniform_barriers;
 pub(crate) mod unroll;
 
 use crate::llvm::Value;

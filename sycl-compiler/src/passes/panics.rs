@@ -1,5 +1,6 @@
 //! Sends every panic to the builtins, which record it and end the work-item.
 
+use super::formatters;
 use crate::llvm::{Builder, Frame, Module, Type, Value};
 
 /// Redirects the calls for which the builtins have a stand-in that knows the message.
@@ -32,6 +33,28 @@ pub(crate) fn use_stand_ins(module: &Module, builtins: &Module) {
     }
 }
 
+/// Handles the instances of `assert_failed` that were made upstream, and so have no body here.
+pub(crate) fn report_foreign_assertions(module: &Module, builtins: &Module) {
+    const STAND_IN: &str = "sycl.assert_failed";
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let path = function.path();
+        let Some(generics) = path.strip_prefix("core::panicking::assert_failed") else { continue };
+        // A legacy symbol does not say what the types are, and then the values are not shown.
+        let types = generics.trim_start_matches("::<").trim_end_matches('>').split_once(", ");
+        let tags = <[&str; 2]>::from(types.unwrap_or_default())
+            .map(|of| Value::integer(64, formatters::tag(of, "Debug")));
+        for call in module.calls_to(&function.name()) {
+            let arguments = [call.arguments(), tags.to_vec()].concat();
+            if builtins.function(STAND_IN).map(Value::signature)
+                == Some(Type::void().taking(&arguments))
+            {
+                Builder::before(call).call_by_name(module, STAND_IN, Type::void(), &arguments);
+                call.delete();
+            }
+        }
+    }
+}
+
 /// Reports a call to any other Rust function that never returns as a panic in that function. It runs
 /// after inlining, so that it can blame the user's line.
 pub(crate) fn report_the_rest(module: &Module) {
@@ -43,9 +66,6 @@ pub(crate) fn report_the_rest(module: &Module) {
                 "the work-item aborted".to_owned()
             }
             "std::process::exit" => continue,
-            _ if path.starts_with("core::panicking::assert_failed") => {
-                "assertion failed".to_owned()
-            }
             _ if path != name && function.has_attribute("noreturn") => format!("`{path}` panicked"),
             _ => continue,
         };

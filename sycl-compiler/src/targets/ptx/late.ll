@@ -1,6 +1,11 @@
-; The unaligned form, which stays defined when a warp has diverged or some of its threads have exited.
+; The unaligned form, which stays defined when a warp has diverged.
 define void @sycl.barrier(ptr %group, ptr %site) {
   call void @llvm.nvvm.barrier.cta.sync.all(i32 0)
+  ret void
+}
+
+define void @sycl.uniform_barrier(ptr %group, ptr %site) {
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
   ret void
 }
 

@@ -6,6 +6,7 @@ use crate::passes::describe::Kernel;
 
 pub(crate) const NAME: &str = "ptx";
 pub(crate) const INTRINSIC_PREFIX: &str = "llvm.nvvm.";
+pub(crate) const LOCAL_ID_PREFIX: &str = "llvm.nvvm.read.ptx.sreg.tid.";
 pub(crate) const DEVICE_SCOPE: &str = "device";
 
 const MAX_GROUP_SIZE: u64 = 1024;
