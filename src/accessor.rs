@@ -6,7 +6,7 @@
 //!
 //! The accessors that divide a buffer among work-items go by id: a launch over `[2..n, 2..m]`
 //! reaches the elements at those indices and leaves the rest alone. A 1-D buffer under a 2-D or 3-D
-//! launch goes by linear id.
+//! launch goes by linear id, unless it is padded.
 
 use std::slice;
 

@@ -189,7 +189,8 @@ where
         (unsafe { &*ptr::dangling::<N>() })()
     }
 
-    #[inline]
+    // Otherwise a lightly optimised build pays for a call in every work-item.
+    #[inline(always)]
     unsafe fn run(arguments: &A::Packed, item: &WorkItem<'_>) {
         // SAFETY: `F` is as `N` above, and `Sync`; the caller's promise is the one `unpack` needs.
         unsafe { (*ptr::dangling::<F>())(S::item(item), A::unpack(arguments, item)) }

@@ -15,6 +15,10 @@ pub(crate) use self::operation::{ArgumentBlock, Launch, Operation, Pattern, Span
 use crate::value::error::{Error, Result};
 use crate::value::properties::{DeviceProperties, PlatformProperties};
 
+/// The room for a kernel's arguments: what CUDA and HSA both guarantee, less the header. The CPU has
+/// the same, so that a launch that suits it suits a GPU too.
+const MAX_PARAMETER_SIZE: usize = 4096 - size_of::<crate::kernel::work_item::Header>();
+
 /// An address in host or device memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Address(pub(crate) *mut u8);
@@ -103,11 +107,18 @@ pub(crate) struct Refusal {
 
 /// Runs operations one after another. Only one thread enqueues at a time.
 pub(crate) trait Stream: Any + Send + Sync {
+    /// `inputs` are earlier operations here whose results it reads. If one of them fails, a stream that
+    /// can tell in time skips it; its own outcome is then success.
+    ///
     /// # Safety
     ///
     /// The operation is valid for this device, its memory stays allocated until it has finished, and
     /// nothing that conflicts with it runs meanwhile.
-    unsafe fn enqueue(&self, operation: Operation) -> Result<Ticket, Refusal>;
+    unsafe fn enqueue(
+        &self,
+        operation: Operation,
+        inputs: &mut dyn Iterator<Item = Ticket>,
+    ) -> Result<Ticket, Refusal>;
 
     /// Enqueues an operation that does nothing.
     fn mark(&self) -> Ticket;

@@ -37,8 +37,6 @@ pub(crate) struct Launch {
     pub(crate) max_group_size: usize,
     pub(crate) block: ArgumentBlock,
     pub(crate) group_size: Axes,
-    /// Whether the kernel can see its groups. If not, a device may divide the range as it likes.
-    pub(crate) is_grouped: bool,
     pub(crate) local_bytes: usize,
 }
 

@@ -10,7 +10,7 @@ use {
 #[cfg(any(feature = "num-complex", feature = "nalgebra"))]
 macro_rules! same_as_array {
     ([T: $($bound:path)? $(, const $size:ident)*] $type:ty, $as:ty) => {
-        crate::__by_value!([T: DeviceCopy $(+ $bound)? $(, const $size: usize)*] $type [] &[T::LAYOUT]);
+        crate::__by_value!(unsafe [T: DeviceCopy $(+ $bound)? $(, const $size: usize)*] $type [] &[T::LAYOUT]);
 
         // SAFETY: it holds nothing but `T`s.
         unsafe impl<T: DeviceCopy $(+ $bound)? $(, const $size: usize)*> DeviceCopy for $type {}

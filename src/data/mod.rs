@@ -75,14 +75,15 @@ pub unsafe trait Pod: DeviceCopy {
 }
 
 /// Makes a type an argument that each work-item gets a copy of. `$layout` is a slice of `u64`.
+/// The caller writes the `unsafe`, with which it vouches that the type is [`DeviceCopy`].
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __by_value {
-    ([$($generics:tt)*] $type:ty [$($bounds:tt)*] $layout:expr) => {
+    ($unsafe:tt [$($generics:tt)*] $type:ty [$($bounds:tt)*] $layout:expr) => {
         impl<$($generics)*> $crate::__private::Sealed for $type where $($bounds)* {}
 
         // SAFETY: the type is `DeviceCopy`, so a copy shares nothing.
-        unsafe impl<$($generics)*> $crate::KernelArg for $type where $($bounds)* {
+        $unsafe impl<$($generics)*> $crate::KernelArg for $type where $($bounds)* {
             type InKernel<'item> = Self;
             type Signature = fn(&()) -> Self;
             type Packed = Self;
@@ -117,7 +118,7 @@ pub const fn layout_of<T: DeviceCopy>() -> u64 {
 /// Implements [`DeviceCopy`] for types that hold no pointer.
 macro_rules! device_copy {
     ($([$($generics:tt)*] $type:ty),* $(,)?) => {$(
-        $crate::__by_value!([$($generics)*] $type [] &[]);
+        $crate::__by_value!(unsafe [$($generics)*] $type [] &[]);
         // SAFETY: the macro's user lists only types that hold no pointer.
         unsafe impl<$($generics)*> $crate::DeviceCopy for $type {}
     )*};

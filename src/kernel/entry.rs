@@ -103,6 +103,19 @@ pub(crate) struct Block<Packed> {
     pub(crate) arguments: Packed,
 }
 
+/// Runs the work-items of a plain range with these ranks, noting the rank of one that panics.
+pub(crate) type RunRange = unsafe fn(*const u8, ops::Range<usize>, &Cell<usize>);
+/// Runs one work-item of a group.
+pub(crate) type RunItem = unsafe fn(*const u8, &WorkItem<'_>);
+
+/// A kernel as a function on the host. Each takes the argument block first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum PlainForm {
+    /// The kernel cannot see its groups, so the range may be divided in any way.
+    Range(RunRange),
+    Groups(RunItem),
+}
+
 /// All that the runtime needs to know about a kernel.
 #[derive(Clone, Copy, Debug)]
 pub struct Descriptor {
@@ -111,10 +124,7 @@ pub struct Descriptor {
     pub(crate) attributes: &'static Attributes,
     pub(crate) dimensions: usize,
     pub(crate) block_size: usize,
-    /// Runs the work-items of a plain range with these ranks, noting the rank of one that panics.
-    pub(crate) run_range: unsafe fn(*const u8, ops::Range<usize>, &Cell<usize>),
-    /// Runs one work-item of a group.
-    pub(crate) run_item: unsafe fn(*const u8, &WorkItem<'_>),
+    pub(crate) plain_form: PlainForm,
     /// Never called: taking its address makes rustc emit it for the device compiler.
     _describe: fn(),
 }
@@ -127,8 +137,11 @@ impl Descriptor {
             attributes: K::attributes(),
             dimensions: K::DIMENSIONS,
             block_size: size_of::<Block<K::Packed>>(),
-            run_range: run_range::<K>,
-            run_item: run_item::<K>,
+            plain_form: if const { K::GROUPED } {
+                PlainForm::Groups(run_item::<K>)
+            } else {
+                PlainForm::Range(run_range::<K>)
+            },
             _describe: describe::<K>,
         }
     }

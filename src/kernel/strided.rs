@@ -115,6 +115,13 @@ impl<T, const D: usize> Strided<T, D> {
         self.contains(at).then(|| unsafe { self.element_unchecked(at) })
     }
 
+    /// How many rows there are along y and z. An empty box has none, however long its other sides.
+    #[inline]
+    pub(crate) fn row_counts(&self) -> [usize; 2] {
+        let [width, height, depth] = self.extent();
+        if width == 0 || height == 0 { [0, 0] } else { [height, depth] }
+    }
+
     /// The row at `y` and `z`, after a bounds check.
     #[inline]
     #[track_caller]

@@ -55,11 +55,11 @@ impl<'a, T, const D: usize> View<'a, T, D> {
         unsafe { &*self.elements.element_unchecked(to_axes(index.into().0, 0)) }
     }
 
-    /// Every row, in order.
+    /// Every row, in order. An empty view has none.
     #[inline]
     pub fn rows(&self) -> impl Iterator<Item = &'a [T]> + use<'a, T, D> {
         let view = *self;
-        let [_, height, depth] = view.elements.extent();
+        let [height, depth] = view.elements.row_counts();
         (0..depth).flat_map(move |z| (0..height).map(move |y| view.row_at(y, z)))
     }
 
@@ -111,11 +111,11 @@ impl<T, const D: usize> ViewMut<'_, T, D> {
         unsafe { View::new(self.elements) }
     }
 
-    /// Every row, in order.
+    /// Every row, in order. An empty view has none.
     #[inline]
     pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         let elements = self.elements;
-        let [_, height, depth] = elements.extent();
+        let [height, depth] = elements.row_counts();
         // SAFETY: rows are disjoint, each is given once, and `self` stays borrowed.
         (0..depth).flat_map(move |z| (0..height).map(move |y| unsafe { &mut *elements.row(y, z) }))
     }

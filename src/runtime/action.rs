@@ -66,7 +66,6 @@ impl Action {
             max_group_size: loaded.max_group_size,
             block,
             group_size,
-            is_grouped: shape.local_range.is_some(),
             local_bytes,
         };
         Ok(Self { operation: Operation::Launch(launch), needs })

@@ -155,11 +155,13 @@ fn reach(area: &Area, division: Division, shape: &Shape) -> Result<Rect> {
     if tile.contains(&0) {
         return Err(error!(Invalid, "`{accessor}` was given {:?}; use at least 1", written(tile)));
     }
-    if dimensions != shape.dimensions && dimensions != 1 {
+    // A linear id counts the padding too, so it cannot say which work-items are past the edge.
+    let may_go_by_linear_id = dimensions == 1 && !matches!(division, Division::Padded);
+    if dimensions != shape.dimensions && !may_go_by_linear_id {
         return Err(error!(
             Invalid,
             "`{accessor}` cannot divide a {dimensions}-D buffer among the ids of a {}-D launch; \
-             launch over a {dimensions}-D range",
+             give the two the same number of dimensions",
             shape.dimensions
         ));
     }

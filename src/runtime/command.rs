@@ -70,6 +70,13 @@ pub(crate) struct Command {
     failure: OnceLock<Arc<Failure>>,
 }
 
+/// Each command is itself alone.
+impl PartialEq for Command {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 struct State {
     phase: Phase,
     /// Jobs to try again at the next change of phase.

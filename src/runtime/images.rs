@@ -22,7 +22,11 @@ static CARRIERS: Mutex<Vec<&'static CrateImages>> = Mutex::new(Vec::new());
 
 impl CrateImages {
     /// Makes the images known. It runs before `main`, or as a library is loaded.
-    pub fn register(&'static self) {
+    ///
+    /// # Safety
+    ///
+    /// The device compiler made them, for this program.
+    pub unsafe fn register(&'static self) {
         CARRIERS.lock().unwrap_or_else(PoisonError::into_inner).push(self);
     }
 }
@@ -34,10 +38,10 @@ macro_rules! register_through {
         #[doc(hidden)]
         #[macro_export]
         macro_rules! __register_images {
-                    ($dollar images:expr) => {
+                    ($dollar unsafe_token:tt $dollar images:expr) => {
                         extern "C" fn register() {
                             static IMAGES: $dollar crate::__private::CrateImages = $dollar images;
-                            IMAGES.register();
+                            $dollar unsafe_token { IMAGES.register() }
                         }
                         #[used]
                         #[unsafe(link_section = $section)]

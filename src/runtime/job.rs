@@ -21,14 +21,15 @@ pub(super) struct Dependencies {
 
 impl Dependencies {
     pub(super) fn add_input(&mut self, command: &Arc<Command>) {
-        if !command.has_succeeded() && !self.inputs.last().is_some_and(|c| Arc::ptr_eq(c, command))
-        {
+        if !command.has_succeeded() && self.inputs.last() != Some(command) {
             self.inputs.push(command.clone());
         }
     }
 
     pub(super) fn add_earlier(&mut self, command: &Arc<Command>) {
-        if !command.is_complete() && !self.earlier.last().is_some_and(|c| Arc::ptr_eq(c, command)) {
+        if !command.is_complete()
+            && ![self.earlier.last(), self.inputs.last()].contains(&Some(command))
+        {
             self.earlier.push(command.clone());
         }
     }

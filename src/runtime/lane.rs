@@ -120,14 +120,18 @@ impl Lane {
                 _ => {}
             }
         }
+        let mut state = self.state.lock();
+        // Under the lock, an input on this lane has either told of its failure or is yet to retire.
         let mut failure = dependencies.inputs.iter().find_map(|input| input.failure().cloned());
         // Data that was never written may not even be valid, so nothing may run on it.
         let operation = if failure.is_some() { Operation::Nothing } else { operation };
-
-        let mut state = self.state.lock();
+        let inputs_here = &mut dependencies.inputs.iter().filter_map(|input| match input.phase() {
+            Phase::Issued(lane, ticket) if Arc::ptr_eq(self, &lane) => Some(ticket),
+            _ => None,
+        });
         // SAFETY: the action was validated, the entry below keeps its memory alive, and the stream
         // is now behind everything that conflicts with it.
-        let ticket = match unsafe { self.stream.enqueue(operation) } {
+        let ticket = match unsafe { self.stream.enqueue(operation, inputs_here) } {
             Ok(ticket) => ticket,
             Err(Refusal { error, has_written: false }) if pending.is_none() => return Err(error),
             Err(Refusal { error, .. }) => {

@@ -9,25 +9,28 @@ use super::discovery::DeviceRecord;
 use super::job::{Dependencies, Work};
 use super::storage::{Area, Mode, Need, Place};
 use super::transfer::{Direction, Transfer};
+use crate::value::axes::Axes;
 use crate::value::error::Result;
 use crate::value::rect::{Rect, coalesce};
+use crate::value::rect_map::RectMap;
 
-/// The lists are tidied when they have doubled, but never below this length.
-const TIDY_FLOOR: usize = 16;
+/// The fewest commands between two tidyings.
+const TIDY_INTERVAL: usize = 32;
 
-/// A box whose elements all have the same history.
-#[derive(Clone)]
-struct Region {
-    rect: Rect,
+/// What is known about an element.
+#[derive(Clone, PartialEq)]
+struct History {
     /// `None` if there is nothing to wait for and no failure to pass on.
     writer: Option<Arc<Command>>,
+    /// The commands that have read what it wrote.
+    readers: SmallVec<[Arc<Command>; 2]>,
     /// Where the writer worked, and then wherever its result was sent.
     copies: SmallVec<[Replica; 2]>,
-    /// Whether it still holds the zeros that the buffer was made with.
+    /// Whether it still holds the zero that the buffer was made with.
     is_zero: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Replica {
     place: Place,
     /// What brings the data there. If it fails, the copy does not count.
@@ -42,38 +45,38 @@ impl Replica {
     }
 }
 
-impl Region {
-    fn written(rect: Rect, place: Place, writer: Option<Arc<Command>>) -> Self {
-        Self { rect, writer, copies: smallvec![Replica { place, transfer: None }], is_zero: false }
+/// One transfer's device and direction.
+type Step = (&'static DeviceRecord, Direction);
+
+impl History {
+    fn written(place: Place, writer: Option<Arc<Command>>) -> Self {
+        Self {
+            writer,
+            readers: SmallVec::new(),
+            copies: smallvec![Replica { place, transfer: None }],
+            is_zero: false,
+        }
     }
 
     fn copy_in(&self, place: Place) -> Option<&Replica> {
         self.copies.iter().find(|copy| copy.place == place)
     }
 
+    fn arrival_in(&self, place: Place) -> Option<&Arc<Command>> {
+        self.copy_in(place)?.transfer.as_ref()
+    }
+
     fn forget_the_settled(&mut self) {
         self.writer.take_if(|writer| writer.has_succeeded());
+        self.readers.retain(|reader| !reader.is_complete());
         self.copies.retain(|copy| copy.is_usable());
         for copy in &mut self.copies {
             copy.transfer.take_if(|transfer| transfer.has_succeeded());
         }
     }
 
-    fn is_like(&self, other: &Self) -> bool {
-        let same = |a: &Option<Arc<Command>>, b: &Option<Arc<Command>>| {
-            a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr)
-        };
-        let other_has = |copy: &Replica| {
-            other.copy_in(copy.place).is_some_and(|twin| same(&copy.transfer, &twin.transfer))
-        };
-        same(&self.writer, &other.writer)
-            && self.is_zero == other.is_zero
-            && self.copies.len() == other.copies.len()
-            && self.copies.iter().all(other_has)
-    }
-
     /// The next transfer that would bring it closer to `place`, if it is not there.
-    fn next_step(&self, place: Place) -> Option<(&'static DeviceRecord, Direction)> {
+    fn next_step(&self, place: Place) -> Option<Step> {
         if self.copy_in(place).is_some() {
             return None;
         }
@@ -89,129 +92,109 @@ impl Region {
 }
 
 pub(super) struct Regions {
-    /// They partition the buffer.
-    regions: Vec<Region>,
-    /// Commands that read, since the last write of all that they read.
-    readers: Vec<(Rect, Arc<Command>)>,
-    tidy_at: usize,
+    whole: Rect,
+    histories: RectMap<History>,
+    /// Tidying visits everything, so it is put off for as many commands as it last found entries.
+    commands_until_tidy: usize,
 }
 
 impl Regions {
-    pub(super) fn new(whole: Rect, is_zero: bool) -> Self {
-        let region = Region { is_zero, ..Region::written(whole, Place::Host, None) };
-        Self { regions: vec![region], readers: Vec::new(), tidy_at: TIDY_FLOOR }
-    }
-
-    fn touching(&self, rect: Rect) -> impl Iterator<Item = &Region> {
-        self.regions.iter().filter(move |region| region.rect.intersection(&rect).is_some())
-    }
-
-    /// Cuts the regions that `should_cut` picks along the edges of `rect`.
-    fn cut(&mut self, rect: Rect, should_cut: impl Fn(&Region) -> bool) {
-        for at in 0..self.regions.len() {
-            let region = &mut self.regions[at];
-            let Some(inside) = region.rect.intersection(&rect) else { continue };
-            if inside != region.rect && should_cut(region) {
-                let whole = region.clone();
-                region.rect = inside;
-                self.regions.extend(
-                    whole.rect.around(&inside).map(|rect| Region { rect, ..whole.clone() }),
-                );
-            }
+    pub(super) fn new(extent: Axes, is_zero: bool) -> Self {
+        let history = History { is_zero, ..History::written(Place::Host, None) };
+        Self {
+            whole: Rect::whole(extent),
+            histories: RectMap::new(extent, history),
+            commands_until_tidy: TIDY_INTERVAL,
         }
     }
 
     /// Schedules the transfers that make `area` current in `place`. Data between two devices goes
     /// through the host.
     pub(super) fn bring(&mut self, area: &Area, place: Place) -> Result<()> {
-        let is_inside = |region: &Region| region.rect.intersection(&area.rect).is_some();
-        self.regions
-            .iter_mut()
-            .filter(|region| is_inside(region))
-            .for_each(Region::forget_the_settled);
-        self.cut(area.rect, |region| region.copy_in(place).is_none());
+        let mut is_there = true;
+        self.histories.visit(&area.rect, |_, history| {
+            is_there &= history.copy_in(place).is_some_and(Replica::is_usable)
+        });
+        if is_there {
+            return Ok(());
+        }
+        self.histories.update(&area.rect, History::forget_the_settled);
         loop {
+            let mut steps = Vec::new();
+            self.histories.visit(&area.rect, |_, history| steps.extend(history.next_step(place)));
             // Downloads first, so that all that is missing then goes up in one transfer.
-            let steps = self.touching(area.rect).filter_map(|region| region.next_step(place));
-            let Some(step) = steps.min_by_key(|&(_, direction)| direction != Direction::Download)
-            else {
-                return Ok(());
-            };
-            let (device, direction) = step;
-            let (source, destination) = match direction {
-                Direction::Download => (Place::Device(device), Place::Host),
-                Direction::Upload | Direction::Zero => (Place::Host, Place::Device(device)),
-            };
-            let takes_step =
-                |region: &Region| is_inside(region) && region.next_step(place) == Some(step);
-
-            let (mut dependencies, mut rects) = (Dependencies::default(), Vec::new());
-            for region in self.regions.iter().filter(|region| takes_step(region)) {
-                // Whoever reads a region learns of its writer's failure directly, so a transfer
-                // does not spread one region's to the others that travel with it.
-                region.writer.iter().for_each(|writer| dependencies.add_earlier(writer));
-                let arrival = region.copy_in(source).and_then(|copy| copy.transfer.as_ref());
-                arrival.into_iter().for_each(|transfer| dependencies.add_input(transfer));
-                rects.push(region.rect);
-            }
-            coalesce(&mut rects, |rect| rect, |_, _| true);
-            let transfer = Transfer { storage: area.storage.clone(), device, direction, rects };
-            let transfer = Some(Work::Transfer(transfer).submit(dependencies)?);
-            for region in self.regions.iter_mut().filter(|region| takes_step(region)) {
-                region.copies.push(Replica { place: destination, transfer: transfer.clone() });
+            match steps.into_iter().min_by_key(|&(_, direction)| direction != Direction::Download) {
+                Some(step) => self.take_step(area, place, step)?,
+                None => return Ok(()),
             }
         }
+    }
+
+    /// Schedules one transfer, for all the elements whose next step towards `place` is `step`.
+    fn take_step(&mut self, area: &Area, place: Place, step: Step) -> Result<()> {
+        let (device, direction) = step;
+        let (source, destination) = match direction {
+            Direction::Download => (Place::Device(device), Place::Host),
+            Direction::Upload | Direction::Zero => (Place::Host, Place::Device(device)),
+        };
+        let (mut dependencies, mut rects) = (Dependencies::default(), Vec::new());
+        self.histories.visit(&area.rect, |rect, history| {
+            if history.next_step(place) == Some(step) {
+                // Whoever reads an element learns of its writer's failure directly, so a transfer
+                // does not spread one's to the others that travel with it.
+                history.writer.iter().for_each(|writer| dependencies.add_earlier(writer));
+                history
+                    .arrival_in(source)
+                    .into_iter()
+                    .for_each(|arrival| dependencies.add_input(arrival));
+                rects.push(rect);
+            }
+        });
+        coalesce(&mut rects);
+        let transfer = Transfer { storage: area.storage.clone(), device, direction, rects };
+        let transfer = Some(Work::Transfer(transfer).submit(dependencies)?);
+        self.histories.update(&area.rect, |history| {
+            if history.next_step(place) == Some(step) {
+                history.copies.push(Replica { place: destination, transfer: transfer.clone() });
+            }
+        });
+        Ok(())
     }
 
     /// Adds what a command in `place` must wait for to meet `need`.
     pub(super) fn conflicts(&self, need: &Need, place: Place, dependencies: &mut Dependencies) {
-        let (rect, mode) = (need.area.rect, need.mode);
-        for region in self.touching(rect) {
-            if mode != Mode::Discard {
-                let arrival = region.copy_in(place).and_then(|copy| copy.transfer.as_ref());
-                region.writer.iter().chain(arrival).for_each(|input| dependencies.add_input(input));
+        self.histories.visit(&need.area.rect, |_, history| {
+            if need.mode == Mode::Discard {
+                history.writer.iter().for_each(|writer| dependencies.add_earlier(writer));
             } else {
-                region.writer.iter().for_each(|writer| dependencies.add_earlier(writer));
+                history
+                    .writer
+                    .iter()
+                    .chain(history.arrival_in(place))
+                    .for_each(|input| dependencies.add_input(input));
             }
-            if mode != Mode::Read {
-                let transfers = region.copies.iter().filter_map(|copy| copy.transfer.as_ref());
-                transfers.for_each(|transfer| dependencies.add_earlier(transfer));
+            if need.mode != Mode::Read {
+                let transfers = history.copies.iter().filter_map(|copy| copy.transfer.as_ref());
+                transfers.chain(&history.readers).for_each(|user| dependencies.add_earlier(user));
             }
-        }
-        if mode != Mode::Read {
-            let readers =
-                self.readers.iter().filter(|(read, _)| read.intersection(&rect).is_some());
-            readers.for_each(|(_, reader)| dependencies.add_earlier(reader));
-        }
+        });
     }
 
     /// Notes that `command`, in `place`, has been scheduled with `need`.
     pub(super) fn record(&mut self, need: &Need, place: Place, command: &Arc<Command>) {
-        let rect = need.area.rect;
-        if rect.is_empty() {
-            return;
-        }
-        if need.mode == Mode::Read {
-            self.readers.push((rect, command.clone()));
-        } else {
-            self.cut(rect, |_| true);
-            self.regions.retain(|region| region.rect.intersection(&rect).is_none());
-            self.regions.push(Region::written(rect, place, Some(command.clone())));
-            self.readers.retain(|(read, reader)| {
-                read.intersection(&rect) != Some(*read) && !reader.is_complete()
+        self.histories.update(&need.area.rect, |history| match need.mode {
+            Mode::Read => history.readers.push(command.clone()),
+            Mode::ReadWrite | Mode::Discard => {
+                *history = History::written(place, Some(command.clone()))
+            }
+        });
+        self.commands_until_tidy -= 1;
+        if self.commands_until_tidy == 0 {
+            self.histories.update(&self.whole, History::forget_the_settled);
+            self.commands_until_tidy = TIDY_INTERVAL;
+            self.histories.visit(&self.whole, |_, history| {
+                self.commands_until_tidy += 1 + history.readers.len()
             });
         }
-        if self.regions.len() + self.readers.len() >= self.tidy_at {
-            self.tidy();
-        }
-    }
-
-    fn tidy(&mut self) {
-        self.readers.retain(|(_, reader)| !reader.is_complete());
-        if self.regions.len() > 1 {
-            self.regions.iter_mut().for_each(Region::forget_the_settled);
-            coalesce(&mut self.regions, |region| &mut region.rect, Region::is_like);
-        }
-        self.tidy_at = TIDY_FLOOR.max(2 * (self.regions.len() + self.readers.len()));
     }
 }

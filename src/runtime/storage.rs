@@ -105,7 +105,7 @@ impl Storage {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             extent,
             dimensions,
-            regions: Mutex::new(Regions::new(Rect::whole(extent), host.is_zeroed)),
+            regions: Mutex::new(Regions::new(extent, host.is_zeroed)),
             host,
             replicas: Mutex::default(),
         })

@@ -5,3 +5,4 @@ pub(crate) mod error;
 pub(crate) mod properties;
 pub(crate) mod range;
 pub(crate) mod rect;
+pub(crate) mod rect_map;

@@ -47,21 +47,8 @@ impl Rect {
         (!common.is_empty()).then_some(common)
     }
 
-    /// Disjoint boxes that cover `self` without `hole`, which lies inside it.
-    pub(crate) fn around(&self, hole: &Rect) -> impl Iterator<Item = Rect> + use<> {
-        let (mut rest, hole) = (*self, *hole);
-        // Slow axes first, so that the pieces keep whole rows where they can.
-        let slabs = [2, 1, 0].map(|a| {
-            let (mut before, mut after) = (rest, rest);
-            (before.end[a], after.start[a]) = (hole.start[a], hole.end[a]);
-            (rest.start[a], rest.end[a]) = (hole.start[a], hole.end[a]);
-            [before, after]
-        });
-        slabs.into_iter().flatten().filter(|piece| !piece.is_empty())
-    }
-
     /// The two as one box, if `next` continues `self` along `axis`.
-    pub(crate) fn joined(&self, next: &Rect, axis: usize) -> Option<Rect> {
+    fn joined(&self, next: &Rect, axis: usize) -> Option<Rect> {
         let lines_up = |a: usize| match a == axis {
             true => self.end[a] == next.start[a],
             false => self.start[a] == next.start[a] && self.end[a] == next.end[a],
@@ -94,32 +81,16 @@ impl Rect {
     }
 }
 
-/// Joins neighbouring entries whose boxes continue each other and that are `alike`.
-pub(crate) fn coalesce<T>(
-    entries: &mut Vec<T>,
-    rect: impl Fn(&mut T) -> &mut Rect,
-    alike: impl Fn(&T, &T) -> bool,
-) {
+/// Joins the boxes that continue each other.
+pub(crate) fn coalesce(rects: &mut Vec<Rect>) {
     for axis in 0..3 {
-        let mut keyed: Vec<(Axes, T)> = (entries.drain(..))
-            .map(|mut entry| {
-                let start = rect(&mut entry).start;
-                ([start[(axis + 2) % 3], start[(axis + 1) % 3], start[axis]], entry)
-            })
-            .collect();
-        keyed.sort_unstable_by_key(|(key, _)| *key);
-        entries.extend(keyed.into_iter().map(|(_, entry)| entry));
-        entries.dedup_by(|next, kept| {
-            let joined = rect(kept).joined(rect(next), axis).filter(|_| alike(kept, next));
-            joined.map(|joined| *rect(kept) = joined).is_some()
-        });
+        rects.sort_unstable_by_key(|rect| [2, 1, 0].map(|turn| rect.start[(axis + turn) % 3]));
+        rects.dedup_by(|next, kept| kept.joined(next, axis).map(|joined| *kept = joined).is_some());
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
 
     const OUTER: Axes = [4, 3, 3];
@@ -150,19 +121,12 @@ mod tests {
     }
 
     #[test]
-    fn a_hole_and_what_is_around_it_partition_the_box() {
+    fn an_intersection_holds_the_common_points() {
         let rects = every_rect();
-        for (outer, other) in rects.iter().zip(rects.iter().cycle().step_by(37)) {
-            let others: BTreeSet<_> = points(other).into_iter().collect();
-            let (inside, outside): (Vec<_>, Vec<_>) =
-                points(outer).into_iter().partition(|point| others.contains(point));
-            let hole = outer.intersection(other);
-            assert_eq!(hole.as_ref().map(points).unwrap_or_default(), inside);
-            if let Some(hole) = hole {
-                let mut around: Vec<_> = outer.around(&hole).flat_map(|r| points(&r)).collect();
-                around.sort_unstable();
-                assert_eq!(around, outside);
-            }
+        for (one, other) in rects.iter().zip(rects.iter().cycle().step_by(37)) {
+            let common: Vec<_> =
+                points(one).into_iter().filter(|point| points(other).contains(point)).collect();
+            assert_eq!(one.intersection(other).as_ref().map(points).unwrap_or_default(), common);
         }
     }
 
@@ -173,7 +137,7 @@ mod tests {
             let mut cells: Vec<_> = (points(&rect).into_iter().rev())
                 .map(|rank| Rect { start: cell(rank), end: cell(rank).map(|at| at + 1) })
                 .collect();
-            coalesce(&mut cells, |cell| cell, |_, _| true);
+            coalesce(&mut cells);
             assert_eq!(cells, [rect]);
         }
     }

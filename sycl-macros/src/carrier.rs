@@ -88,7 +88,7 @@ fn register(crate_name: &str, images: &Result<Vec<Image>, String>) -> TokenStrea
             // Tells Cargo and build caches that the expansion depends on it.
             let _ = ::core::option_env!("SYCL_TARGETS");
             ::sycl::__register_images! {
-                ::sycl::__private::CrateImages { crate_name: #crate_name, images: #images }
+                unsafe ::sycl::__private::CrateImages { crate_name: #crate_name, images: #images }
             }
         };
     }

@@ -62,7 +62,7 @@ pub(crate) fn device_copy(input: DeriveInput) -> Result<TokenStream> {
     let bare = bare.get(1..bare.len().saturating_sub(1)).unwrap_or_default();
     let bounds = where_clause.map(|clause| &clause.predicates);
     Ok(quote! {
-        ::sycl::__by_value!([#(#bare)*] #name #arguments [#bounds] &[#(#layout),*]);
+        ::sycl::__by_value!(unsafe [#(#bare)*] #name #arguments [#bounds] &[#(#layout),*]);
         unsafe impl #parameters ::sycl::DeviceCopy for #name #arguments #where_clause {}
     })
 }
@@ -136,6 +136,8 @@ pub(crate) fn pod(input: DeriveInput) -> Result<TokenStream> {
 
             #[inline]
             unsafe fn store(self, to: *mut Self, form: ::sycl::__private::Form) {
+                // However `packed` was spelled, rustc refuses a reference to a misaligned field.
+                #(let _ = &self.#fields;)*
                 unsafe { #(#as_pod::store(self.#fields, &raw mut (*to).#fields, form);)* }
             }
         }

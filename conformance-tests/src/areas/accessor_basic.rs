@@ -275,3 +275,12 @@ fn lu_works_on_disjoint_windows(queue: &Queue) -> Outcome {
     }
     expect(&matrix, model)
 }
+
+/// A linear id counts padding too, so it cannot tell a padded accessor where the edge is.
+#[apply(case)]
+fn padding_needs_the_buffers_dimensions(queue: &Queue) -> Outcome {
+    let kernel = kernel!([_cell = numbered([9]).each_mut().padded()] |_: NdItem<2>| ());
+    let launch = queue.parallel_for(NdRange::covering([3, 3], [2, 2]), kernel);
+    assert_mentions(&refused(launch, Errc::Invalid), "1-D buffer");
+    Ok(())
+}

@@ -130,3 +130,13 @@ fn elements_of_no_size(queue: &Queue) -> Outcome {
     assert_eq!(others.host_read()?.len(), 9);
     expect(&out, [9; 9])
 }
+
+/// An empty buffer costs nothing, however long its other sides are.
+#[apply(case)]
+fn empty_with_a_huge_side(queue: &Queue) -> Outcome {
+    let empty = Buffer::<u8, 2>::zeroed([usize::MAX, 0])?;
+    queue.fill(&empty, 1)?;
+    empty.copy_from_slice(&[])?;
+    assert_eq!(format!("{:?}", empty.host_read()?), "[]");
+    expect(&empty, [])
+}

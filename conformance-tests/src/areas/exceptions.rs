@@ -166,3 +166,34 @@ fn replacing_the_data_clears_the_failure(queue: &Queue) -> Outcome {
     }
     Ok(())
 }
+
+/// A launch that is already queued when its input fails does not run on what was half written.
+#[apply(case)]
+fn what_follows_a_failure_is_skipped(queue: &Queue) -> Outcome {
+    require(queue.device().is_cpu(), "a GPU has been handed the launch by then")?;
+    let (seeds, copy, steps) = (filled([1], 0u64), filled([1], 0u64), filled([1], 0u64));
+    let gate = Gate::close(queue)?;
+    queue.submit(|h| {
+        h.depends_on(&gate.event);
+        h.single_task(kernel!(
+            [seed = seeds.each_mut()] || {
+                (0..1_000_000).for_each(|at| _ = std::hint::black_box(at));
+                assert!(*seed > 0, "spoiled 5");
+            }
+        ));
+    })?;
+    queue.copy(&seeds, &copy)?;
+    // From zero, Collatz's sequence never reaches one.
+    queue.single_task(kernel!(
+        [seed = copy.read(), steps = steps.each_mut()] || {
+            let mut value = seed[0];
+            while value != 1 {
+                value = if value % 2 == 0 { value / 2 } else { 3 * value + 1 };
+                *steps = steps.wrapping_add(1);
+            }
+        }
+    ))?;
+    drop(gate);
+    assert_mentions(&refused(steps.to_vec(), Errc::Kernel), "spoiled 5");
+    Ok(())
+}

@@ -86,3 +86,20 @@ fn a_kernel_with_many_registers_launches(queue: &Queue) -> Outcome {
     queue.parallel_for(size..2048, plain)?;
     expect(&data, (0..2048).map(|seed| churn(seed, 3)))
 }
+
+/// Any name that Rust allows makes a name that every target allows.
+#[apply(case)]
+fn unusual_names(queue: &Queue) -> Outcome {
+    #[sycl::kernel]
+    fn _2d(_: Item, element: &mut usize) {
+        *element += 2;
+    }
+    #[sycl::kernel]
+    fn änderung(_: Item, element: &mut usize) {
+        *element *= 3;
+    }
+    let data = numbered([2]);
+    queue.parallel_for(2, _2d(data.each_mut()))?;
+    queue.parallel_for(2, änderung(data.each_mut()))?;
+    expect(&data, [6, 9])
+}

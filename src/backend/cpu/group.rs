@@ -13,6 +13,7 @@ use corosensei::{Coroutine, CoroutineResult, Yielder};
 use super::fibers::{FiberStack, Lease};
 use super::panics;
 use crate::backend::Launch;
+use crate::kernel::entry::RunItem;
 use crate::kernel::intrinsics::GroupRunner;
 use crate::kernel::word::Form;
 use crate::kernel::work_item::{LOCAL_MEMORY_ALIGNMENT, WorkItem};
@@ -45,6 +46,7 @@ type Fiber = Coroutine<Resume, Pause, (), FiberStack>;
 /// What one thread needs to run groups of one launch.
 pub(super) struct GroupEngine<'task> {
     launch: &'task Launch,
+    run_item: RunItem,
     failure: &'task OnceLock<Error>,
     local_memory: Vec<LocalLine>,
     stacks: Lease,
@@ -56,6 +58,7 @@ pub(super) struct GroupEngine<'task> {
 /// The state of the running group, which its fibers share.
 struct Group<'task> {
     launch: &'task Launch,
+    run_item: RunItem,
     failure: &'task OnceLock<Error>,
     id: Axes,
     size: usize,
@@ -66,10 +69,15 @@ struct Group<'task> {
 }
 
 impl<'task> GroupEngine<'task> {
-    pub(super) fn new(launch: &'task Launch, failure: &'task OnceLock<Error>) -> Self {
+    pub(super) fn new(
+        launch: &'task Launch,
+        run_item: RunItem,
+        failure: &'task OnceLock<Error>,
+    ) -> Self {
         let lines = launch.local_bytes.div_ceil(LOCAL_MEMORY_ALIGNMENT);
         Self {
             launch,
+            run_item,
             failure,
             local_memory: vec![LocalLine([0; _]); lines],
             stacks: Lease::new(launch.group_size.iter().product()),
@@ -86,6 +94,7 @@ impl<'task> GroupEngine<'task> {
     pub(super) unsafe fn run(&mut self, rank: usize) {
         let group = Group {
             launch: self.launch,
+            run_item: self.run_item,
             failure: self.failure,
             id: delinearize(rank, self.launch.block.header().group_range),
             size: self.launch.group_size.iter().product(),
@@ -181,7 +190,7 @@ impl Group<'_> {
                     group: Some(&(&runner as &dyn GroupRunner)),
                 };
                 // SAFETY: the block is this kernel's, and each rank is handed out once.
-                unsafe { (launch.kernel.run_item)(launch.block.as_ptr(), &item) };
+                unsafe { (self.run_item)(launch.block.as_ptr(), &item) };
                 self.finished.set(Some(rank));
             }
         });

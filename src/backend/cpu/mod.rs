@@ -7,7 +7,7 @@ mod pool;
 mod stream;
 mod task;
 
-use super::{Driver, Format, FoundPlatform, KernelHandle, Memory, Stream};
+use super::{Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory, Stream};
 use crate::value::error::Result;
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -16,7 +16,6 @@ use crate::value::properties::{
 /// As on current GPUs, so that a launch that suits one suits the CPU too.
 const MAX_GROUP_SIZE: usize = 1024;
 const LOCAL_MEMORY: usize = 256 << 10;
-const MAX_PARAMETER_SIZE: usize = 64 << 10;
 
 struct Cpu;
 

@@ -1,10 +1,11 @@
 //! Feeds one queue's operations to the pool, each when the one before has finished.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::{Condvar, Mutex};
+use smallvec::SmallVec;
 
 use super::pool;
 use super::task::Task;
@@ -26,8 +27,23 @@ pub(super) struct Line {
 struct State {
     issued: Ticket,
     /// The operations behind the one that is running.
-    waiting: VecDeque<Operation>,
-    failures: VecDeque<(Ticket, Error)>,
+    waiting: VecDeque<(Operation, Inputs)>,
+    /// The operations that failed, or that are skipped because an input did, until they retire.
+    spoiled: BTreeMap<Ticket, Option<Error>>,
+}
+
+type Inputs = SmallVec<[Ticket; 2]>;
+
+/// Skips an operation whose input is half written: on such data, a loop might never end.
+fn skip_if_spoiled(
+    spoiled: &mut BTreeMap<Ticket, Option<Error>>,
+    ticket: Ticket,
+    (operation, inputs): &mut (Operation, Inputs),
+) {
+    if inputs.iter().any(|input| spoiled.contains_key(input)) {
+        *operation = Operation::Nothing;
+        spoiled.insert(ticket, None);
+    }
 }
 
 impl Line {
@@ -35,23 +51,33 @@ impl Line {
     pub(super) fn finish(self: &Arc<Self>, failure: Option<Error>) {
         let mut state = self.state.lock();
         let ticket = self.finished.fetch_add(1, Ordering::Release) + 1;
-        state.failures.extend(failure.map(|error| (ticket, error)));
+        if failure.is_some() {
+            let State { waiting, spoiled, .. } = &mut *state;
+            spoiled.insert(ticket, failure);
+            (ticket + 1..)
+                .zip(waiting)
+                .for_each(|(ticket, entry)| skip_if_spoiled(spoiled, ticket, entry));
+        }
         let next = state.waiting.pop_front();
         drop(state);
         self.progressed.notify_all();
-        if let Some(operation) = next {
+        if let Some((operation, _)) = next {
             pool::run(Task::new(operation, self.clone()));
         }
     }
 }
 
 impl Stream for CpuStream {
-    unsafe fn enqueue(&self, operation: Operation) -> Result<Ticket, Refusal> {
-        Ok(self.push(operation))
+    unsafe fn enqueue(
+        &self,
+        operation: Operation,
+        inputs: &mut dyn Iterator<Item = Ticket>,
+    ) -> Result<Ticket, Refusal> {
+        Ok(self.push((operation, inputs.collect())))
     }
 
     fn mark(&self) -> Ticket {
-        self.push(Operation::Nothing)
+        self.push((Operation::Nothing, Inputs::new()))
     }
 
     fn poll(&self, _: Option<Ticket>) -> Ticket {
@@ -65,20 +91,21 @@ impl Stream for CpuStream {
     }
 
     fn take_outcome(&self, ticket: Ticket) -> Result<()> {
-        let failure = self.0.state.lock().failures.pop_front_if(|(failed, _)| *failed == ticket);
-        failure.map_or(Ok(()), |(_, error)| Err(error))
+        self.0.state.lock().spoiled.remove(&ticket).flatten().map_or(Ok(()), Err)
     }
 }
 
 impl CpuStream {
-    fn push(&self, operation: Operation) -> Ticket {
+    fn push(&self, mut entry: (Operation, Inputs)) -> Ticket {
         let mut state = self.0.state.lock();
+        let ticket = state.issued + 1;
+        skip_if_spoiled(&mut state.spoiled, ticket, &mut entry);
         if state.issued == self.poll(None) {
-            pool::run(Task::new(operation, self.0.clone()));
+            pool::run(Task::new(entry.0, self.0.clone()));
         } else {
-            state.waiting.push_back(operation);
+            state.waiting.push_back(entry);
         }
-        state.issued += 1;
-        state.issued
+        state.issued = ticket;
+        ticket
     }
 }

@@ -9,6 +9,7 @@ use super::group::GroupEngine;
 use super::stream::Line;
 use super::{panics, pool};
 use crate::backend::{Address, Launch, Operation, Pattern};
+use crate::kernel::entry::{PlainForm, RunRange};
 use crate::value::axes::delinearize;
 use crate::value::error::Error;
 
@@ -33,10 +34,10 @@ impl Task {
     /// `operation` is one that [`Stream::enqueue`](crate::backend::Stream::enqueue) was given.
     pub(super) fn new(operation: Operation, line: Arc<Line>) -> Arc<Self> {
         let units = match &operation {
-            Operation::Launch(launch) if launch.is_grouped => {
-                launch.block.header().group_range.iter().product()
-            }
-            Operation::Launch(launch) => launch.block.header().range.iter().product(),
+            Operation::Launch(launch) => match launch.kernel.plain_form {
+                PlainForm::Range(_) => launch.block.header().range.iter().product(),
+                PlainForm::Groups(_) => launch.block.header().group_range.iter().product(),
+            },
             _ => 1,
         };
         Arc::new(Self {
@@ -90,15 +91,18 @@ impl Task {
     ) {
         match &self.operation {
             Operation::Nothing => {}
-            Operation::Launch(launch) if launch.is_grouped => {
-                let engine = engine.get_or_insert_with(|| GroupEngine::new(launch, &self.failure));
-                for group in units.take_while(|_| self.failure.get().is_none()) {
-                    // SAFETY: the caller's promise.
-                    unsafe { engine.run(group) };
+            Operation::Launch(launch) => match launch.kernel.plain_form {
+                // SAFETY: the caller's promise.
+                PlainForm::Range(run) => unsafe { self.run_range(launch, run, units) },
+                PlainForm::Groups(run) => {
+                    let engine =
+                        engine.get_or_insert_with(|| GroupEngine::new(launch, run, &self.failure));
+                    for group in units.take_while(|_| self.failure.get().is_none()) {
+                        // SAFETY: the caller's promise.
+                        unsafe { engine.run(group) };
+                    }
                 }
-            }
-            // SAFETY: the caller's promise.
-            Operation::Launch(launch) => unsafe { self.run_range(launch, units) },
+            },
             Operation::Fill { to, pattern } => {
                 // SAFETY: the caller's promise.
                 to.runs().for_each(|(start, bytes)| unsafe { fill(start, bytes, pattern) });
@@ -112,12 +116,10 @@ impl Task {
         }
     }
 
-    unsafe fn run_range(&self, launch: &Launch, ranks: ops::Range<usize>) {
+    unsafe fn run_range(&self, launch: &Launch, run: RunRange, ranks: ops::Range<usize>) {
         let culprit = Cell::new(0);
         // SAFETY: the block is this kernel's, and the caller's promise.
-        let outcome = panics::catch(|| unsafe {
-            (launch.kernel.run_range)(launch.block.as_ptr(), ranks, &culprit)
-        });
+        let outcome = panics::catch(|| unsafe { run(launch.block.as_ptr(), ranks, &culprit) });
         if let Err(panic) = outcome {
             let position = delinearize(culprit.get(), launch.block.header().range);
             self.failure.get_or_init(|| panic.into_error(launch, position));

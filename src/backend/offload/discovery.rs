@@ -10,17 +10,13 @@ use offload_sys::{LoadError, SONAME};
 
 use super::device::OffloadDevice;
 use super::library::{CallError, Handle, Offload, ol};
-use crate::backend::FoundPlatform;
-use crate::kernel::work_item::Header;
+use crate::backend::{FoundPlatform, MAX_PARAMETER_SIZE};
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
 };
 
 /// The backends that liboffload may offer.
 pub(crate) const BACKENDS: [Backend; 3] = [Backend::Cuda, Backend::Hip, Backend::LevelZero];
-
-/// The size of a kernel's parameters that CUDA and HSA both guarantee.
-const MAX_BLOCK_SIZE: usize = 4096;
 
 /// Local memory is addressed with offsets of this reach.
 const MAX_LOCAL_MEMORY: u64 = 512 << 10;
@@ -199,7 +195,7 @@ unsafe fn describe(
         global_memory: ask!(GlobalMemSize).ok(),
         max_allocation: ask!(MaxMemAllocSize)?,
         local_memory: ask!(WorkGroupLocalMemSize)?.min(MAX_LOCAL_MEMORY) as usize,
-        max_parameter_size: MAX_BLOCK_SIZE - size_of::<Header>(),
+        max_parameter_size: MAX_PARAMETER_SIZE,
     };
     let max_grid = axes(ask!(MaxWorkSizePerDimension)?);
     if [[properties.max_group_size; 3], properties.max_group_extent, max_grid]

@@ -30,7 +30,7 @@ unsafe impl<T> Sync for Handle<*mut T> {}
 
 /// A call that failed.
 #[derive(Debug, thiserror::Error)]
-#[error("{function} failed: {cause}")]
+#[error("{} failed: {cause}", .function.trim_start_matches("offload_sys::info::"))]
 pub(super) struct CallError {
     function: &'static str,
     cause: String,
@@ -93,7 +93,7 @@ impl Offload {
     ///
     /// `handle` is live.
     pub(super) unsafe fn info<K: Key>(&self, handle: K::Handle) -> Result<K::Value, CallError> {
-        let query = std::any::type_name::<K>().trim_start_matches("offload_sys::info::");
+        let query = std::any::type_name::<K>();
         // SAFETY: the caller's promise.
         self.take_turn(query, |library| unsafe { library.info::<K>(handle) })
     }

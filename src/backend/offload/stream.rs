@@ -243,7 +243,11 @@ impl OffloadStream {
 }
 
 impl Stream for OffloadStream {
-    unsafe fn enqueue(&self, operation: Operation) -> Result<Ticket, Refusal> {
+    unsafe fn enqueue(
+        &self,
+        operation: Operation,
+        _: &mut dyn Iterator<Item = Ticket>,
+    ) -> Result<Ticket, Refusal> {
         let mut state = self.state.lock();
         let mut progress = Progress(0);
         let failed = |what: &str, cause: CallError| {

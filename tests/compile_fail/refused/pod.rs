@@ -20,6 +20,10 @@ struct Fields {
 #[derive(Clone, Copy, DeviceCopy, Pod)]
 struct Wrapper<T>(T);
 
+#[derive(Clone, Copy, DeviceCopy, Pod)] //~ ERROR E0793
+#[repr(C, r#packed)]
+struct RawPacked(u8, u64);
+
 fn shared(flags: Buffer<bool>, wrapped: Buffer<Wrapper<bool>>, pairs: Buffer<[(u8, bool); 2]>) {
     flags.read_write(); //~ ERROR does not accept every bit pattern
     wrapped.read_write(); //~ ERROR does not accept every bit pattern
