@@ -204,10 +204,8 @@ mod tests {
     fn bytes_compare_as_slices_do() {
         for (left, right) in [(b"abc", b"abc"), (b"abc", b"abd"), (b"\xffaa", b"azz")] {
             // SAFETY: each side has three bytes.
-            assert_eq!(
-                unsafe { compare_bytes(left.as_ptr(), right.as_ptr(), 3) }.cmp(&0),
-                left.cmp(right)
-            );
+            let difference = unsafe { compare_bytes(left.as_ptr(), right.as_ptr(), 3) };
+            assert_eq!(difference.cmp(&0), left.cmp(right));
         }
     }
 }
