@@ -1,0 +1,22 @@
+//! Builds fixtures, runs them and reads their images.
+
+mod flow;
+mod program;
+mod project;
+mod ptx;
+mod ptxas;
+
+pub(crate) use self::program::{Program, Run};
+pub(crate) use self::project::{Profile, Project};
+pub(crate) use self::ptx::{Image, Images};
+pub(crate) use self::ptxas::assert_assembles;
+
+/// Asserts that one line of `text`, with the indented lines below it, has all of `words`.
+#[track_caller]
+pub(crate) fn assert_says(text: &str, words: &[&str]) {
+    let joined = text.replace("\n ", " ");
+    assert!(
+        joined.lines().any(|message| words.iter().all(|word| message.contains(word))),
+        "no message has all of {words:?}:\n{text}"
+    );
+}

@@ -1,0 +1,71 @@
+//! Runs a program that has been built.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use offload_double::{Device, Log, Script, library_path};
+
+use super::Images;
+use super::project::remove_variables;
+
+/// An executable, and the folder for what it writes.
+pub(crate) struct Program {
+    folder: PathBuf,
+}
+
+/// What a program did on the double.
+pub(crate) struct Run {
+    pub(crate) stdout: String,
+    /// The entry point of each launch.
+    pub(crate) launched: Vec<String>,
+    pub(crate) images: Images,
+}
+
+impl Program {
+    /// Takes `built` out of the way of the next build. It is linked, because a copy that another
+    /// thread's child still held open for writing could not be run.
+    pub(super) fn keep(built: &Path, folder: PathBuf) -> Self {
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir_all(&folder).unwrap();
+        fs::hard_link(built, folder.join("program")).unwrap();
+        Self { folder }
+    }
+
+    /// Returns what it printed.
+    #[track_caller]
+    pub(crate) fn run_on_cpu(&self) -> String {
+        self.run("native_cpu:*")
+    }
+
+    #[track_caller]
+    pub(crate) fn run_on_double(&self) -> Run {
+        let stdout = self.run("cuda:*");
+        let log = Log::read(self.folder.join("calls.log")).unwrap();
+        let launched = log.launches().iter().map(|launch| launch.kernel.clone()).collect();
+        Run { stdout, launched, images: self.images() }
+    }
+
+    /// The images that the last run wrote.
+    pub(crate) fn images(&self) -> Images {
+        Images::read(&self.folder.join("images"))
+    }
+
+    #[track_caller]
+    fn run(&self, selector: &str) -> String {
+        let _ = fs::remove_file(self.folder.join("calls.log"));
+        let mut command = Command::new(self.folder.join("program"));
+        remove_variables(&mut command, &["SYCL_"]);
+        let script = Script::new().device(Device::cuda()).log("calls.log");
+        let output = (command.current_dir(&self.folder))
+            .env("SYCL_DEVICE_SELECTOR", selector)
+            .env("SYCL_DUMP_IMAGES", "images")
+            .env("SYCL_LIBOFFLOAD_PATH", library_path())
+            .env(Script::VARIABLE, script.to_string())
+            .output()
+            .unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && stderr.is_empty(), "{command:?}:\n{stderr}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+}

@@ -1,0 +1,49 @@
+//! A launch gets its own kernel's image, or none.
+
+use std::sync::LazyLock;
+
+use crate::harness::{Profile, Project, Run, assert_assembles, assert_says};
+
+#[test]
+fn siblings_keep_their_images_in_every_profile() {
+    const MARKS: [u32; 7] = [70_001, 70_002, 70_003, 70_004, 70_005, 70_006, 70_007];
+    let project = Project::new("siblings", "siblings.rs");
+    for profile in [Profile::Dev, Profile::Release, Profile::FatLto, Profile::PanicAbort] {
+        let has_assertions = matches!(profile, Profile::Dev | Profile::PanicAbort);
+        let absent = if has_assertions { 70_004 } else { 70_001 };
+        let expected: Vec<_> = MARKS.into_iter().filter(|&mark| mark != absent).collect();
+
+        let run = project.build(profile).run_on_double();
+        assert_eq!(run.launched.len(), expected.len(), "{profile:?}");
+        for (symbol, expected) in run.launched.iter().zip(expected) {
+            let image = run.images.get(symbol);
+            let found: Vec<_> = MARKS.into_iter().filter(|&mark| image.has_operand(mark)).collect();
+            assert_eq!(found, [expected], "{image}");
+        }
+        assert_assembles(&run.images);
+    }
+}
+
+static TWO_FACED: LazyLock<[Run; 2]> = LazyLock::new(|| {
+    let project = Project::new("two-faced", "two_faced.rs");
+    Profile::USUAL.map(|profile| project.build(profile).run_on_double())
+});
+
+#[test]
+fn a_type_that_the_passes_see_differently_fails_the_launch() {
+    for run in &*TWO_FACED {
+        for place in ["value", "element", "option", "field", "named", "offsets"] {
+            assert_says(&run.stdout, &[&format!("{place}: KernelNotSupported"), "type layouts"]);
+        }
+        assert_says(&run.stdout, &["steady: launched"]);
+        assert_assembles(&run.images);
+    }
+}
+
+#[test]
+#[ignore = "a known bug: a `DeviceFn`'s layout hash has only its size and alignment"]
+fn such_a_type_fails_the_launch_when_a_device_fn_captures_it() {
+    for run in &*TWO_FACED {
+        assert_says(&run.stdout, &["capture: KernelNotSupported", "type layouts"]);
+    }
+}

@@ -1,0 +1,16 @@
+//! What the device compiler makes of whole Cargo projects, judged without a GPU.
+//!
+//! Each test builds programs from `fixtures/` as a user would. It then reads their PTX, or runs
+//! them on the double of liboffload, which checks a launch against its image but runs nothing.
+//!
+//! The tests that need `ptxas` take it from `PATH`. Without it they skip, unless the list in
+//! `SYCL_TEST_REQUIRE` names `ptxas`.
+#![cfg(target_os = "linux")]
+
+mod barriers;
+mod harness;
+mod identity;
+mod instructions;
+mod libraries;
+mod new_project;
+mod statics;
