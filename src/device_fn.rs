@@ -43,7 +43,7 @@ impl<F: Copy + Send + Sync + 'static> DeviceFn<F> {
 
     /// # Safety
     ///
-    /// `close_over` returns a closure over `captures` and nothing else, and each is a [`Capture`].
+    /// `close_over` returns a closure over `captures` and nothing else, and each came from [`hold`].
     #[doc(hidden)]
     pub unsafe fn from_parts<C>((captures, close_over): (C, fn(C) -> F)) -> Self {
         Self { closure: close_over(captures) }
@@ -86,7 +86,10 @@ unsafe impl<F: Copy + Send + Sync + 'static> KernelArg for DeviceFn<F> {
     message = "`device_fn!` cannot capture `{Self}`",
     note = "it can capture `DeviceCopy` values and other `device_fn!` closures; pass accessors to the kernel itself"
 )]
-pub trait Capture: Sealed {
+pub trait Capture: Sealed + 'static {
+    /// A hash of its layout.
+    const LAYOUT: u64;
+
     /// What the closure holds.
     type Held;
 
@@ -94,13 +97,23 @@ pub trait Capture: Sealed {
     fn hold(self) -> Self::Held;
 }
 
-/// Calling [`Capture::hold`] directly would also report a missing `Sealed`.
-pub fn hold<C: Capture>(capture: C) -> C::Held {
-    capture.hold()
+/// What a closure keeps for one entry of `device_fn!`'s list: the value, and a check to call.
+///
+/// A closure's type hides its captures from the hash that a launch compares. So the check carries the
+/// host's hash, and panics in an image that was compiled with another.
+pub fn hold<C: Capture>(capture: C) -> (C::Held, impl Fn() + Copy + Send + Sync + 'static) {
+    let on_host = C::LAYOUT;
+    (capture.hold(), move || {
+        assert!(
+            on_host == C::LAYOUT,
+            "the device compiler saw other type layouts than the host's did; build again"
+        )
+    })
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: DeviceCopy> Capture for T {
+    const LAYOUT: u64 = <T as KernelArg>::LAYOUT;
     type Held = T;
 
     fn hold(self) -> T {
@@ -108,7 +121,9 @@ impl<T: DeviceCopy> Capture for T {
     }
 }
 
-impl<F> Capture for DeviceFn<F> {
+impl<F: 'static> Capture for DeviceFn<F> {
+    // It confirms its own captures.
+    const LAYOUT: u64 = 0;
     type Held = F;
 
     fn hold(self) -> F {

@@ -1,10 +1,10 @@
 //! `device_fn!`.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{ExprClosure, Result};
+use syn::{Expr, ExprClosure, Result, Stmt, parse_quote};
 
 use crate::captures::{self, Capture, nest};
 use crate::carrier::carry_images;
@@ -26,7 +26,17 @@ pub(crate) fn expand(Input { captures, mut closure }: Input) -> Result<TokenStre
     let values = nest(captures.iter().map(
         |Capture { value, .. }| quote_spanned!(value.span()=> ::sycl::__private::hold(#value)),
     ));
-    let names = nest(captures.iter().map(|capture| &capture.name));
+    let checks: Vec<_> = (0..captures.len())
+        .map(|at| format_ident!("check{at}", span = Span::mixed_site()))
+        .collect();
+    let names = nest(
+        captures.iter().zip(&checks).map(|(Capture { name, .. }, check)| quote!((#name, #check))),
+    );
+    let calls: Vec<Stmt> = parse_quote!(#(#checks();)*);
+    match &mut *closure.body {
+        Expr::Block(body) => drop(body.block.stmts.splice(..0, calls)),
+        body => *body = parse_quote!({ #(#calls)* #body }),
+    }
     closure.capture = Some(Default::default());
     let parts = Ident::new("parts", Span::mixed_site());
     // The outer closure must coerce to `fn`, so the inner one can capture only the list. The user's

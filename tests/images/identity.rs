@@ -39,11 +39,3 @@ fn a_type_that_the_passes_see_differently_fails_the_launch() {
         assert_assembles(&run.images);
     }
 }
-
-#[test]
-#[ignore = "a known bug: a `DeviceFn`'s layout hash has only its size and alignment"]
-fn such_a_type_fails_the_launch_when_a_device_fn_captures_it() {
-    for run in &*TWO_FACED {
-        assert_says(&run.stdout, &["capture: KernelNotSupported", "type layouts"]);
-    }
-}

@@ -133,3 +133,22 @@ fn nested_device_closures(queue: &Queue) -> Outcome {
     queue.parallel_for(50, kernel!([pass] |_: Item| *pass.x = (pass.f)(*pass.x)))?;
     expect(&data, (0..50).map(|x| (3 * (x + 7) + 7) * 7))
 }
+
+/// A capture that an image would read differently fails the launch, and gives no wrong value.
+#[apply(case)]
+fn a_capture_with_two_layouts(queue: &Queue) -> Outcome {
+    #[derive(Clone, Copy, DeviceCopy)]
+    #[repr(u8)]
+    enum Mode {
+        // Only the device compiler's own run of rustc has this variable.
+        Shifting = 1 + option_env!("SYCL_COMPILER_FOLDER").is_some() as u8,
+    }
+    let (mode, found) = (Mode::Shifting, filled([1], 0u8));
+    let read = device_fn!([mode] || mode as u8);
+    queue.single_task(kernel!([read, found = found.each_mut()] || *found = read()))?;
+    if queue.device().is_cpu() {
+        return expect(&found, [1]);
+    }
+    assert_mentions(&refused(found.to_vec(), Errc::Kernel), "type layouts");
+    Ok(())
+}
