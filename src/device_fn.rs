@@ -1,6 +1,7 @@
 //! Closures that can be passed to a kernel.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use crate::argument::{KernelArg, Sealed};
 use crate::data::{DeviceCopy, shape_of};
@@ -86,9 +87,9 @@ unsafe impl<F: Copy + Send + Sync + 'static> KernelArg for DeviceFn<F> {
     message = "`device_fn!` cannot capture `{Self}`",
     note = "it can capture `DeviceCopy` values and other `device_fn!` closures; pass accessors to the kernel itself"
 )]
-pub trait Capture: Sealed + 'static {
-    /// A hash of its layout.
-    const LAYOUT: u64;
+pub trait Capture: Sealed {
+    /// The type whose layout the closure relies on.
+    type Checked: DeviceCopy;
 
     /// What the closure holds.
     type Held;
@@ -97,23 +98,50 @@ pub trait Capture: Sealed + 'static {
     fn hold(self) -> Self::Held;
 }
 
-/// What a closure keeps for one entry of `device_fn!`'s list: the value, and a check to call.
+/// What a closure keeps for one entry of `device_fn!`'s list.
+pub fn hold<C: Capture>(capture: C) -> (C::Held, HostLayout<C::Checked>) {
+    (capture.hold(), HostLayout(C::Checked::LAYOUT, PhantomData))
+}
+
+/// The host's hash of a capture's layout.
 ///
-/// A closure's type hides its captures from the hash that a launch compares. So the check carries the
-/// host's hash, and panics in an image that was compiled with another.
-pub fn hold<C: Capture>(capture: C) -> (C::Held, impl Fn() + Copy + Send + Sync + 'static) {
-    let on_host = C::LAYOUT;
-    (capture.hold(), move || {
+/// A closure's type hides its captures from the hash that a launch compares, so the closure carries
+/// this and compares it itself.
+#[derive(Clone, Copy, Debug)]
+pub struct HostLayout<T>(u64, PhantomData<T>);
+
+impl<T: DeviceCopy> HostLayout<T> {
+    /// Panics in an image that was compiled for another layout.
+    #[inline]
+    #[track_caller]
+    pub fn confirm(self) {
         assert!(
-            on_host == C::LAYOUT,
+            self.0 == T::LAYOUT,
             "the device compiler saw other type layouts than the host's did; build again"
-        )
-    })
+        );
+    }
+}
+
+/// Where `confirm` is found for a capture that [`hold`] has refused, which is error enough.
+#[derive(Debug)]
+pub struct AlreadyRefused;
+
+impl AlreadyRefused {
+    /// It is never compiled into a program.
+    pub fn confirm(&self) {}
+}
+
+impl<T> std::ops::Deref for HostLayout<T> {
+    type Target = AlreadyRefused;
+
+    fn deref(&self) -> &AlreadyRefused {
+        &AlreadyRefused
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: DeviceCopy> Capture for T {
-    const LAYOUT: u64 = <T as KernelArg>::LAYOUT;
+    type Checked = T;
     type Held = T;
 
     fn hold(self) -> T {
@@ -121,9 +149,9 @@ impl<T: DeviceCopy> Capture for T {
     }
 }
 
-impl<F: 'static> Capture for DeviceFn<F> {
+impl<F> Capture for DeviceFn<F> {
     // It confirms its own captures.
-    const LAYOUT: u64 = 0;
+    type Checked = ();
     type Held = F;
 
     fn hold(self) -> F {

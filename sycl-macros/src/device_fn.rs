@@ -32,7 +32,7 @@ pub(crate) fn expand(Input { captures, mut closure }: Input) -> Result<TokenStre
     let names = nest(
         captures.iter().zip(&checks).map(|(Capture { name, .. }, check)| quote!((#name, #check))),
     );
-    let calls: Vec<Stmt> = parse_quote!(#(#checks();)*);
+    let calls: Vec<Stmt> = parse_quote!(#(#checks.confirm();)*);
     match &mut *closure.body {
         Expr::Block(body) => drop(body.block.stmts.splice(..0, calls)),
         body => *body = parse_quote!({ #(#calls)* #body }),
