@@ -4,11 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use crate::driver::journal::{Entry, Journal};
+use crate::driver::upstream::Upstream;
 use crate::llvm::{self, Linkage, Machine, Module, Value};
 use crate::passes::describe::{self, Kernel};
 use crate::passes::{
-    Refusal, arithmetic, atomics, fault_checks, formatters, inline, leave_host, legality,
-    library_calls, merge_barriers, panics, pin_barriers, read_only, uniform_barriers, unroll,
+    Refusal, arithmetic, atomics, fault_checks, formatters, host_processor, inline, leave_host,
+    legality, library_calls, link_upstream, merge_barriers, panics, pin_barriers, read_only,
+    uniform_barriers, unroll,
 };
 use crate::targets::ptx;
 use crate::{Diagnostic, Image, builtins};
@@ -30,6 +32,7 @@ pub(crate) fn run(
     bitcode: &Path,
     folder: &Path,
     crate_id: u64,
+    upstream: &Upstream<'_>,
     journal: &mut Journal,
 ) -> Result<(), String> {
     llvm::load()?;
@@ -54,10 +57,23 @@ pub(crate) fn run(
         "always-inline,globaldce,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)",
     );
 
-    machine.adopt(&module);
-    formatters::run(&module);
-    panics::use_stand_ins(&module, &builtins);
-    leave_host::keep_only(&module, &machine, &describers);
+    // Cutting off panics' code first keeps it from being sought upstream.
+    let prepare = |module: &Module| {
+        machine.adopt(module);
+        leave_host::name_intrinsics(module);
+        formatters::run(module);
+        panics::use_stand_ins(module, &builtins);
+    };
+    prepare(&module);
+    let load = |name: &str| {
+        upstream
+            .bitcode(name)
+            .iter()
+            .map(|bitcode| Module::parse(bitcode))
+            .inspect(prepare)
+            .collect()
+    };
+    link_upstream::run(&module, load, || leave_host::keep_only(&module, &machine, &describers));
     leave_host::run(&module, &machine);
     merge_barriers::run(&module, &machine);
     let names: Vec<_> = describers.into_iter().map(Value::name).collect();
@@ -114,6 +130,9 @@ impl Pipeline<'_> {
         kernel.body.set_name(BODY);
         leave_host::keep_only(module, machine, &[kernel.body]);
         let depths = pin_barriers::pin(module, machine, kernel.body)?;
+        let equivalents = self.parse(host_processor::EQUIVALENTS);
+        host_processor::run(module, &equivalents);
+        self.link_if_used(module, equivalents);
         read_only::prepare(module);
         arithmetic::run(module, kernel.arithmetic);
         panics::report_foreign_assertions(module, &self.builtins);

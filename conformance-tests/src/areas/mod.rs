@@ -11,6 +11,7 @@ mod device;
 mod device_selector;
 mod event;
 mod exceptions;
+mod foreign_code;
 mod foreign_types;
 mod handler;
 mod host_accessor;

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// Options with a value that the device pass sets itself, or that would only disturb it.
@@ -37,6 +37,8 @@ const REPLACED_CODEGEN_OPTIONS: &[&str] = &[
 
 #[derive(Debug, Default)]
 pub(super) struct Invocation {
+    /// All of it, with any `@file` expanded.
+    pub(super) arguments: Vec<String>,
     /// What decides which code is compiled, to be passed on as it is.
     kept: Vec<String>,
     pub(super) crate_name: String,
@@ -52,15 +54,16 @@ impl Invocation {
         Self::parse(env::args_os().skip(1))
     }
 
-    fn parse(arguments: impl Iterator<Item = OsString>) -> Self {
-        let mut arguments = arguments.flat_map(|argument| {
+    pub(super) fn parse(arguments: impl Iterator<Item = OsString>) -> Self {
+        let arguments = arguments.flat_map(|argument| {
             let argument = argument.to_string_lossy().into_owned();
             match argument.strip_prefix('@').map(fs::read_to_string) {
                 Some(Ok(file)) => file.lines().map(str::to_owned).collect(),
                 _ => vec![argument],
             }
         });
-        let mut invocation = Self::default();
+        let mut invocation = Self { arguments: arguments.collect(), ..Self::default() };
+        let mut arguments = invocation.arguments.clone().into_iter();
         while let Some(argument) = arguments.next() {
             let (option, attached) = match argument.as_str() {
                 "-O" => ("-C", Some("opt-level=3")),
@@ -116,14 +119,27 @@ impl Invocation {
 
     /// A folder of the crate's own among its build products, if this build wants images.
     pub(super) fn work_folder(&self) -> Option<PathBuf> {
-        let name = format!(
-            "{}{}.sycl",
-            self.crate_name,
-            self.codegen("extra-filename").unwrap_or_default()
-        );
-        let name =
-            if self.crate_name.is_empty() { format!("{}{name}", std::process::id()) } else { name };
+        let stem =
+            if self.crate_name.is_empty() { std::process::id().to_string() } else { self.stem() };
+        let name = format!("{stem}.sycl");
         self.out_dir.as_ref().filter(|_| self.links).map(|folder| folder.join(name))
+    }
+
+    /// What tells this crate's files from every other's.
+    pub(super) fn stem(&self) -> String {
+        format!("{}{}", self.crate_name, self.codegen("extra-filename").unwrap_or_default())
+    }
+
+    /// A library's metadata, which Cargo has built before it starts any dependent.
+    pub(super) fn metadata_file(&self) -> Option<PathBuf> {
+        Some(self.out_dir.as_ref()?.join(format!("lib{}.rmeta", self.stem())))
+    }
+
+    /// The root of Cargo's build products, above `[triple/]profile/deps`.
+    pub(super) fn target_folder(&self) -> Option<&Path> {
+        let has_triple =
+            self.kept.iter().any(|argument| argument.split('=').next() == Some("--target"));
+        self.out_dir.as_ref()?.ancestors().nth(2 + usize::from(has_triple))
     }
 
     /// The same in the host's pass and the device pass, and different for every crate.

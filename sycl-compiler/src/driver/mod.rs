@@ -2,6 +2,10 @@
 
 mod invocation;
 pub(crate) mod journal;
+#[cfg(unix)]
+mod rehearsal;
+#[cfg(unix)]
+pub(crate) mod upstream;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -14,7 +18,8 @@ use crate::{Compiled, Diagnostic};
 
 /// Set in both children: to the work folder. Their macros must not start children of their own.
 const FOLDER_VARIABLE: &str = "SYCL_COMPILER_FOLDER";
-const CRATE_ID_VARIABLE: &str = "SYCL_COMPILER_CRATE_ID";
+/// The host's arguments, one a line, for the second child.
+const ARGUMENTS_FILE: &str = "arguments";
 const BITCODE_FILE: &str = "crate.bc";
 const JOURNAL_FILE: &str = "journal";
 
@@ -83,12 +88,12 @@ fn make_images(folder: &Path, compiled: &mut Compiled) -> io::Result<()> {
     }
 
     // LLVM ends its process on any error, so it gets one of its own.
+    fs::write(folder.join(ARGUMENTS_FILE), INVOCATION.arguments.join("\n"))?;
     let source = folder.join("lower.rs");
     fs::write(&source, "#![no_std]\nsycl_macros::lower_kernels!();\n")?;
     let lowering = rustc(folder)?
         .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short"])
         .args([format!("--extern=sycl_macros={}", macros.display()).as_ref(), source.as_os_str()])
-        .env(CRATE_ID_VARIABLE, current_crate_id().to_string())
         .output()?;
 
     let message = "the device compiler failed".to_owned();
@@ -148,18 +153,19 @@ fn path_of_this_library() -> Option<PathBuf> {
 
 /// The work of the second child. Anywhere else it does nothing.
 pub fn lower_in_this_process() {
-    let (Some(folder), Ok(Ok(crate_id))) =
-        (env::var_os(FOLDER_VARIABLE), env::var(CRATE_ID_VARIABLE).map(|id| id.parse::<u64>()))
-    else {
-        return;
-    };
-    let folder = Path::new(&folder);
+    let Some(folder) = env::var_os(FOLDER_VARIABLE).map(PathBuf::from) else { return };
+    let Ok(arguments) = fs::read_to_string(folder.join(ARGUMENTS_FILE)) else { return };
+    let (folder, host) = (&folder, Invocation::parse(arguments.lines().map(Into::into)));
     let mut journal =
         Journal::create(&folder.join(JOURNAL_FILE)).expect("the build folder is writable");
     #[cfg(unix)]
-    if let Err(reason) =
-        crate::pipeline::run(&folder.join(BITCODE_FILE), folder, crate_id, &mut journal)
-    {
+    if let Err(reason) = crate::pipeline::run(
+        &folder.join(BITCODE_FILE),
+        folder,
+        host.crate_id(),
+        &upstream::Upstream::new(&host, folder),
+        &mut journal,
+    ) {
         journal.write(&Entry::Unavailable(reason));
     }
     journal.write(&Entry::Finished);

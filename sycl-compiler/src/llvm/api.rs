@@ -82,6 +82,10 @@ functions! {
     LLVMGetNextFunction(function: Value) -> Option<Value>;
     LLVMGetFirstGlobal(module: RawModule) -> Option<Value>;
     LLVMGetNextGlobal(global: Value) -> Option<Value>;
+    LLVMGetFirstGlobalAlias(module: RawModule) -> Option<Value>;
+    LLVMGetNextGlobalAlias(alias: Value) -> Option<Value>;
+    LLVMGetNamedGlobal(module: RawModule, name: Text) -> Option<Value>;
+    LLVMGetNamedGlobalAlias(module: RawModule, name: *const u8, length: usize) -> Option<Value>;
     LLVMGetNamedFunction(module: RawModule, name: Text) -> Option<Value>;
     LLVMAddFunction(module: RawModule, name: Text, signature: Type) -> Value;
     LLVMAddGlobal(module: RawModule, of: Type, name: Text) -> Value;
@@ -105,6 +109,7 @@ functions! {
     LLVMPointerTypeInContext(context: Context, address_space: c_uint) -> Type;
     LLVMVoidTypeInContext(context: Context) -> Type;
     LLVMFunctionType(result: Type, parameters: *const Type, count: c_uint, is_variadic: Bool) -> Type;
+    LLVMConstNull(of: Type) -> Value;
     LLVMConstInt(of: Type, value: u64, sign_extend: Bool) -> Value;
     LLVMConstIntToPtr(value: Value, to: Type) -> Value;
     LLVMConstIntGetZExtValue(value: Value) -> u64;

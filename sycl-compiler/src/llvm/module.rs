@@ -46,6 +46,21 @@ impl Module {
         llvm!(LLVMGetNamedFunction(self.0, c_string(name).as_ptr()))
     }
 
+    /// Optimised code has these where two functions turned out the same.
+    pub(crate) fn aliases(&self) -> Vec<Value> {
+        iter::successors(llvm!(LLVMGetFirstGlobalAlias(self.0)), |&a| {
+            llvm!(LLVMGetNextGlobalAlias(a))
+        })
+        .collect()
+    }
+
+    /// The function, global or alias called `name`.
+    pub(crate) fn item(&self, name: &str) -> Option<Value> {
+        (self.function(name))
+            .or_else(|| llvm!(LLVMGetNamedGlobal(self.0, c_string(name).as_ptr())))
+            .or_else(|| llvm!(LLVMGetNamedGlobalAlias(self.0, name.as_ptr(), name.len())))
+    }
+
     /// Every call to the function called `name`.
     pub(crate) fn calls_to(&self, name: &str) -> Vec<Value> {
         let Some(function) = self.function(name) else { return Vec::new() };
@@ -62,8 +77,7 @@ impl Module {
     pub(crate) fn add_string(&self, text: &str) -> [Value; 2] {
         let bytes = llvm!(LLVMConstStringInContext2(context(), text.as_ptr(), text.len(), 1));
         let global = llvm!(LLVMAddGlobal(self.0, bytes.type_of(), c"text".as_ptr()));
-        llvm!(LLVMSetInitializer(global, bytes));
-        llvm!(LLVMSetGlobalConstant(global, 1));
+        global.make_constant(bytes);
         global.set_linkage(Linkage::Internal);
         [global, Value::integer(64, text.len() as u64)]
     }

@@ -117,6 +117,11 @@ impl Value {
         llvm!(LLVMIsGlobalConstant(self)) != 0
     }
 
+    pub(crate) fn make_constant(self, value: Self) {
+        llvm!(LLVMSetInitializer(self, value));
+        llvm!(LLVMSetGlobalConstant(self, 1));
+    }
+
     pub(crate) fn is_thread_local(self) -> bool {
         llvm!(LLVMIsThreadLocal(self)) != 0
     }
@@ -311,6 +316,10 @@ impl Block {
 impl Type {
     pub(crate) fn void() -> Self {
         llvm!(LLVMVoidTypeInContext(context()))
+    }
+
+    pub(crate) fn zero(self) -> Value {
+        llvm!(LLVMConstNull(self))
     }
 
     /// The type of a function that returns `self` and takes values like `arguments`.

@@ -26,11 +26,10 @@ const HOST_ATTRIBUTES: &[&str] = &[
 pub(crate) fn name_intrinsics(module: &Module) {
     for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
         if let Some(name) = function.path().strip_prefix(INTRINSIC_PREFIX) {
-            function.set_name(&format!("sycl.{name}"));
-            // A name that is taken gets a number, so this finds the first of that name.
             match module.function(&format!("sycl.{name}")) {
-                Some(first) if first != function => function.replace_with(first),
-                _ => {}
+                // From another version of `sycl`.
+                Some(first) => function.replace_with(first),
+                None => function.set_name(&format!("sycl.{name}")),
             }
         }
     }
@@ -44,6 +43,10 @@ pub(crate) fn keep_only(module: &Module, machine: &Machine, roots: &[Value]) {
         .into_iter()
         .filter(|global| global.name().starts_with("llvm."))
         .for_each(Value::delete);
+    for alias in module.aliases() {
+        alias.replace_with(alias.operands()[0]);
+        alias.set_linkage(Linkage::Internal);
+    }
     for function in module.definitions() {
         function.set_linkage(if roots.contains(&function) {
             Linkage::External

@@ -239,11 +239,11 @@ impl Offence {
                 (format!("calls the foreign function `{name}`"), "write it in Rust")
             }
             Self::NoBody(path) => (
-                format!("calls `{path}`, whose code is not available outside its crate"),
-                "mark that function `#[inline]` or make it generic, or write it in this crate",
+                format!("calls `{path}`, whose code could not be had from its crate"),
+                "mark it `#[inline]`; or, unless it is in `std`, build with a plain Cargo command (no alias, no compiler server such as sccache)",
             ),
             Self::ForeignStatic(name) => (
-                format!("uses `{name}`, a static of another crate"),
+                format!("uses `{name}`, a static that could not be had from its crate"),
                 "make it a `const`, or pass its value as an argument",
             ),
             Self::Recursion(path) => (

@@ -98,7 +98,13 @@ impl Project {
     /// What a build that must fail prints.
     #[track_caller]
     pub(crate) fn build_errors(&self, profile: Profile) -> String {
-        let output = self.run_cargo(&["build"], profile);
+        self.errors_of(&["build"], profile)
+    }
+
+    /// What a Cargo command that must fail prints.
+    #[track_caller]
+    pub(crate) fn errors_of(&self, arguments: &[&str], profile: Profile) -> String {
+        let output = self.run_cargo(arguments, profile);
         assert!(!output.status.success(), "{} was built in {profile:?}", self.name);
         String::from_utf8(output.stderr).unwrap()
     }
