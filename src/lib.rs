@@ -60,6 +60,7 @@ pub use self::handler::{GroupResult, Handler};
 pub use self::host_access::{HostRead, HostWrite};
 pub use self::kernel::atomic::{AtomicElement, AtomicInteger, AtomicRef, MemoryOrder};
 pub use self::kernel::item::{Item, NdItem};
+pub use self::kernel::math;
 pub use self::kernel::shared::Shared;
 pub use self::kernel::tile::Tile;
 pub use self::kernel::view::{View, ViewMut};

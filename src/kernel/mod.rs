@@ -7,6 +7,7 @@ pub(crate) mod atomic;
 pub(crate) mod entry;
 pub(crate) mod intrinsics;
 pub(crate) mod item;
+pub mod math;
 pub(crate) mod shared;
 pub(crate) mod strided;
 pub(crate) mod tile;

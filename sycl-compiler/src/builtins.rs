@@ -20,29 +20,34 @@ const SOURCES: [(&str, &str); 5] = [
 ];
 
 pub(crate) fn compile(folder: &Path) -> Module {
-    for (name, text) in SOURCES {
-        fs::write(folder.join(name), text).expect("the build folder is writable");
+    compile_crate(folder, folder, "sycl_builtins", &SOURCES)
+}
+
+/// Writes `files`, of which `lib.rs` is the root, into `sources`, and compiles them.
+pub(crate) fn compile_crate(
+    folder: &Path,
+    sources: &Path,
+    name: &str,
+    files: &[(&str, &str)],
+) -> Module {
+    for (name, text) in files {
+        fs::write(sources.join(name), text).expect("the build folder is writable");
     }
-    let bitcode = folder.join("builtins.bc");
+    let bitcode = folder.join(format!("{name}.bc"));
     let output = (driver::rustc(folder).expect("rustc knows its own path"))
-        .args([
-            "--edition=2024",
-            "--crate-type=lib",
-            "--crate-name=sycl_builtins",
-            "--cap-lints=allow",
-        ])
+        .args(["--edition=2024", "--crate-type=lib", "--crate-name", name, "--cap-lints=allow"])
         .args(["-Copt-level=s", "-Cno-prepopulate-passes", "-Ccodegen-units=1", "-Cpanic=abort"])
         .args(is_format_layout_known().then_some("--cfg=known_format_layout"))
         .arg(format!("--emit=llvm-bc={}", bitcode.display()))
-        .arg(folder.join("lib.rs"))
+        .arg(sources.join("lib.rs"))
         .output()
         .expect("rustc can start itself");
     assert!(
         output.status.success(),
-        "the builtins did not compile: {}",
+        "{name} did not compile: {}",
         String::from_utf8_lossy(&output.stderr)
     );
-    Module::parse(&fs::read(bitcode).expect("rustc wrote the builtins"))
+    Module::parse(&fs::read(bitcode).expect("rustc wrote the bitcode"))
 }
 
 /// Whether `fmt::Arguments` and trait objects are laid out as the builtins read them. Both are private

@@ -15,6 +15,7 @@ mod influence;
 #[cfg(unix)]
 mod llvm;
 #[cfg(unix)]
+mod math;
 mod passes;
 #[cfg(unix)]
 mod pipeline;

@@ -9,11 +9,11 @@ use crate::llvm::{self, Linkage, Machine, Module, Value};
 use crate::passes::describe::{self, Kernel};
 use crate::passes::{
     Refusal, arithmetic, atomics, fault_checks, formatters, host_processor, inline, leave_host,
-    legality, library_calls, link_upstream, merge_barriers, panics, pin_barriers, read_only,
+    legality, library_calls, link_upstream, math_calls, merge_barriers, panics, pin_barriers, read_only,
     uniform_barriers, unroll,
 };
 use crate::targets::ptx;
-use crate::{Diagnostic, Image, builtins};
+use crate::{Diagnostic, Image, builtins, math};
 
 /// Images share the host's type layouts, which suit a device only if they are these.
 const HOST_ARCHITECTURES: [&str; 2] = ["x86_64", "aarch64"];
@@ -23,6 +23,7 @@ const BODY: &str = "sycl.body";
 struct Pipeline<'a> {
     machine: Machine,
     builtins: Module,
+    math: math::Library,
     crate_id: u64,
     journal: &'a mut Journal,
 }
@@ -77,7 +78,8 @@ pub(crate) fn run(
     leave_host::run(&module, &machine);
     merge_barriers::run(&module, &machine);
     let names: Vec<_> = describers.into_iter().map(Value::name).collect();
-    Pipeline { machine, builtins, crate_id, journal }.split(module, &names);
+    let math = math::Library::new(folder);
+    Pipeline { machine, builtins, math, crate_id, journal }.split(module, &names);
     Ok(())
 }
 
@@ -137,6 +139,9 @@ impl Pipeline<'_> {
         arithmetic::run(module, kernel.arithmetic);
         panics::report_foreign_assertions(module, &self.builtins);
         panics::report_the_rest(module);
+        if math_calls::run(module, machine, kernel.arithmetic) {
+            self.link_if_used(module, self.math.module(machine));
+        }
         library_calls::run(module);
 
         module.link(self.parse(&ptx::entry_point(kernel, BODY)));

@@ -21,6 +21,7 @@ mod item;
 mod kernel;
 mod kernel_args;
 mod local_accessor;
+mod math_builtin_api;
 mod nd_item;
 mod nd_range;
 mod optional_kernel_features;

@@ -67,12 +67,6 @@ const EXACT_INTRINSICS: &[&str] = &[
     "vector",
 ];
 
-const MATH: &[&str] = &[
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "exp",
-    "exp10", "exp2", "expm1", "fdim", "hypot", "log", "log10", "log1p", "log2", "pow", "sin",
-    "sincos", "sinh", "tan", "tanh",
-];
-
 const CPU_ONLY: &str =
     "compute it another way, or build with SYCL_TARGETS=none to run on the CPU alone";
 
@@ -84,7 +78,6 @@ enum Offence {
     ThreadLocal(String),
     MutableStatic(String),
     Formatting,
-    Math(String),
     HostInstruction(String),
     Assembly,
     Foreign(String),
@@ -143,9 +136,6 @@ fn check_instruction(instruction: Value, target_prefix: &str) -> Option<Offence>
 
 fn check_callee(callee: Value, target_prefix: &str) -> Option<Offence> {
     let (name, path) = (callee.name(), callee.path());
-    let is_math = |name: &str| {
-        MATH.contains(&name) || name.strip_suffix('f').is_some_and(|name| MATH.contains(&name))
-    };
     let mentions = |parts: &[&str]| parts.iter().any(|part| path.contains(part));
     Some(match name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()) {
         _ if name.starts_with(target_prefix) || name.starts_with(OUT_OF_LINE_PREFIX) => {
@@ -154,7 +144,6 @@ fn check_callee(callee: Value, target_prefix: &str) -> Option<Offence> {
         Some(family) if EXACT_INTRINSICS.contains(&family) => return None,
         // Its operand says which one.
         Some("threadlocal") => return None,
-        Some(family) if is_math(family) => Offence::Math(family.into()),
         Some(_) => Offence::HostInstruction(name),
         None if !callee.is_declaration() => Offence::Recursion(path),
         None if mentions(&["__rust_", "alloc::raw_vec", "alloc::fmt", "alloc::string"]) => {
@@ -172,7 +161,6 @@ fn check_callee(callee: Value, target_prefix: &str) -> Option<Offence> {
             Offence::InputOutput
         }
         None if mentions(&["core::fmt"]) => Offence::Formatting,
-        None if is_math(&name) => Offence::Math(name),
         None if name == path => Offence::Foreign(name),
         None => Offence::NoBody(path),
     })
@@ -228,9 +216,6 @@ impl Offence {
                 "formats text".into(),
                 "only a panic's message can be formatted; write the values to a buffer",
             ),
-            Self::Math(name) => {
-                (format!("calls `{name}`, which this version of sycl lacks on GPUs"), CPU_ONLY)
-            }
             Self::HostInstruction(name) => {
                 (format!("uses `{name}`, which only the host's processor has"), CPU_ONLY)
             }

@@ -11,6 +11,7 @@ pub(crate) mod leave_host;
 pub(crate) mod legality;
 pub(crate) mod library_calls;
 pub(crate) mod link_upstream;
+pub(crate) mod math_calls;
 pub(crate) mod merge_barriers;
 pub(crate) mod panics;
 pub(crate) mod pin_barriers;

@@ -16,6 +16,9 @@ const MAX_BLOCK_SIZE: u64 = 4096;
 /// The bodies that are linked once the optimiser is done with the calls to them.
 pub(crate) const LATE_INTRINSICS: &str = include_str!("late.ll");
 
+/// The hardware's approximate functions, for the math library.
+pub(crate) const APPROXIMATIONS: &str = include_str!("approximations.ll");
+
 /// Volta is the first with independent threads, which unaligned barriers and a panic's `exit` need.
 pub(crate) fn machine() -> Machine {
     Machine::nvptx("nvptx64-nvidia-cuda", "sm_70", "+ptx70")

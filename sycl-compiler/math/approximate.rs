@@ -1,0 +1,37 @@
+//! What `fast_math` makes of `f32`'s functions: the hardware's approximations, which a target supplies.
+
+use core::f32::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
+
+use crate::power::signed_power;
+
+unsafe extern "C" {
+    #[link_name = "sycl.approximate.exp2"]
+    safe fn exp2(x: f32) -> f32;
+    #[link_name = "sycl.approximate.log2"]
+    safe fn log2(x: f32) -> f32;
+}
+
+#[unsafe(export_name = "sycl.approximate.exp")]
+fn exp(x: f32) -> f32 {
+    exp2(x * LOG2_E)
+}
+
+#[unsafe(export_name = "sycl.approximate.exp10")]
+fn exp10(x: f32) -> f32 {
+    exp2(x * LOG2_10)
+}
+
+#[unsafe(export_name = "sycl.approximate.log")]
+fn log(x: f32) -> f32 {
+    log2(x) * LN_2
+}
+
+#[unsafe(export_name = "sycl.approximate.log10")]
+fn log10(x: f32) -> f32 {
+    log2(x) * LOG10_2
+}
+
+#[unsafe(export_name = "sycl.approximate.pow")]
+fn pow(x: f32, y: f32) -> f32 {
+    signed_power(x, y, exp2(y * log2(x.abs())))
+}
