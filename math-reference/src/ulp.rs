@@ -37,7 +37,8 @@ macro_rules! float {
 float!(f32, f64);
 
 /// How far `found` is from `high + low`, in the last place of that sum or of `floor`, whichever is
-/// larger. A wrong sign, even of zero, or a wrong NaN or infinity, is infinitely far.
+/// larger. A wrong sign, even of zero, or a wrong NaN, is infinitely far. An overflow counts as
+/// the float after the greatest.
 pub fn ulps<T: Float>(found: T, [high, low]: [f64; 2], floor: f64) -> f64 {
     let (found, rounded): (f64, f64) = (found.into(), T::of(high).into());
     if found.is_nan() || high.is_nan() {
@@ -46,9 +47,13 @@ pub fn ulps<T: Float>(found: T, [high, low]: [f64; 2], floor: f64) -> f64 {
     if found.is_sign_negative() != high.is_sign_negative() && floor == 0.0 {
         return f64::INFINITY;
     }
-    if found.is_infinite() || rounded.is_infinite() {
+    if high.is_infinite() || (found.is_infinite() && rounded.is_infinite()) {
         return if found == rounded { 0.0 } else { f64::INFINITY };
     }
     let binade = f64::from_bits(high.to_bits() & f64::INFINITY.to_bits());
-    ((found - high) - low).abs() / (binade.max(T::MIN_POSITIVE).max(floor) * T::EPSILON)
+    let unit = binade.max(T::MIN_POSITIVE).max(floor) * T::EPSILON;
+    if found.is_infinite() {
+        return (T::MAX - high.abs()) / unit + 1.0;
+    }
+    ((found - high) - low).abs() / unit
 }

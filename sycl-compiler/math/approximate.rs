@@ -5,33 +5,33 @@ use core::f32::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
 use crate::power::signed_power;
 
 unsafe extern "C" {
-    #[link_name = "sycl.approximate.exp2"]
+    #[link_name = "sycl.approximate.exp2.float"]
     safe fn exp2(x: f32) -> f32;
-    #[link_name = "sycl.approximate.log2"]
+    #[link_name = "sycl.approximate.log2.float"]
     safe fn log2(x: f32) -> f32;
 }
 
-#[unsafe(export_name = "sycl.approximate.exp")]
+#[unsafe(export_name = "sycl.approximate.exp.float")]
 fn exp(x: f32) -> f32 {
     exp2(x * LOG2_E)
 }
 
-#[unsafe(export_name = "sycl.approximate.exp10")]
+#[unsafe(export_name = "sycl.approximate.exp10.float")]
 fn exp10(x: f32) -> f32 {
     exp2(x * LOG2_10)
 }
 
-#[unsafe(export_name = "sycl.approximate.log")]
+#[unsafe(export_name = "sycl.approximate.log.float")]
 fn log(x: f32) -> f32 {
     log2(x) * LN_2
 }
 
-#[unsafe(export_name = "sycl.approximate.log10")]
+#[unsafe(export_name = "sycl.approximate.log10.float")]
 fn log10(x: f32) -> f32 {
     log2(x) * LOG10_2
 }
 
-#[unsafe(export_name = "sycl.approximate.pow")]
+#[unsafe(export_name = "sycl.approximate.pow.float")]
 fn pow(x: f32, y: f32) -> f32 {
     signed_power(x, y, exp2(y * log2(x.abs())))
 }

@@ -1,4 +1,7 @@
 //! The hyperbolic functions and their inverses.
+//!
+//! The standard library of Rust 1.95 has formulas for the inverses, which rustc inlines. The bodies
+//! here serve code that calls them by their C names.
 
 use crate::exponential::{expm1, shifted_exp};
 use crate::logarithm::log1p;

@@ -56,6 +56,8 @@ impl Library {
             module.link(instructions);
         }
         leave_host::run(&module, machine);
+        // Done once here, this spares every kernel the generic layers.
+        machine.run(&module, "always-inline,globaldce,function(sroa,early-cse,simplifycfg)");
         module
     }
 }

@@ -20,25 +20,6 @@ const FUNCTIONS: [(usize, &[&str]); 2] = [
 const APPROXIMATED: &[&str] =
     &["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin"];
 
-/// The standard library writes these as formulas that overflow or cancel. Must run before inlining.
-pub(crate) fn replace_formulas(module: &Module) {
-    for function in module.definitions() {
-        let symbol = function.name();
-        for name in ["acosh", "asinh", "atanh"].into_iter().filter(|name| symbol.contains(name)) {
-            for (float, suffix) in [("f32", "f"), ("f64", "")] {
-                // One for each way of mangling symbols.
-                let paths =
-                    [format!("std::{float}::<impl {float}>::{name}"), format!("<{float}>::{name}")];
-                if paths.contains(&function.path()) {
-                    function.replace_with(
-                        module.declare(&format!("{name}{suffix}"), function.signature()),
-                    );
-                }
-            }
-        }
-    }
-}
-
 /// Says whether the kernel needs the library. It leaves nothing of which the optimiser could make more.
 pub(crate) fn run(module: &Module, machine: &Machine, arithmetic: Arithmetic) -> bool {
     let calls = || {
@@ -55,9 +36,11 @@ pub(crate) fn run(module: &Module, machine: &Machine, arithmetic: Arithmetic) ->
     let mut is_needed = false;
     for (call, name) in calls() {
         let arguments = call.arguments();
+        // The linker renames a declaration by appending a number, so no name may end in one: `exp`
+        // would be taken for `exp2`.
         let builtin = match arguments[0].type_of().name().as_str() {
             "float" if arithmetic == Arithmetic::Fast && APPROXIMATED.contains(&name) => {
-                format!("sycl.approximate.{name}")
+                format!("sycl.approximate.{name}.float")
             }
             float @ ("float" | "double") => format!("sycl.math.{name}.{float}"),
             _ => continue,

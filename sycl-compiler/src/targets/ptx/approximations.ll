@@ -2,28 +2,28 @@
 ; logarithm of a subnormal infinite.
 declare float @llvm.nvvm.ex2.approx.ftz.f32(float)
 
-define float @sycl.approximate.exp2(float %x) {
+define float @sycl.approximate.exp2.float(float %x) {
   %result = call float @llvm.nvvm.ex2.approx.ftz.f32(float %x)
   ret float %result
 }
 
 declare float @llvm.nvvm.lg2.approx.f(float)
 
-define float @sycl.approximate.log2(float %x) {
+define float @sycl.approximate.log2.float(float %x) {
   %result = call float @llvm.nvvm.lg2.approx.f(float %x)
   ret float %result
 }
 
 declare float @llvm.nvvm.sin.approx.ftz.f(float)
 
-define float @sycl.approximate.sin(float %x) {
+define float @sycl.approximate.sin.float(float %x) {
   %result = call float @llvm.nvvm.sin.approx.ftz.f(float %x)
   ret float %result
 }
 
 declare float @llvm.nvvm.cos.approx.ftz.f(float)
 
-define float @sycl.approximate.cos(float %x) {
+define float @sycl.approximate.cos.float(float %x) {
   %result = call float @llvm.nvvm.cos.approx.ftz.f(float %x)
   ret float %result
 }
