@@ -57,15 +57,18 @@ impl Handler {
         self.set(Action::copy(self.device, &from.area, &to.area));
     }
 
+    #[inline]
     fn set(&mut self, action: Result<Action>) {
-        self.action = Some(match self.action.take() {
-            None => action,
-            Some(Err(first)) => Err(first),
-            Some(Ok(_)) => Err(error!(
-                Invalid,
-                "a command group has at most one action, and this has two; submit each on its own"
-            )),
-        });
+        match self.action {
+            None => self.action = Some(action),
+            Some(Err(_)) => {}
+            Some(Ok(_)) => {
+                self.action = Some(Err(error!(
+                    Invalid,
+                    "a command group has at most one action, and this has two; submit each on its own"
+                )));
+            }
+        }
     }
 }
 

@@ -97,8 +97,9 @@ impl Queue {
     pub fn submit<R: GroupResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<Event> {
         let mut handler = Handler::new(self.0.device.0);
         group(&mut handler).into_result()?;
-        let action = handler.action.unwrap_or_else(|| Ok(Action::nothing()))?;
-        self.0.submitter.submit(action, handler.after).map(Event)
+        let action = handler.action.get_or_insert_with(|| Ok(Action::nothing()));
+        let action = action.as_mut().map_err(|error| error.clone())?;
+        self.0.submitter.submit(action, &handler.after).map(Event)
     }
 
     /// Runs `kernel` once for each id in `range`.

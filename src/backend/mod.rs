@@ -107,7 +107,7 @@ pub(crate) struct Refusal {
 
 /// Runs operations one after another. Only one thread enqueues at a time.
 pub(crate) trait Stream: Any + Send + Sync {
-    /// `inputs` are earlier operations here whose results it reads. If one of them fails, a stream that
+    /// It may take the operation. `inputs` are earlier operations here whose results it reads. If one of them fails, a stream that
     /// can tell in time skips it; its own outcome is then success.
     ///
     /// # Safety
@@ -116,7 +116,7 @@ pub(crate) trait Stream: Any + Send + Sync {
     /// nothing that conflicts with it runs meanwhile.
     unsafe fn enqueue(
         &self,
-        operation: Operation,
+        operation: &mut Operation,
         inputs: &mut dyn Iterator<Item = Ticket>,
     ) -> Result<Ticket, Refusal>;
 

@@ -90,12 +90,10 @@ impl<'a> Binder<'a> {
                 Some(division) => reach(area, division, shape)?,
                 None => area.rect,
             };
-            let storage = area.storage.clone();
             // A launch of nothing changes nothing, but it still waits for what it would have used.
-            self.needs.push(match shape.ids.is_empty() {
-                true => Need { area: area.clone(), mode: Mode::Read },
-                false => Need { area: Area { storage, rect }, mode },
-            });
+            let (rect, mode) =
+                if shape.ids.is_empty() { (area.rect, Mode::Read) } else { (rect, mode) };
+            self.needs.push(Need { area: Area { storage: area.storage.clone(), rect }, mode });
             check_last_is_apart(&self.needs)?;
             area.storage.address(place)
         };

@@ -58,6 +58,15 @@ pub(super) enum Phase {
     Complete,
 }
 
+impl Phase {
+    fn position(&self) -> Option<(usize, Ticket)> {
+        match self {
+            Self::Issued(lane, ticket) => Some((Arc::as_ptr(lane).addr(), *ticket)),
+            _ => None,
+        }
+    }
+}
+
 /// A launch, copy, fill, transfer or host guard.
 ///
 /// It completes only after everything it depends on has, so waiting for the last writer of an element
@@ -66,6 +75,8 @@ pub(crate) struct Command {
     state: Mutex<State>,
     progressed: Condvar,
     is_complete: AtomicBool,
+    /// Its lane's address and its ticket there, to be read without the lock.
+    issued: OnceLock<(usize, Ticket)>,
     /// Set as soon as it is known, which may be before completion.
     failure: OnceLock<Arc<Failure>>,
 }
@@ -87,6 +98,7 @@ impl Command {
     pub(super) fn new(phase: Phase) -> Arc<Self> {
         Arc::new(Self {
             is_complete: AtomicBool::new(matches!(phase, Phase::Complete)),
+            issued: phase.position().map_or_else(OnceLock::new, OnceLock::from),
             state: Mutex::new(State { phase, blocked: Vec::new() }),
             progressed: Condvar::new(),
             failure: OnceLock::new(),
@@ -103,6 +115,13 @@ impl Command {
 
     pub(super) fn is_complete(&self) -> bool {
         self.is_complete.load(Ordering::Acquire)
+    }
+
+    /// Its ticket, if it is in flight on `lane`. That is the common case of a dependency, and cheap.
+    pub(super) fn ticket_on(&self, lane: &Lane) -> Option<Ticket> {
+        let &(address, ticket) = self.issued.get()?;
+        // Until it is complete it keeps its lane alive, so no other can have that address.
+        (address == std::ptr::from_ref(lane).addr() && !self.is_complete()).then_some(ticket)
     }
 
     /// Whether nothing need ever wait for it or learn of it again.
@@ -132,6 +151,9 @@ impl Command {
     }
 
     pub(super) fn advance(&self, phase: Phase) {
+        if let Some(position) = phase.position() {
+            self.issued.get_or_init(|| position);
+        }
         let mut state = self.state.lock();
         self.is_complete.store(matches!(phase, Phase::Complete), Ordering::Release);
         let (_old, blocked) =

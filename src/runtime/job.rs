@@ -1,5 +1,6 @@
 //! A command's work, and the rule for when it may start.
 
+use std::mem;
 use std::sync::Arc;
 use std::thread::ThreadId;
 
@@ -44,7 +45,7 @@ impl Dependencies {
     }
 }
 
-#[allow(clippy::large_enum_variant, reason = "boxing would cost each launch an allocation")]
+#[allow(clippy::large_enum_variant, reason = "a job is boxed as a whole")]
 pub(super) enum Work {
     /// It can be issued behind unfinished commands on the same device.
     Device(Arc<Lane>, Action),
@@ -54,39 +55,64 @@ pub(super) enum Work {
     Nothing,
 }
 
+/// Whether work can start behind a dependency: on `lane`, or without one on the host.
+fn can_follow(lane: Option<&Lane>, dependency: &Phase) -> bool {
+    match dependency {
+        Phase::Complete => true,
+        Phase::Issued(other, _) => lane.is_some_and(|lane| lane.can_follow(other)),
+        Phase::Pending { .. } => false,
+    }
+}
+
+fn is_blocked_by(lane: Option<&Lane>, dependency: &Command) -> bool {
+    lane.and_then(|lane| dependency.ticket_on(lane)).is_none()
+        && !can_follow(lane, &dependency.phase())
+        && !dependency.poll()
+}
+
+/// Issues an action now if it can be, and otherwise leaves it to the worker. It is large, so it is
+/// moved only if it has to wait.
+///
+/// After an error nothing has been written, and there is no command.
+pub(super) fn submit_action(
+    lane: &Arc<Lane>,
+    action: &mut Action,
+    dependencies: Dependencies,
+) -> Result<Arc<Command>> {
+    if dependencies.iter().any(|dependency| is_blocked_by(Some(lane), dependency)) {
+        return Work::Device(lane.clone(), mem::replace(action, Action::nothing()))
+            .defer(dependencies);
+    }
+    lane.issue(None, action, dependencies)
+}
+
+/// As [`submit_action`], but a transfer that can start has finished when this returns.
+pub(super) fn submit_transfer(
+    transfer: Transfer,
+    dependencies: Dependencies,
+) -> Result<Arc<Command>> {
+    let work = Work::Transfer(transfer);
+    if dependencies.iter().any(|dependency| is_blocked_by(None, dependency)) {
+        return work.defer(dependencies);
+    }
+    let command = Command::completed();
+    work.run_on_host(&command, &dependencies).map(|()| command)
+}
+
 impl Work {
-    fn can_follow(&self, dependency: &Phase) -> bool {
-        match (self, dependency) {
-            (_, Phase::Complete) => true,
-            (Self::Device(lane, _), Phase::Issued(other, _)) => lane.can_follow(other),
-            _ => false,
-        }
-    }
-
-    fn is_blocked_by(&self, dependency: &Command) -> bool {
-        !self.can_follow(&dependency.phase()) && !dependency.poll()
-    }
-
-    /// Starts the work now if it can, and otherwise leaves it to the worker.
-    ///
-    /// After an error nothing has been written, and there is no command.
-    pub(super) fn submit(self, dependencies: Dependencies) -> Result<Arc<Command>> {
-        if dependencies.iter().any(|dependency| self.is_blocked_by(dependency)) {
-            worker::start()?;
-            let command = dependencies.pending_command(None);
-            if let Self::Device(lane, _) = &self {
-                lane.expect(command.clone());
-            }
-            Job::new(command.clone(), self, dependencies).try_start();
-            return Ok(command);
-        }
+    fn lane(&self) -> Option<&Lane> {
         match self {
-            Self::Device(lane, action) => lane.issue(None, action, dependencies),
-            work => {
-                let command = Command::completed();
-                work.run_on_host(&command, &dependencies).map(|()| command)
-            }
+            Self::Device(lane, _) => Some(lane),
+            _ => None,
         }
+    }
+
+    fn defer(self, dependencies: Dependencies) -> Result<Arc<Command>> {
+        worker::start()?;
+        let command = dependencies.pending_command(None);
+        self.lane().inspect(|lane| lane.expect(command.clone()));
+        Job::new(command.clone(), self, dependencies).try_start();
+        Ok(command)
     }
 
     fn run_on_host(&self, command: &Command, dependencies: &Dependencies) -> Result<()> {
@@ -116,22 +142,22 @@ impl Job {
     }
 
     pub(super) fn can_follow(&self, dependency: &Phase) -> bool {
-        self.0.work.can_follow(dependency)
+        can_follow(self.0.work.lane(), dependency)
     }
 
     /// Starts the work, or leaves the job with the first dependency that blocks it.
     pub(super) fn try_start(mut self) {
         while let Some(dependency) = self.next_dependency() {
-            if self.0.work.is_blocked_by(&dependency) {
+            if is_blocked_by(self.0.work.lane(), &dependency) {
                 let Some(unblocked) = dependency.block(self) else { return };
                 self = unblocked;
             }
             self.0.cleared += 1;
         }
         let Waiting { command, work, dependencies, .. } = *self.0;
-        if let Work::Device(lane, action) = work {
+        if let Work::Device(lane, mut action) = work {
             // With a command to carry it, a failure is not returned.
-            let _ = lane.issue(Some(command), action, dependencies);
+            let _ = lane.issue(Some(command), &mut action, dependencies);
             return;
         }
         if let Err(error) = work.run_on_host(&command, &dependencies) {

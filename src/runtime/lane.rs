@@ -103,16 +103,18 @@ impl Lane {
         expected.push_back(command);
     }
 
-    /// Puts an action on the stream. Each of `dependencies` is complete, or can be followed.
+    /// Puts an action on the stream, and uses it up. Each of `dependencies` is complete, or can be followed.
     ///
     /// It returns an error only if there was no `pending` command and nothing has been written.
     pub(super) fn issue(
         self: &Arc<Self>,
         pending: Option<Arc<Command>>,
-        Action { operation, needs }: Action,
+        Action { operation, needs }: &mut Action,
         dependencies: Dependencies,
     ) -> Result<Arc<Command>> {
-        for dependency in dependencies.iter() {
+        for dependency in
+            dependencies.iter().filter(|dependency| dependency.ticket_on(self).is_none())
+        {
             match dependency.phase() {
                 Phase::Issued(other, ticket) if !Arc::ptr_eq(self, &other) => {
                     self.stream.follow(&*other.stream, ticket);
@@ -124,11 +126,10 @@ impl Lane {
         // Under the lock, an input on this lane has either told of its failure or is yet to retire.
         let mut failure = dependencies.inputs.iter().find_map(|input| input.failure().cloned());
         // Data that was never written may not even be valid, so nothing may run on it.
-        let operation = if failure.is_some() { Operation::Nothing } else { operation };
-        let inputs_here = &mut dependencies.inputs.iter().filter_map(|input| match input.phase() {
-            Phase::Issued(lane, ticket) if Arc::ptr_eq(self, &lane) => Some(ticket),
-            _ => None,
-        });
+        if failure.is_some() {
+            *operation = Operation::Nothing;
+        }
+        let inputs_here = &mut dependencies.inputs.iter().filter_map(|input| input.ticket_on(self));
         // SAFETY: the action was validated, the entry below keeps its memory alive, and the stream
         // is now behind everything that conflicts with it.
         let ticket = match unsafe { self.stream.enqueue(operation, inputs_here) } {
@@ -139,15 +140,15 @@ impl Lane {
                 self.stream.mark()
             }
         };
-        let issued = Phase::Issued(self.clone(), ticket);
-        let command = pending.clone().unwrap_or_else(|| Command::new(issued.clone()));
+        let (issued, was_pending) = (|| Phase::Issued(self.clone(), ticket), pending.is_some());
+        let command = pending.unwrap_or_else(|| Command::new(issued()));
         if let Some(failure) = failure {
             command.fail(|| failure);
         }
-        let inputs = dependencies.inputs;
+        let (inputs, needs) = (dependencies.inputs, mem::take(needs));
         state.in_flight.push_back(InFlight { ticket, command: command.clone(), inputs, needs });
-        if pending.is_some() {
-            command.advance(issued);
+        if was_pending {
+            command.advance(issued());
         }
         drop(state);
         if self.is_abandoned.load(Ordering::SeqCst) {

@@ -1,6 +1,6 @@
 //! Kernels that are loaded on a device, and whether a device can run one at all.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
@@ -22,26 +22,30 @@ pub(super) struct Loaded {
 
 /// Loads `kernel` on first use. A failure is not remembered, so the next launch tries again.
 pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
-    type Slot = Arc<Mutex<Option<Loaded>>>;
-    static KERNELS: LazyLock<DashMap<(&'static DeviceRecord, u128), Slot>> =
+    static KERNELS: LazyLock<DashMap<(&'static DeviceRecord, u128), Loaded>> =
         LazyLock::new(DashMap::new);
+    static LOADING: Mutex<()> = Mutex::new(());
 
     check_required_size(device, kernel)?;
     let Format::Image(target) = device.driver.format() else {
         let max_group_size = device.properties.max_group_size;
         return Ok(Loaded { handle: KernelHandle::default(), max_group_size });
     };
-    // Only launches of this very kernel wait for the driver's compile.
-    let slot = KERNELS.entry((device, kernel.key)).or_default().clone();
-    let mut slot = slot.lock();
-    if let Some(loaded) = *slot {
+    let key = (device, kernel.key);
+    let known = || KERNELS.get(&key).map(|loaded| *loaded);
+    if let Some(loaded) = known() {
+        return Ok(loaded);
+    }
+    // Programs are never unloaded, so none is loaded twice. Only first launches wait here.
+    let _loading = LOADING.lock();
+    if let Some(loaded) = known() {
         return Ok(loaded);
     }
     let _span = tracing::debug_span!("load", kernel = kernel.attributes.source.name).entered();
     let (code, symbol) = images::find(kernel, target, device)?;
     let handle = device.driver.load(code, symbol)?;
     let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))?;
-    Ok(*slot.insert(Loaded { handle, max_group_size }))
+    Ok(*KERNELS.entry(key).insert(Loaded { handle, max_group_size }))
 }
 
 pub(crate) fn max_group_size(

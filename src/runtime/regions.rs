@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::command::Command;
 use super::discovery::DeviceRecord;
-use super::job::{Dependencies, Work};
+use super::job::{self, Dependencies};
 use super::storage::{Area, Mode, Need, Place};
 use super::transfer::{Direction, Transfer};
 use crate::value::axes::Axes;
@@ -152,7 +152,7 @@ impl Regions {
         });
         coalesce(&mut rects);
         let transfer = Transfer { storage: area.storage.clone(), device, direction, rects };
-        let transfer = Some(Work::Transfer(transfer).submit(dependencies)?);
+        let transfer = Some(job::submit_transfer(transfer, dependencies)?);
         self.histories.update(&area.rect, |history| {
             if history.next_step(place) == Some(step) {
                 history.copies.push(Replica { place: destination, transfer: transfer.clone() });

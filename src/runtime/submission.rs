@@ -7,9 +7,9 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::action::Action;
-use super::command::{Command, Commands};
+use super::command::Command;
 use super::discovery::DeviceRecord;
-use super::job::{Dependencies, Work};
+use super::job::{self, Dependencies};
 use super::lane::Lane;
 use super::storage::{Mode, Needs, Place};
 use crate::value::error::Result;
@@ -39,7 +39,11 @@ impl Submitter {
     }
 
     /// After an error, no buffer's contents have changed.
-    pub(crate) fn submit(&self, action: Action, after: Commands) -> Result<Arc<Command>> {
+    pub(crate) fn submit(
+        &self,
+        action: &mut Action,
+        after: &[Arc<Command>],
+    ) -> Result<Arc<Command>> {
         let place = Place::of(self.lane.device);
         let count = self.submissions.fetch_add(1, Ordering::Relaxed) + 1;
         // The CPU is cheap to ask, and host memory has no pool that could reclaim dropped buffers.
@@ -69,7 +73,7 @@ impl Submitter {
             .chain(predecessor.as_deref())
             .for_each(|event| dependencies.add_earlier(event));
 
-        let command = Work::Device(self.lane.clone(), action).submit(dependencies)?;
+        let command = job::submit_action(&self.lane, action, dependencies)?;
         for (regions, needs) in &mut buffers {
             needs.iter().for_each(|need| regions.record(need, place, &command));
         }

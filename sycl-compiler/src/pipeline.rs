@@ -9,8 +9,8 @@ use crate::llvm::{self, Linkage, Machine, Module, Value};
 use crate::passes::describe::{self, Kernel};
 use crate::passes::{
     Refusal, arithmetic, atomics, fault_checks, formatters, host_processor, inline, leave_host,
-    legality, library_calls, link_upstream, math_calls, merge_barriers, panics, pin_barriers, read_only,
-    uniform_barriers, unroll,
+    legality, library_calls, link_upstream, math_calls, merge_barriers, panics, pin_barriers,
+    read_only, uniform_barriers, unroll,
 };
 use crate::targets::ptx;
 use crate::{Diagnostic, Image, builtins, math};

@@ -70,10 +70,10 @@ impl Line {
 impl Stream for CpuStream {
     unsafe fn enqueue(
         &self,
-        operation: Operation,
+        operation: &mut Operation,
         inputs: &mut dyn Iterator<Item = Ticket>,
     ) -> Result<Ticket, Refusal> {
-        Ok(self.push((operation, inputs.collect())))
+        Ok(self.push((std::mem::replace(operation, Operation::Nothing), inputs.collect())))
     }
 
     fn mark(&self) -> Ticket {

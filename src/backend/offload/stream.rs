@@ -69,7 +69,7 @@ impl OffloadStream {
 
     unsafe fn launch(
         &self,
-        mut launch: Launch,
+        launch: &mut Launch,
         watch: &Watch,
         progress: &mut Progress,
     ) -> Result<(), Error> {
@@ -245,7 +245,7 @@ impl OffloadStream {
 impl Stream for OffloadStream {
     unsafe fn enqueue(
         &self,
-        operation: Operation,
+        operation: &mut Operation,
         _: &mut dyn Iterator<Item = Ticket>,
     ) -> Result<Ticket, Refusal> {
         let mut state = self.state.lock();
@@ -256,7 +256,7 @@ impl Stream for OffloadStream {
         let outcome = match (operation, &state.lost) {
             (_, Some((_, error))) => Err(error.clone()),
             (Operation::Nothing, _) => Ok(()),
-            (Operation::Launch(launch), _) => Watch::new(self.device, &launch).and_then(|watch| {
+            (Operation::Launch(launch), _) => Watch::new(self.device, launch).and_then(|watch| {
                 // SAFETY: the caller's promise.
                 let outcome = unsafe { self.launch(launch, &watch, &mut progress) };
                 if progress.0 > 0 {
@@ -270,10 +270,10 @@ impl Stream for OffloadStream {
             }),
             (Operation::Fill { to, pattern }, _) => {
                 // SAFETY: the caller's promise.
-                unsafe { self.fill(&to, &pattern, &mut progress) }
+                unsafe { self.fill(to, pattern, &mut progress) }
                     .map_err(|cause| failed("fill", cause))
             }
-            (Operation::Copy { from, to }, _) => (from.paired_with(&to))
+            (Operation::Copy { from, to }, _) => (from.paired_with(to))
                 .try_for_each(|(from, to, bytes)| {
                     // SAFETY: the caller's promise.
                     progress.step(unsafe { self.copy(from, to, bytes) })
