@@ -147,25 +147,31 @@ impl Descriptor {
     }
 }
 
+/// Hashes words that are random already, in a way that the optimiser can fold.
+#[derive(Default)]
+pub(crate) struct Mixer(u64);
+
+impl Hasher for Mixer {
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.0 = self.0.rotate_left(26) ^ word;
+    }
+
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 /// The low half tells kernels apart. The high half confirms that the device compiler saw the same
 /// source and the same types as the host did.
 #[inline]
 fn key<K: Body>() -> u128 {
-    struct Mixer(u64);
-    impl Hasher for Mixer {
-        #[inline]
-        fn write_u64(&mut self, word: u64) {
-            self.0 = self.0.rotate_left(26) ^ word;
-        }
-        #[inline]
-        fn write(&mut self, bytes: &[u8]) {
-            bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-        }
-        #[inline]
-        fn finish(&self) -> u64 {
-            self.0
-        }
-    }
     let mut identity = Mixer(0);
     const { TypeId::of::<K>() }.hash(&mut identity);
     let layout = const { mix(K::LAYOUT, &[size_of::<Block<K::Packed>>() as u64]) };

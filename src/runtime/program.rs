@@ -1,5 +1,6 @@
 //! Kernels that are loaded on a device, and whether a device can run one at all.
 
+use std::hash::BuildHasherDefault;
 use std::sync::LazyLock;
 
 use dashmap::DashMap;
@@ -9,7 +10,7 @@ use super::discovery::DeviceRecord;
 use super::images;
 use super::room::with_room_on;
 use crate::backend::{Format, KernelHandle};
-use crate::kernel::entry::Descriptor;
+use crate::kernel::entry::{Descriptor, Mixer};
 use crate::value::axes::as_written;
 use crate::value::error::{Result, error};
 
@@ -22,8 +23,9 @@ pub(super) struct Loaded {
 
 /// Loads `kernel` on first use. A failure is not remembered, so the next launch tries again.
 pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
-    static KERNELS: LazyLock<DashMap<(&'static DeviceRecord, u128), Loaded>> =
-        LazyLock::new(DashMap::new);
+    /// By the device's address, and the two halves of the kernel's key.
+    type Kernels = DashMap<(u64, u64, u64), Loaded, BuildHasherDefault<Mixer>>;
+    static KERNELS: LazyLock<Kernels> = LazyLock::new(DashMap::default);
     static LOADING: Mutex<()> = Mutex::new(());
 
     check_required_size(device, kernel)?;
@@ -31,7 +33,8 @@ pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result
         let max_group_size = device.properties.max_group_size;
         return Ok(Loaded { handle: KernelHandle::default(), max_group_size });
     };
-    let key = (device, kernel.key);
+    let key =
+        (std::ptr::from_ref(device).addr() as u64, (kernel.key >> 64) as u64, kernel.key as u64);
     let known = || KERNELS.get(&key).map(|loaded| *loaded);
     if let Some(loaded) = known() {
         return Ok(loaded);

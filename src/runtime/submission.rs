@@ -53,10 +53,10 @@ impl Submitter {
 
         let mut needs: Needs = action.needs.clone();
         needs.sort_unstable_by_key(|need| need.area.storage.id);
-        let mut buffers: SmallVec<[_; 4]> = (needs
-            .chunk_by(|a, b| a.area.storage.id == b.area.storage.id))
-        .map(|needs| (needs[0].area.storage.regions.lock(), needs))
-        .collect();
+        let mut buffers: SmallVec<[_; 4]> = SmallVec::new();
+        for needs in needs.chunk_by(|a, b| a.area.storage.id == b.area.storage.id) {
+            buffers.push((needs[0].area.storage.regions.lock(), needs));
+        }
 
         let mut dependencies = Dependencies::default();
         for (regions, needs) in &mut buffers {

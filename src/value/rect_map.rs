@@ -16,6 +16,14 @@ use super::rect::Rect;
 struct Bands<T>(SmallVec<[(usize, T); 1]>);
 
 impl<T: Clone + PartialEq> Bands<T> {
+    fn first(&self) -> &T {
+        &self.0[0].1
+    }
+
+    fn first_mut(&mut self) -> &mut T {
+        &mut self.0[0].1
+    }
+
     fn start_of(&self, band: usize) -> usize {
         band.checked_sub(1).map_or(0, |previous| self.0[previous].0)
     }
@@ -72,9 +80,19 @@ impl<T: Clone + PartialEq> RectMap<T> {
         )]))
     }
 
+    /// Whether `rect` is the whole map and has one value: the usual case, which needs no search.
+    fn is_only_cell(&self, rect: &Rect) -> bool {
+        let [(depth, plane)] = &self.0.0[..] else { return false };
+        let [(height, row)] = &plane.0[..] else { return false };
+        matches!(row.0[..], [(width, _)] if *rect == Rect::whole([width, *height, *depth]))
+    }
+
     /// Shows `look` each cell that meets `rect`, clipped to it.
     pub(crate) fn visit<'a>(&'a self, rect: &Rect, mut look: impl FnMut(Rect, &'a T)) {
         let along = |a: usize| rect.start[a]..rect.end[a];
+        if self.is_only_cell(rect) && !rect.is_empty() {
+            return look(*rect, self.0.first().first().first());
+        }
         for (z, plane) in self.0.within(along(2)) {
             for (y, row) in plane.within(along(1)) {
                 row.within(along(0)).for_each(|(x, value)| look(cell([&x, &y, &z]), value));
@@ -85,7 +103,9 @@ impl<T: Clone + PartialEq> RectMap<T> {
     /// Applies `change` to the values in `rect`, which lies within the map.
     pub(crate) fn update(&mut self, rect: &Rect, mut change: impl FnMut(&mut T)) {
         let along = |a: usize| rect.start[a]..rect.end[a];
-        if !rect.is_empty() {
+        if self.is_only_cell(rect) {
+            change(self.0.first_mut().first_mut().first_mut());
+        } else if !rect.is_empty() {
             self.0.update(along(2), |plane| {
                 plane.update(along(1), |row| row.update(along(0), &mut change))
             });

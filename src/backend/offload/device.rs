@@ -91,8 +91,10 @@ impl OffloadDevice {
     /// The most groups of `size` along each axis of one grid.
     pub(super) fn max_groups(&self, size: Axes) -> Axes {
         // CUDA's limit counts groups, and the others' work-items.
-        let unit = if self.backend == Backend::Cuda { [1; 3] } else { size };
-        per_axis(|a| (self.max_grid[a] / unit[a]).max(1))
+        match self.backend {
+            Backend::Cuda => self.max_grid,
+            _ => per_axis(|a| (self.max_grid[a] / size[a]).max(1)),
+        }
     }
 
     fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Result<usize> {

@@ -12,7 +12,10 @@ pub(super) struct Grids {
 
 impl Grids {
     fn extent(&self) -> Axes {
-        per_axis(|a| self.groups[a].div_ceil(self.limit[a]))
+        // Divisions are slow enough to show in a launch's cost, and one grid is the rule.
+        per_axis(|a| {
+            if self.groups[a] <= self.limit[a] { 1 } else { self.groups[a].div_ceil(self.limit[a]) }
+        })
     }
 
     pub(super) fn count(&self) -> usize {
@@ -21,7 +24,7 @@ impl Grids {
 
     /// The launch's id of a grid's first group.
     pub(super) fn first_group(&self, grid: usize) -> Axes {
-        let position = delinearize(grid, self.extent());
+        let position = if grid == 0 { [0; 3] } else { delinearize(grid, self.extent()) };
         per_axis(|a| position[a] * self.limit[a])
     }
 
