@@ -1,0 +1,164 @@
+//! Writes one random kernel, which is deterministic and terminates.
+//!
+//! The first variables are the kernel's output. The rest are mixed into a hash, the trace, as their
+//! block ends.
+
+mod barriers;
+mod expressions;
+mod items;
+mod operations;
+mod statements;
+mod types;
+
+use self::types::{Scalar, Type};
+use crate::random::Random;
+
+/// Whether the kernel with this number is to be built with overflow checks.
+pub(crate) fn has_overflow_checks(number: usize) -> bool {
+    number.is_multiple_of(2)
+}
+
+/// The source of a module with the kernel `k{number}` and its `launch` function.
+pub(crate) fn kernel(seed: u64, number: usize) -> String {
+    let mut random = Random::new(seed, number);
+    let mut generator = Generator {
+        has_overflow_checks: has_overflow_checks(number),
+        may_panic: random.percent(60),
+        element: Scalar::number(&mut random),
+        variants: Vec::new(),
+        group_helper: None,
+        scope: Scope::default(),
+        budget: 0,
+        names: 0,
+        last_read: String::new(),
+        source: String::new(),
+        random,
+    };
+    generator.file(&format!("k{number}"));
+    generator.source
+}
+
+struct Generator {
+    random: Random,
+    has_overflow_checks: bool,
+    may_panic: bool,
+    /// The type of the tile's elements.
+    element: Scalar,
+    /// The fields of the enum's variants, apart from `Empty`.
+    variants: Vec<Vec<Scalar>>,
+    /// A function with barriers.
+    group_helper: Option<Function>,
+    scope: Scope,
+    /// How many more statements to write; blocks that are open still get their first.
+    budget: usize,
+    names: usize,
+    last_read: String,
+    source: String,
+}
+
+/// What the next statement may use.
+#[derive(Clone, Default)]
+struct Scope {
+    variables: Vec<Variable>,
+    functions: Vec<Function>,
+    /// The jumps that one work-item may take alone, as they skip no barrier.
+    exits: Vec<String>,
+    /// Whether the whole group gets here together, with a tile.
+    is_uniform: bool,
+    has_trace: bool,
+    nesting: usize,
+}
+
+#[derive(Clone)]
+struct Variable {
+    name: String,
+    ty: Type,
+    is_mutable: bool,
+}
+
+#[derive(Clone)]
+struct Function {
+    name: String,
+    parameters: Vec<Scalar>,
+    result: Scalar,
+}
+
+impl Generator {
+    fn line(&mut self, text: impl AsRef<str>) {
+        self.source += &format!("{}{}\n", "    ".repeat(self.scope.nesting), text.as_ref());
+    }
+
+    fn name(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+
+    fn block(&mut self, head: impl AsRef<str>, body: impl FnOnce(&mut Self)) {
+        self.line(format!("{} {{", head.as_ref()));
+        let outer = self.scope.clone();
+        self.scope.nesting += 1;
+        body(self);
+        self.observe_since(outer.variables.len());
+        self.scope = outer;
+        self.line("}");
+    }
+
+    /// A block that only some work-items may enter.
+    fn divergent(&mut self, head: impl AsRef<str>, body: impl FnOnce(&mut Self)) {
+        self.block(head, |this| {
+            this.scope.is_uniform = false;
+            body(this);
+        });
+    }
+
+    fn declare(&mut self, ty: Type, value: &str) -> String {
+        let name = self.name("v");
+        self.line(format!("let mut {name}: {ty} = {value};"));
+        self.scope.variables.push(Variable { name: name.clone(), ty, is_mutable: true });
+        name
+    }
+
+    /// Makes a parameter, a counter or a pattern's binding readable.
+    fn bind(&mut self, name: &str, scalar: Scalar) {
+        let variable = Variable { name: name.into(), ty: Type::Scalar(scalar), is_mutable: false };
+        self.scope.variables.push(variable);
+    }
+
+    /// Observes the declared variables, apart from the `first` so many.
+    fn observe_since(&mut self, first: usize) {
+        let variables = self.scope.variables[first..].to_vec();
+        for variable in variables.iter().filter(|variable| variable.is_mutable) {
+            self.observe(&variable.name, variable.ty);
+        }
+    }
+
+    fn observe(&mut self, name: &str, ty: Type) {
+        if !self.scope.has_trace {
+            return;
+        }
+        match ty {
+            Type::Scalar(_) => self.line(format!("observe(trace, {name});")),
+            Type::Option(_) => {
+                self.line(format!("if let Some(x) = {name} {{ observe(trace, x); }}"))
+            }
+            Type::Array(..) => self.line(format!("for &x in &{name} {{ observe(trace, x); }}")),
+            Type::Enum => {
+                for at in 0..self.variants.len() {
+                    self.line(format!("if let E::V{at}(.., x) = {name} {{ observe(trace, x); }}"));
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::kernel;
+
+    #[test]
+    fn a_seed_and_a_number_decide_the_kernel() {
+        assert_eq!(kernel(1, 7), kernel(1, 7));
+        assert_ne!(kernel(1, 7), kernel(2, 7));
+        assert_ne!(kernel(1, 7).replace("k7", "k9"), kernel(1, 9));
+    }
+}
