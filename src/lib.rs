@@ -42,6 +42,7 @@ mod platform;
 mod queue;
 mod runtime;
 mod selector;
+mod usual;
 mod value;
 mod window;
 
@@ -107,4 +108,5 @@ pub mod __private {
     pub use crate::local::local_tile;
     pub use crate::runtime::binder::Binder;
     pub use crate::runtime::images::{CrateImages, Image};
+    pub use crate::usual::{Parameter, Unusual, Usual, UsualAccessor, instantiate};
 }

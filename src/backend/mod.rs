@@ -48,8 +48,8 @@ pub(crate) type Runs<'a> = &'a mut dyn Iterator<Item = ops::Range<usize>>;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Format {
     PlainRust,
-    /// An image for the target with this name.
-    Image(&'static str),
+    /// An image for one of the targets with these names, the best first.
+    Image(&'static [&'static str]),
 }
 
 pub(crate) struct FoundPlatform {

@@ -53,6 +53,7 @@ pub struct Attributes {
     pub(crate) required_size: Option<Axes>,
     pub(crate) size_hint: Option<Axes>,
     pub(crate) arithmetic: Arithmetic,
+    pub(crate) recursion_depth: Option<u32>,
 }
 
 impl Attributes {
@@ -62,6 +63,7 @@ impl Attributes {
         required_size: Option<[usize; D]>,
         size_hint: Option<[usize; D]>,
         arithmetic: Arithmetic,
+        recursion_depth: Option<usize>,
     ) -> Self {
         const fn checked<const D: usize>(size: Option<[usize; D]>) -> Option<Axes> {
             let Some(size) = size else { return None };
@@ -74,6 +76,11 @@ impl Attributes {
             required_size: checked(required_size),
             size_hint: checked(size_hint),
             arithmetic,
+            recursion_depth: match recursion_depth {
+                Some(depth @ 1..=0x10_0000) => Some(depth as u32),
+                Some(_) => panic!("`recursion_depth` must be from 1 to 1048576"),
+                None => None,
+            },
         }
     }
 }
@@ -142,7 +149,7 @@ impl Descriptor {
             } else {
                 PlainForm::Range(run_range::<K>)
             },
-            _describe: describe::<K>,
+            _describe: sycl_describe_kernel::<K>,
         }
     }
 }
@@ -178,8 +185,9 @@ fn key<K: Body>() -> u128 {
     u128::from(layout ^ K::attributes().source.site) << 64 | u128::from(identity.finish())
 }
 
-fn describe<K: Body>() {
-    let Attributes { source, required_size, arithmetic, .. } = K::attributes();
+/// The device compiler finds it by its name.
+fn sycl_describe_kernel<K: Body>() {
+    let Attributes { source, required_size, arithmetic, recursion_depth, .. } = K::attributes();
     let [x, y, z] = required_size.unwrap_or([0; 3]);
     sycl_intrinsic_kernel(
         enter_on_device::<K>,
@@ -195,6 +203,7 @@ fn describe<K: Body>() {
         y,
         z,
         *arithmetic as u8,
+        recursion_depth.unwrap_or(0),
     );
 }
 

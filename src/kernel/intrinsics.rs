@@ -55,6 +55,7 @@ image_only! {
         required_y: usize,
         required_z: usize,
         arithmetic: u8,
+        recursion_depth: u32,
     );
     /// The work-item's position in its group.
     fn sycl_intrinsic_local_id(axis: u32) -> u32;

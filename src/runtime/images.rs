@@ -82,14 +82,16 @@ fn all() -> impl Iterator<Item = &'static Image> {
 pub(crate) fn program_can_run_on(device: &DeviceRecord) -> bool {
     match device.driver.format() {
         Format::PlainRust => true,
-        Format::Image(target) => all().any(|image| image.target == target && image.code.is_ok()),
+        Format::Image(targets) => {
+            all().any(|image| targets.contains(&image.target) && image.code.is_ok())
+        }
     }
 }
 
-/// The code and the entry point's name of `kernel`'s image for `target`.
+/// The code and the entry point's name of `kernel`'s best image among `targets`.
 pub(super) fn find(
     kernel: &Descriptor,
-    target: &str,
+    targets: &[&str],
     device: &DeviceRecord,
 ) -> Result<(&'static [u8], &'static str)> {
     let refuse = |why: &str| -> Error {
@@ -100,11 +102,19 @@ pub(super) fn find(
             "kernel `{name}` ({file}:{line}) has no image for {device}: {why}"
         )
     };
-    if let Some(image) = all().find(|image| image.key == kernel.key && image.target == target) {
+    let own: Vec<_> = all().filter(|image| image.key == kernel.key).collect();
+    let usable = targets.iter().flat_map(|&target| own.iter().filter(move |i| i.target == target));
+    if let Some(image) = usable.min_by_key(|image| image.code.is_err()) {
         return Ok((image.code.map_err(refuse)?, image.symbol));
     }
-    if all().any(|image| image.key == kernel.key) {
-        return Err(refuse(&format!("this version of sycl makes no `{target}` images")));
+    if !own.is_empty() {
+        let mut built: Vec<_> = own.iter().map(|image| image.target).collect();
+        built.sort_unstable();
+        built.dedup();
+        let (built, needed) = (built.join(","), targets[0]);
+        return Err(refuse(&format!(
+            "it was built only for {built}; build it with SYCL_TARGETS={built},{needed}"
+        )));
     }
     // The low half of a key is the kernel's identity, and the high half what it looked like.
     if all().any(|image| image.key as u64 == kernel.key as u64) {
@@ -128,9 +138,10 @@ pub(super) fn find(
 pub(super) fn dump(folder: &Path) -> Result<()> {
     let write = || {
         fs::create_dir_all(folder)?;
-        all().try_for_each(|image| match image.code {
-            Ok(code) => fs::write(folder.join(image.symbol).with_extension(image.target), code),
-            Err(_) => Ok(()),
+        all().try_for_each(|&Image { symbol, target, code, .. }| match (code, target) {
+            (Ok(code), "ptx") => fs::write(folder.join(format!("{symbol}.ptx")), code),
+            (Ok(code), _) => fs::write(folder.join(format!("{symbol}.{target}.hsaco")), code),
+            (Err(_), _) => Ok(()),
         })
     };
     write().map_err(|cause| {

@@ -29,7 +29,7 @@ pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result
     static LOADING: Mutex<()> = Mutex::new(());
 
     check_required_size(device, kernel)?;
-    let Format::Image(target) = device.driver.format() else {
+    let Format::Image(targets) = device.driver.format() else {
         let max_group_size = device.properties.max_group_size;
         return Ok(Loaded { handle: KernelHandle::default(), max_group_size });
     };
@@ -45,7 +45,7 @@ pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result
         return Ok(loaded);
     }
     let _span = tracing::debug_span!("load", kernel = kernel.attributes.source.name).entered();
-    let (code, symbol) = images::find(kernel, target, device)?;
+    let (code, symbol) = images::find(kernel, targets, device)?;
     let handle = device.driver.load(code, symbol)?;
     let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))?;
     Ok(*KERNELS.entry(key).insert(Loaded { handle, max_group_size }))

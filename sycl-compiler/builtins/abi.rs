@@ -7,7 +7,8 @@
 pub struct LaunchHeader {
     /// Host memory for the first work-item that panics to fill in.
     pub record: *mut FaultRecord,
-    /// Device memory that holds `serial` once any work-item of the launch has panicked.
+    /// Two words of device memory. The first holds `serial` once a work-item has taken the record,
+    /// and the second once any is sure to panic.
     pub claim: *mut u64,
     /// Tells this launch from every other.
     pub serial: u64,
@@ -83,6 +84,7 @@ pub const STYLE_ALTERNATE: u8 = 0x80;
 pub const NO_PRECISION: u8 = u8::MAX;
 
 /// The top byte of what the compiler puts in place of a formatting function's address. The low bytes
-/// are a `KIND_`, a `STYLE_`, the value's size, and how many references lead to it.
+/// are a `KIND_`, a `STYLE_`, the value's size, and how many references lead to it. The other three
+/// tell formatting functions apart, in a kernel that calls them.
 #[allow(dead_code, reason = "the runtime never sees one")]
 pub const FORMATTER_TAG: u8 = 0xfa;

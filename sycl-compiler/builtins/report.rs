@@ -57,14 +57,27 @@ pub enum Part<'a> {
     Formatted(Arguments<'a>),
 }
 
+/// The word that holds the launch's serial number once it has failed.
+#[inline]
+fn failure(claim: *mut u64) -> &'static AtomicU64 {
+    // SAFETY: the runtime gives every launch two aligned words of device memory.
+    unsafe { AtomicU64::from_ptr(claim.add(1)) }
+}
+
 /// Ends the work-item if any in its launch has panicked.
 #[unsafe(export_name = "sycl.leave_if_failed")]
 fn leave_if_failed() {
     let header = launch_header();
-    // SAFETY: the runtime gives every launch an aligned word of device memory.
-    if unsafe { AtomicU64::from_ptr(header.claim) }.load(Ordering::Relaxed) == header.serial {
+    if failure(header.claim).load(Ordering::Relaxed) == header.serial {
         exit()
     }
+}
+
+/// Promises that a work-item will report a panic.
+#[unsafe(export_name = "sycl.announce_failure")]
+fn announce_failure() {
+    let header = launch_header();
+    failure(header.claim).store(header.serial, Ordering::Relaxed);
 }
 
 #[inline]
@@ -132,7 +145,8 @@ struct Writer {
 
 impl Writer {
     fn claim(record: *mut FaultRecord, claim: *mut u64, serial: u64, grid: u32) -> Option<Self> {
-        // SAFETY: the runtime gives every launch an aligned word of device memory.
+        let failure = failure(claim);
+        // SAFETY: as in `failure`.
         let claim = unsafe { AtomicU64::from_ptr(claim) };
         // Loading first spares the rest an atomic each when a million work-items fail.
         if claim.load(Ordering::Relaxed) == serial
@@ -140,6 +154,7 @@ impl Writer {
         {
             return None;
         }
+        failure.store(serial, Ordering::Relaxed);
         // SAFETY: only the work-item that won the claim writes the record, and the host reads it
         // only after the launch.
         unsafe {

@@ -14,7 +14,7 @@ pub(crate) struct Cfg {
     pub(crate) blocks: Vec<Block>,
     numbers: HashMap<Block, usize>,
     pub(crate) successors: Vec<Vec<usize>>,
-    predecessors: Vec<Vec<usize>>,
+    pub(crate) predecessors: Vec<Vec<usize>>,
     immediate_dominators: Vec<usize>,
     pub(crate) loops: Vec<Loop>,
     /// The blocks on a cycle that has more than one entry.
@@ -139,7 +139,7 @@ fn reach(
     reached
 }
 
-fn reverse_post_order<Node: Copy + Eq + Hash>(
+pub(crate) fn reverse_post_order<Node: Copy + Eq + Hash>(
     entry: Node,
     successors: impl Fn(Node) -> Vec<Node>,
 ) -> Vec<Node> {

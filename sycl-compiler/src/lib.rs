@@ -4,25 +4,68 @@
 //! the same crate, for unoptimised LLVM IR, and then once more as a host for the toolchain's own LLVM,
 //! which turns each kernel in that IR into an image.
 
-mod driver;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "no images are made"))]
+mod invocation;
 
-#[cfg(unix)]
-mod builtins;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
+mod call_graph;
+#[cfg(target_os = "linux")]
 mod cfg;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
+mod digest;
+#[cfg(target_os = "linux")]
+mod driver;
+#[cfg(target_os = "linux")]
+mod format_layout;
+#[cfg(target_os = "linux")]
 mod influence;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
+mod link;
+#[cfg(target_os = "linux")]
+mod liveness;
+#[cfg(target_os = "linux")]
 mod llvm;
-#[cfg(unix)]
-mod math;
+#[cfg(target_os = "linux")]
+mod lowering;
+#[cfg(target_os = "linux")]
 mod passes;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod pipeline;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
+mod support;
+#[cfg(target_os = "linux")]
 mod targets;
 
-pub use self::driver::{compile_current_crate, current_crate_id, lower_in_this_process};
+use self::invocation::{CURRENT, SCRATCH_VARIABLE};
+
+/// A number that identifies the crate that rustc is compiling.
+pub fn current_crate_id() -> u64 {
+    CURRENT.crate_id()
+}
+
+/// Makes the images of the crate that rustc is compiling, unless this build needs none.
+pub fn compile_current_crate() -> Option<Compiled> {
+    let work = CURRENT.work_folder().filter(|_| std::env::var_os(SCRATCH_VARIABLE).is_none())?;
+    let crate_name = CURRENT.crate_name.clone();
+    cfg_select! {
+        target_os = "linux" => {
+            let mut compiled = Compiled { crate_name, images: Ok(Vec::new()), diagnostics: Vec::new() };
+            driver::compile(work, &mut compiled);
+            Some(compiled)
+        }
+        _ => {
+            let _ = work;
+            let images = Err("images can only be made on Linux".into());
+            Some(Compiled { crate_name, images, diagnostics: Vec::new() })
+        }
+    }
+}
+
+/// The work of the second child. Anywhere else it does nothing.
+pub fn lower_in_this_process() {
+    #[cfg(target_os = "linux")]
+    driver::lower();
+}
 
 /// The Rust source of the layouts that images and the runtime agree on.
 pub const ABI_SOURCE: &str = include_str!("../builtins/abi.rs");
@@ -58,4 +101,12 @@ pub struct Diagnostic {
     pub site: Option<u64>,
     /// The whole text.
     pub message: String,
+}
+
+#[cfg(target_os = "linux")]
+impl Diagnostic {
+    /// Whether they say the same of the same kernel, whatever types its calls were made with.
+    fn repeats(&self, other: &Self) -> bool {
+        self.message.lines().next() == other.message.lines().next()
+    }
 }

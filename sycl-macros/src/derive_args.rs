@@ -30,6 +30,9 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
     generics.make_where_clause().predicates.extend(fields.iter().map(is_argument));
     let mut item_generics = generics.clone();
     item_generics.params.insert(0, parse_quote!('item));
+    let mut usual_generics = item_generics.clone();
+    usual_generics.params.push(parse_quote!(const __D: usize));
+    let (usual_parameters, ..) = usual_generics.split_for_impl();
     let (parameters, arguments, where_clause) = generics.split_for_impl();
     let (item_parameters, item_arguments, _) = item_generics.split_for_impl();
 
@@ -79,6 +82,12 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
         }
 
         impl #parameters ::sycl::__private::Sealed for #name #arguments #where_clause {}
+
+        impl #usual_parameters ::sycl::__private::Parameter<__D, false> for #in_kernel #item_arguments
+        #where_clause
+        {
+            type Argument = #name #arguments;
+        }
 
         const _: () = {
             // The wrapper lets a public struct have fields of private types.

@@ -9,6 +9,7 @@ mod device_fn;
 mod named;
 mod options;
 mod space;
+mod usual;
 
 use proc_macro::TokenStream;
 use syn::parse::Nothing;
@@ -47,6 +48,7 @@ fn expand<Input: syn::parse::Parse>(
 /// |---|---|
 /// | `reqd_work_group_size(a, b, c)` | Every launch has groups of this size, one constant a dimension. The image is compiled for it |
 /// | `work_group_size_hint(a, b, c)` | The size that a plain-range launch prefers |
+/// | `recursion_depth(n)` | On a GPU, recursion has room for `n` nested calls. Without it there is room for at least 64 |
 /// | `fma` | A multiplication and an addition may be fused, which changes rounding |
 /// | `fast_math` | Floating-point arithmetic may also be reordered and approximated |
 #[proc_macro_attribute]

@@ -4,13 +4,14 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{
     Error, FnArg, GenericArgument, GenericParam, Generics, ItemFn, Pat, PatType, PathArguments,
-    Result, ReturnType, Signature, Type, WherePredicate, parse_quote,
+    Result, ReturnType, Signature, Type, Visibility, WherePredicate, parse_quote,
 };
 
 use crate::captures::{blame, nest};
 use crate::carrier::{Site, carry_images};
 use crate::options::Options;
 use crate::space::Space;
+use crate::usual::usual_launches;
 
 const PRIMITIVES: &[&str] = &[
     "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
@@ -23,6 +24,7 @@ struct Parameter {
     /// Its declaration in the function that the host calls, unless it is `#[local]`.
     on_host: Option<TokenStream>,
     argument: TokenStream,
+    ty: Type,
 }
 
 pub(crate) fn expand(options: Options, mut function: ItemFn) -> Result<TokenStream> {
@@ -51,7 +53,8 @@ pub(crate) fn expand(options: Options, mut function: ItemFn) -> Result<TokenStre
     let (generic_parameters, generic_arguments, where_clause) = generics.split_for_impl();
     let turbofish = generic_arguments.as_turbofish();
 
-    let on_host = parameters.iter().filter_map(|parameter| parameter.on_host.as_ref());
+    let given: Vec<_> = parameters.iter().filter(|parameter| parameter.on_host.is_some()).collect();
+    let on_host: Vec<_> = given.iter().map(|parameter| &parameter.on_host).collect();
     let arguments = nest(parameters.iter().map(|parameter| &parameter.argument));
     let names: Vec<_> = parameters.iter().map(|parameter| &parameter.name).collect();
     let pattern = nest(names.iter());
@@ -61,6 +64,24 @@ pub(crate) fn expand(options: Options, mut function: ItemFn) -> Result<TokenStre
     let safety = &sig.safety;
     if !safety.to_token_stream().is_empty() {
         call = quote!(unsafe { #call });
+    }
+    let mut launchable = quote! {
+        ::sycl::__private::Launchable::<#space, _, _, _>::new(
+            #arguments, |#item, #pattern| #call, #attributes,
+        )
+    };
+    if matches!(vis, Visibility::Public(_)) && generics.params.is_empty() {
+        let constructor = Ident::new("__sycl_launchable", Span::mixed_site());
+        let types: Vec<_> = given.iter().map(|parameter| &parameter.ty).collect();
+        let usual = usual_launches(&constructor, &types, &space);
+        let given = given.iter().map(|parameter| &parameter.name);
+        launchable = quote! {
+            fn #constructor(#(#on_host),*) -> impl ::sycl::Kernel<Space = #space> {
+                #launchable
+            }
+            #usual
+            #constructor(#(#given),*)
+        };
     }
     Ok(quote! {
         #(#attrs)*
@@ -72,9 +93,7 @@ pub(crate) fn expand(options: Options, mut function: ItemFn) -> Result<TokenStre
             #[inline]
             #sig #block
 
-            ::sycl::__private::Launchable::<#space, _, _, _>::new(
-                #arguments, |#item, #pattern| #call, #attributes,
-            )
+            #launchable
         }
     })
 }
@@ -130,7 +149,7 @@ impl Parameter {
             (Some(quote!(#name: impl ::sycl::KernelArg<Signature = #signature>)), quote!(#name))
         };
         let argument = quote_spanned!(blame(ty)=> ::sycl::__private::Named(#argument));
-        Ok(Self { name, on_host, argument })
+        Ok(Self { name, on_host, argument, ty: (*input.ty).clone() })
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) struct Options {
     seen: Vec<Ident>,
     required_size: Option<Size>,
     size_hint: Option<Size>,
+    recursion_depth: Option<Expr>,
 }
 
 struct Size {
@@ -40,6 +41,16 @@ impl Options {
             match option.to_string().as_str() {
                 "reqd_work_group_size" => self.required_size = Some(Size::parse(option, input)?),
                 "work_group_size_hint" => self.size_hint = Some(Size::parse(option, input)?),
+                "recursion_depth" if input.peek(token::Paren) => {
+                    let content;
+                    parenthesized!(content in input);
+                    self.recursion_depth = Some(content.parse()?);
+                }
+                "recursion_depth" => {
+                    let message = "`recursion_depth` takes a number of calls in parentheses, as in \
+                                   `recursion_depth(500)`";
+                    return Err(Error::new(option.span(), message));
+                }
                 "fma" | "fast_math" if input.peek(token::Paren) || input.peek(Token![=]) => {
                     return Err(Error::new(option.span(), format!("`{option}` takes no value")));
                 }
@@ -47,7 +58,7 @@ impl Options {
                 _ => {
                     let message = format!(
                         "unknown kernel option `{option}`; the options are `reqd_work_group_size`, \
-                         `work_group_size_hint`, `fma` and `fast_math`"
+                         `work_group_size_hint`, `recursion_depth`, `fma` and `fast_math`"
                     );
                     return Err(Error::new(option.span(), message));
                 }
@@ -74,10 +85,15 @@ impl Options {
             });
         let (required_size, size_hint, dimensions) =
             (required_size?, size_hint?, space.dimensions());
+        let recursion_depth = match &self.recursion_depth {
+            Some(depth) => quote!(::core::option::Option::Some(#depth)),
+            None => quote!(::core::option::Option::None),
+        };
         Ok(quote! {
             || const {
                 &::sycl::__private::Attributes::new::<#dimensions>(
                     #site, #required_size, #size_hint, ::sycl::__private::Arithmetic::#arithmetic,
+                    #recursion_depth,
                 )
             }
         })

@@ -20,6 +20,7 @@ mod invoke;
 mod item;
 mod kernel;
 mod kernel_args;
+mod language;
 mod local_accessor;
 mod math_builtin_api;
 mod nd_item;

@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// Waits for a launch that must panic.
 #[track_caller]
-fn panic_of(launch: sycl::Result<Event>) -> Outcome<KernelPanic> {
+pub(super) fn panic_of(launch: sycl::Result<Event>) -> Outcome<KernelPanic> {
     let error = launch?.wait().expect_err("the kernel should panic");
     assert_eq!(error.code(), Errc::Kernel, "{error}");
     let panic = error.kernel_panic().unwrap_or_else(|| panic!("no panic in: {error}"));

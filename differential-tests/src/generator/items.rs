@@ -10,6 +10,14 @@ use crate::runner::{F32_COLUMNS, F64_COLUMNS, GROUP_SIZE, INTEGER_COLUMNS, ITEMS
 const BODY_BUDGET: usize = 9;
 const HELPER_BUDGET: usize = 3;
 
+impl Function {
+    /// Its parameters, as its definition lists them.
+    pub(super) fn declared(&self) -> String {
+        let declare = |(at, scalar)| format!("p{at}: {scalar}");
+        self.parameters.iter().enumerate().map(declare).collect::<Vec<_>>().join(", ")
+    }
+}
+
 impl Generator {
     pub(super) fn file(&mut self, name: &str) {
         self.line("use differential_tests::observe::{Observe, observe};");
@@ -18,6 +26,9 @@ impl Generator {
         self.enumeration();
         if self.random.percent(50) {
             self.helper();
+        }
+        if self.has_calls {
+            self.recursion_and_dispatch();
         }
         let has_groups = self.random.percent(55);
         if has_groups && self.random.percent(45) {
@@ -72,10 +83,24 @@ impl Generator {
     }
 
     fn function(&mut self, context: &str, body: impl FnOnce(&mut Self, Scalar)) -> Function {
-        let (name, parameters) = (self.name("helper"), self.scalars(2..=3));
-        let result = Scalar::number(&mut self.random);
-        let declared = parameters.iter().enumerate().map(|(at, scalar)| format!("p{at}: {scalar}"));
-        let declared = declared.collect::<Vec<_>>().join(", ");
+        let function = self.signature("helper");
+        self.define(&function, context, |this, _| body(this, function.result));
+        function
+    }
+
+    pub(super) fn signature(&mut self, prefix: &str) -> Function {
+        let (name, parameters) = (self.name(prefix), self.scalars(2..=3));
+        Function { name, parameters, result: Scalar::number(&mut self.random) }
+    }
+
+    /// `context` precedes the parameters, and `body` is given the variable that is returned.
+    pub(super) fn define(
+        &mut self,
+        function: &Function,
+        context: &str,
+        body: impl FnOnce(&mut Self, &str),
+    ) {
+        let (Function { name, parameters, result }, declared) = (function, function.declared());
         let attribute =
             self.random.pick(&["", "#[inline] ", "#[inline(always)] ", "#[inline(never)] "]);
         self.budget = HELPER_BUDGET;
@@ -83,14 +108,13 @@ impl Generator {
             for (at, &scalar) in parameters.iter().enumerate() {
                 this.bind(&format!("p{at}"), scalar);
             }
-            let first = this.value(result);
-            let returned = this.declare(Type::Scalar(result), &first);
-            body(this, result);
+            let first = this.value(*result);
+            let returned = this.declare(Type::Scalar(*result), &first);
+            body(this, &returned);
             this.observe_since(0);
             this.scope.has_trace = false;
             this.line(returned);
         });
-        Function { name, parameters, result }
     }
 
     fn kernel(&mut self, name: &str, has_groups: bool) {
@@ -126,6 +150,9 @@ impl Generator {
             }
             while this.budget > 0 {
                 this.statement();
+            }
+            for callee in this.callees.clone() {
+                this.call(&callee);
             }
             this.observe_since(names.len());
             this.scope.has_trace = false;

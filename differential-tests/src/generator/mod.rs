@@ -4,12 +4,14 @@
 //! block ends.
 
 mod barriers;
+mod calls;
 mod expressions;
 mod items;
 mod operations;
 mod statements;
 mod types;
 
+use self::calls::Callee;
 use self::types::{Scalar, Type};
 use crate::random::Random;
 
@@ -18,15 +20,23 @@ pub(crate) fn has_overflow_checks(number: usize) -> bool {
     number.is_multiple_of(2)
 }
 
+/// Whether it uses recursion and dispatch. A stream of its own decides, so that a change to those
+/// leaves the other kernels as they are.
+fn has_calls(seed: u64, number: usize) -> bool {
+    Random::new(!seed, number).percent(25)
+}
+
 /// The source of a module with the kernel `k{number}` and its `launch` function.
 pub(crate) fn kernel(seed: u64, number: usize) -> String {
     let mut random = Random::new(seed, number);
     let mut generator = Generator {
         has_overflow_checks: has_overflow_checks(number),
+        has_calls: has_calls(seed, number),
         may_panic: random.percent(60),
         element: Scalar::number(&mut random),
         variants: Vec::new(),
         group_helper: None,
+        callees: Vec::new(),
         scope: Scope::default(),
         budget: 0,
         names: 0,
@@ -41,6 +51,7 @@ pub(crate) fn kernel(seed: u64, number: usize) -> String {
 struct Generator {
     random: Random,
     has_overflow_checks: bool,
+    has_calls: bool,
     may_panic: bool,
     /// The type of the tile's elements.
     element: Scalar,
@@ -48,6 +59,8 @@ struct Generator {
     variants: Vec<Vec<Scalar>>,
     /// A function with barriers.
     group_helper: Option<Function>,
+    /// The ways into recursion and dispatch, which statements may call.
+    callees: Vec<Callee>,
     scope: Scope,
     /// How many more statements to write; blocks that are open still get their first.
     budget: usize,
@@ -160,5 +173,19 @@ mod tests {
         assert_eq!(kernel(1, 7), kernel(1, 7));
         assert_ne!(kernel(1, 7), kernel(2, 7));
         assert_ne!(kernel(1, 7).replace("k7", "k9"), kernel(1, 9));
+    }
+
+    #[test]
+    fn a_quarter_of_the_kernels_recurse_or_dispatch() {
+        let sources = Vec::from_iter((0..400).map(|number| kernel(1, number)));
+        let count = |parts: &[&str]| {
+            sources.iter().filter(|source| parts.iter().any(|part| source.contains(part))).count()
+        };
+        assert!((80..=120).contains(&count(&["= recurse", "= dispatch"])));
+        for form in
+            ["depth - 1", "depth / 4", "&dyn Fn", "&dyn Method", "static TABLE", "let table"]
+        {
+            assert!(count(&[form]) >= 5, "hardly any kernel has `{form}`");
+        }
     }
 }

@@ -27,6 +27,10 @@ impl Generator {
             let (exit, condition) = (self.random.pick(&self.scope.exits), self.condition());
             return self.line(format!("if {condition} {{ {exit}; }}"));
         }
+        if self.scope.has_trace && !self.callees.is_empty() && self.random.percent(20) {
+            let callee = self.random.pick(&self.callees);
+            return self.call(&callee);
+        }
         match self.random.below(if may_nest { 22 } else { 12 }) {
             0..=2 => self.declaration(),
             3..=5 if self.scope.has_trace && self.may_panic => self.risk(),
@@ -80,7 +84,7 @@ impl Generator {
 
     /// Something that may panic. Its result goes only to the trace, so that whether a work-item is
     /// armed changes nothing that another one sees.
-    fn risk(&mut self) {
+    pub(super) fn risk(&mut self) {
         let overflows = self.has_overflow_checks && self.random.percent(40);
         let scalar = Scalar::integer(&mut self.random);
         let value = self.fill(if overflows { OVERFLOWING } else { PANICKING }, scalar, 0);

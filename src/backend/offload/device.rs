@@ -32,6 +32,7 @@ pub(super) struct OffloadDevice {
     name: String,
     max_group_size: usize,
     max_grid: Axes,
+    targets: &'static [&'static str],
     pub(super) blocks: Mutex<Blocks>,
     pub(super) staging: Mutex<Option<Staging>>,
     pub(super) records: RecordPool,
@@ -41,6 +42,13 @@ pub(super) struct OffloadDevice {
     pub(super) is_lost: AtomicBool,
 }
 
+/// What only this backend needs to know about a device.
+pub(super) struct Abilities {
+    /// The most groups or, on AMD's, work-items along each axis of a grid.
+    pub(super) max_grid: Axes,
+    pub(super) targets: &'static [&'static str],
+}
+
 impl OffloadDevice {
     pub(super) fn new(
         offload: &'static Offload,
@@ -48,7 +56,7 @@ impl OffloadDevice {
         host: Handle<ol_device_handle_t>,
         backend: Backend,
         properties: &DeviceProperties,
-        max_grid: Axes,
+        Abilities { max_grid, targets }: Abilities,
     ) -> Self {
         Self {
             offload,
@@ -58,6 +66,7 @@ impl OffloadDevice {
             name: properties.name.clone(),
             max_group_size: properties.max_group_size,
             max_grid,
+            targets,
             blocks: Mutex::default(),
             staging: Mutex::default(),
             records: RecordPool::default(),
@@ -126,7 +135,7 @@ impl KernelHandle {
 
 impl Driver for OffloadDevice {
     fn format(&self) -> Format {
-        Format::Image(if self.backend == Backend::Cuda { "ptx" } else { "amdgcn" })
+        Format::Image(self.targets)
     }
 
     fn memory(&'static self) -> Option<&'static dyn Memory> {

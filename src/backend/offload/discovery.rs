@@ -8,8 +8,9 @@ use offload_sys::raw::{
 };
 use offload_sys::{LoadError, SONAME};
 
-use super::device::OffloadDevice;
+use super::device::{Abilities, OffloadDevice};
 use super::library::{CallError, Handle, Offload, ol};
+use super::targets;
 use crate::backend::{FoundPlatform, MAX_PARAMETER_SIZE};
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
@@ -58,7 +59,7 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
             let host =
                 host.ok_or("liboffload lists no host device, and copies need one; reinstall it")?;
             // SAFETY: as above.
-            let (mut properties, max_groups) = unsafe { describe(offload, device, backend) }?;
+            let (mut properties, abilities) = unsafe { describe(offload, device, backend) }?;
             if backend == Backend::Cuda {
                 let opt_in = cuda_local_memory(cuda_ordinal, &properties.name);
                 properties.local_memory = properties.local_memory.max(opt_in.unwrap_or(0));
@@ -71,7 +72,7 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
                 platforms.push((platform, FoundPlatform { properties, devices: Vec::new() }));
             }
             let driver =
-                OffloadDevice::new(offload, Handle(device), host, backend, &properties, max_groups);
+                OffloadDevice::new(offload, Handle(device), host, backend, &properties, abilities);
             let at = known.unwrap_or(platforms.len() - 1);
             platforms[at].1.devices.push((properties, Box::leak(Box::new(driver))));
             Ok(())
@@ -160,12 +161,11 @@ unsafe fn describe_platform(
     }
 }
 
-/// The device's properties, and the most groups or, on AMD's, work-items along each axis of a grid.
 unsafe fn describe(
     offload: &Offload,
     device: ol_device_handle_t,
     backend: Backend,
-) -> Result<(DeviceProperties, [usize; 3]), String> {
+) -> Result<(DeviceProperties, Abilities), String> {
     macro_rules! ask {
         ($key:ident) => {
             // SAFETY: the caller's device is live.
@@ -180,6 +180,7 @@ unsafe fn describe(
         other => return Err(format!("its type (liboffload's number {}) is unknown", other.0)),
     };
     let name = ask!(Name)?;
+    let targets = if backend == Backend::Hip { targets::amd(&name) } else { targets::NVIDIA };
     let properties = DeviceProperties {
         device_type,
         // AMD's name is only the instruction set.
@@ -204,7 +205,7 @@ unsafe fn describe(
     {
         return Err("it reports a work-group or grid limit of zero; check its driver".into());
     }
-    Ok((properties, max_grid))
+    Ok((properties, Abilities { max_grid, targets }))
 }
 
 /// The local memory that a group can opt in to. liboffload does opt in, but reports only the 48 KiB

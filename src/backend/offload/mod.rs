@@ -9,5 +9,6 @@ mod memory;
 mod queue;
 mod staging;
 mod stream;
+mod targets;
 
 pub(crate) use self::discovery::{BACKENDS, discover};

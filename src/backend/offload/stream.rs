@@ -25,7 +25,7 @@ const EVENT_INTERVAL: Ticket = 256;
 pub(super) struct OffloadStream {
     device: &'static OffloadDevice,
     queue: RawQueue,
-    /// Two words of device memory: the claim on a launch's fault record, then one to scribble on.
+    /// Three words of device memory: two for a launch's `claim`, then one to scribble on.
     scratch: Address,
     state: Mutex<State>,
     finished: AtomicU64,
@@ -55,7 +55,7 @@ impl OffloadStream {
         let failed = |cause: CallError| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
         };
-        let scratch = device.allocate(16, 8)?;
+        let scratch = device.allocate(24, 8)?;
         // SAFETY: the memory was just allocated, and is not used again.
         let queue = RawQueue::new(device)
             .map_err(failed)
@@ -63,7 +63,7 @@ impl OffloadStream {
         let stream =
             Self { device, queue, scratch, state: Mutex::default(), finished: AtomicU64::new(0) };
         // SAFETY: the stream frees the memory only after draining its queue.
-        unsafe { queue.fill(device, scratch, 16, &[MaybeUninit::new(0); 4]) }.map_err(failed)?;
+        unsafe { queue.fill(device, scratch, 24, &[MaybeUninit::new(0); 4]) }.map_err(failed)?;
         Ok(stream)
     }
 
@@ -82,9 +82,9 @@ impl OffloadStream {
         };
         let mut enqueue = || {
             if !device.is_current() {
-                // SAFETY: the second word of the scratch memory is for this.
+                // SAFETY: the last word of the scratch memory is for this.
                 unsafe {
-                    self.queue.fill(device, self.scratch.plus(8), 4, &[MaybeUninit::new(0); 4])
+                    self.queue.fill(device, self.scratch.plus(16), 4, &[MaybeUninit::new(0); 4])
                 }?;
             }
             for grid in 0..grids.count() {

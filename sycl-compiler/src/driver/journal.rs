@@ -3,7 +3,7 @@
 //! Each entry is written as it happens, so that if LLVM kills the process, the last one names the
 //! kernel.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -26,12 +26,18 @@ impl Journal {
         File::create(path).map(Self)
     }
 
-    /// An entry is five fields, each its length and then its bytes.
-    pub(crate) fn write(&mut self, entry: &Entry) {
+    pub(crate) fn write(&self, entry: &Entry) {
+        (&self.0).write_all(&entry.encode()).expect("the build folder is writable");
+    }
+}
+
+impl Entry {
+    /// Five fields, each its length and then its bytes.
+    pub(super) fn encode(&self) -> Vec<u8> {
         let site = |diagnostic: &Diagnostic| {
             diagnostic.site.map(|site| site.to_string()).unwrap_or_default()
         };
-        let (kind, number, target, symbol, payload) = match entry {
+        let (kind, number, target, symbol, payload) = match self {
             Entry::Attempt(diagnostic) => {
                 ("attempt", site(diagnostic), "", "", diagnostic.message.as_bytes())
             }
@@ -49,15 +55,12 @@ impl Journal {
         };
         let fields =
             [kind.as_bytes(), number.as_bytes(), target.as_bytes(), symbol.as_bytes(), payload];
-        let bytes = fields.map(|field| [&field.len().to_le_bytes(), field].concat()).concat();
-        self.0.write_all(&bytes).expect("the build folder is writable");
+        fields.map(|field| [&field.len().to_le_bytes(), field].concat()).concat()
     }
 }
 
 /// Every whole entry.
-pub(super) fn read(path: &Path) -> Vec<Entry> {
-    let bytes = fs::read(path).unwrap_or_default();
-    let mut rest = &bytes[..];
+pub(super) fn decode(mut rest: &[u8]) -> Vec<Entry> {
     let mut field = || {
         let (length, tail) = rest.split_first_chunk()?;
         let field;

@@ -1,189 +1,192 @@
 //! Runs the two child processes that make a crate's images.
 
-mod invocation;
+pub(crate) mod cache;
+mod choice;
 pub(crate) mod journal;
-#[cfg(unix)]
 mod rehearsal;
-#[cfg(unix)]
 pub(crate) mod upstream;
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
 
-use self::invocation::Invocation;
+use self::cache::Digest;
 use self::journal::{Entry, Journal};
+use crate::invocation::{CURRENT, Invocation, SCRATCH_VARIABLE};
 use crate::{Compiled, Diagnostic};
 
-/// Set in both children: to the work folder. Their macros must not start children of their own.
-const FOLDER_VARIABLE: &str = "SYCL_COMPILER_FOLDER";
 /// The host's arguments, one a line, for the second child.
 const ARGUMENTS_FILE: &str = "arguments";
-const BITCODE_FILE: &str = "crate.bc";
 const JOURNAL_FILE: &str = "journal";
 
-static INVOCATION: LazyLock<Invocation> = LazyLock::new(Invocation::current);
-
-/// A number that identifies the crate that rustc is compiling.
-pub fn current_crate_id() -> u64 {
-    INVOCATION.crate_id()
+/// The making of one crate's images.
+pub(crate) struct Job {
+    pub(crate) host: Invocation,
+    pub(crate) targets: Vec<String>,
+    /// It lasts as long as the job. What is kept for the next build lies beside it.
+    pub(crate) scratch: PathBuf,
 }
 
-/// Makes the images of the crate that rustc is compiling, unless this build needs none.
-pub fn compile_current_crate() -> Option<Compiled> {
-    let folder = INVOCATION.work_folder().filter(|_| env::var_os(FOLDER_VARIABLE).is_none())?;
-    let mut compiled = Compiled {
-        crate_name: INVOCATION.crate_name.clone(),
-        images: Ok(Vec::new()),
-        diagnostics: Vec::new(),
-    };
-    let targets = env::var_os("SYCL_TARGETS").unwrap_or_default();
-    let outcome = match wants_ptx(&targets.to_string_lossy()) {
-        Ok(true) => make_images(&folder, &mut compiled).map_err(|cause| {
-            format!("the device compiler cannot work in `{}`: {cause}", folder.display())
-        }),
-        Ok(false) => {
+/// Fills in `compiled` for the crate that rustc is compiling, whose own folder is `work`.
+pub(crate) fn compile(work: PathBuf, compiled: &mut Compiled) {
+    let outcome = choice::from_environment().and_then(|targets| {
+        let job = Job { host: CURRENT.clone(), targets, scratch: work.join("scratch") };
+        if job.targets.is_empty() {
             compiled.images = Err("it was built with SYCL_TARGETS=none".into());
-            Ok(())
+        } else if let Err(reason) = job.host.check_platform() {
+            compiled.images = Err(reason);
+        } else {
+            let outcome = job.make_images(compiled);
+            // The bitcode of a whole crate is large, and of no further use.
+            let _ = fs::remove_dir_all(&job.scratch);
+            let folder = work.display();
+            outcome.map_err(|cause| {
+                format!("the device compiler cannot work in `{folder}`: {cause}")
+            })?;
         }
-        Err(message) => Err(message),
-    };
+        Ok(())
+    });
     compiled.diagnostics.extend(outcome.err().map(|message| Diagnostic { site: None, message }));
-    // The bitcode of a whole crate is large, and of no further use.
-    let _ = fs::remove_dir_all(&folder);
-    Some(compiled)
-}
-
-fn wants_ptx(targets: &str) -> Result<bool, String> {
-    let words: Vec<_> = targets.split(',').map(str::trim).filter(|word| !word.is_empty()).collect();
-    let all_are = |name: &str| words.iter().all(|word| word.eq_ignore_ascii_case(name));
-    match (all_are("ptx"), all_are("none")) {
-        (true, _) => Ok(true),
-        (_, true) => Ok(false),
-        _ => Err(format!(
-            "SYCL_TARGETS is `{}`, but this version of sycl knows only `ptx`, or `none` alone",
-            targets.trim()
-        )),
-    }
-}
-
-fn make_images(folder: &Path, compiled: &mut Compiled) -> io::Result<()> {
-    let Some(macros) = path_of_this_library() else {
-        compiled.images = Err("the device compiler needs a Unix host".into());
-        return Ok(());
-    };
-    fs::create_dir_all(folder)?;
-    let mut device_pass = rustc(folder)?;
-    device_pass
-        .args(INVOCATION.for_device_pass())
-        .arg(format!("--emit=llvm-bc={}", folder.join(BITCODE_FILE).display()));
-    let device_pass = device_pass.output()?;
-    if !device_pass.status.success() {
-        // Most likely the crate has an error, which the host's pass is about to report.
-        let errors = String::from_utf8_lossy(&device_pass.stderr);
-        compiled.images =
-            Err(format!("rustc failed when it was run again for the device: {}", errors.trim()));
-        return Ok(());
-    }
-
-    // LLVM ends its process on any error, so it gets one of its own.
-    fs::write(folder.join(ARGUMENTS_FILE), INVOCATION.arguments.join("\n"))?;
-    let source = folder.join("lower.rs");
-    fs::write(&source, "#![no_std]\nsycl_macros::lower_kernels!();\n")?;
-    let lowering = rustc(folder)?
-        .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short"])
-        .args([format!("--extern=sycl_macros={}", macros.display()).as_ref(), source.as_os_str()])
-        .output()?;
-
-    let message = "the device compiler failed".to_owned();
-    let mut unfinished = Some(Diagnostic { site: None, message });
-    for entry in journal::read(&folder.join(JOURNAL_FILE)) {
-        match entry {
-            Entry::Attempt(diagnostic) => unfinished = Some(diagnostic),
-            Entry::Image(image) => {
-                compiled.images.iter_mut().zip([image]).for_each(|(all, image)| all.push(image))
-            }
-            // A generic kernel has the same error in each of its instances.
-            Entry::Error(error)
-                if compiled.diagnostics.iter().any(|known| known.message == error.message) => {}
-            Entry::Error(error) => compiled.diagnostics.push(error),
-            Entry::Unavailable(reason) => compiled.images = Err(reason),
-            Entry::Finished => unfinished = None,
-        }
-    }
-    compiled.diagnostics.extend(unfinished.map(|Diagnostic { site, message }| {
-        let (status, output) = (lowering.status, String::from_utf8_lossy(&lowering.stderr));
-        let help = "this is a bug in sycl; SYCL_TARGETS=none builds for the CPU alone";
-        Diagnostic {
-            site,
-            message: format!("{message} ({status}):\n{}\nhelp: {help}", output.trim()),
-        }
-    }));
-    Ok(())
-}
-
-/// The very compiler that is running, whatever wrappers started it.
-pub(crate) fn rustc(folder: &Path) -> io::Result<Command> {
-    let mut command = Command::new(env::current_exe()?);
-    command.arg("--out-dir").arg(folder).env(FOLDER_VARIABLE, folder).stdin(Stdio::null());
-    Ok(command)
-}
-
-/// The file of the proc-macro library that this code is linked into.
-#[cfg(unix)]
-fn path_of_this_library() -> Option<PathBuf> {
-    use std::ffi::{CStr, OsStr};
-    use std::os::unix::ffi::OsStrExt;
-
-    // SAFETY: `Dl_info` is all pointers, which `dladdr` points at strings that live as long as the
-    // library does.
-    unsafe {
-        let mut info: libc::Dl_info = std::mem::zeroed();
-        let is_found =
-            libc::dladdr(path_of_this_library as *const libc::c_void, &raw mut info) != 0;
-        is_found.then(|| OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
-    }
-}
-
-#[cfg(not(unix))]
-fn path_of_this_library() -> Option<PathBuf> {
-    None
 }
 
 /// The work of the second child. Anywhere else it does nothing.
-pub fn lower_in_this_process() {
-    let Some(folder) = env::var_os(FOLDER_VARIABLE).map(PathBuf::from) else { return };
-    let Ok(arguments) = fs::read_to_string(folder.join(ARGUMENTS_FILE)) else { return };
-    let (folder, host) = (&folder, Invocation::parse(arguments.lines().map(Into::into)));
-    let mut journal =
-        Journal::create(&folder.join(JOURNAL_FILE)).expect("the build folder is writable");
-    #[cfg(unix)]
-    if let Err(reason) = crate::pipeline::run(
-        &folder.join(BITCODE_FILE),
-        folder,
-        host.crate_id(),
-        &upstream::Upstream::new(&host, folder),
-        &mut journal,
-    ) {
+pub(crate) fn lower() {
+    let Some(scratch) = env::var_os(SCRATCH_VARIABLE).map(PathBuf::from) else { return };
+    let Ok(arguments) = fs::read_to_string(scratch.join(ARGUMENTS_FILE)) else { return };
+    let job = Job {
+        host: Invocation::parse(arguments.lines().map(Into::into)),
+        targets: choice::from_environment().expect("the parent has checked them"),
+        scratch,
+    };
+    let journal =
+        Journal::create(&job.scratch.join(JOURNAL_FILE)).expect("the build folder is writable");
+    if let Err(reason) = crate::lowering::run(&job, &journal) {
         journal.write(&Entry::Unavailable(reason));
     }
     journal.write(&Entry::Finished);
 }
 
-#[cfg(test)]
-mod tests {
-    use super::wants_ptx;
+impl Job {
+    fn make_images(&self, compiled: &mut Compiled) -> io::Result<()> {
+        let device_pass = self.run_device_pass()?;
+        if !device_pass.status.success() {
+            // Most likely the crate has an error, which the host's pass is about to report.
+            let errors = String::from_utf8_lossy(&device_pass.stderr);
+            compiled.images = Err(format!(
+                "rustc failed when it was run again for the device: {}",
+                errors.trim()
+            ));
+            return Ok(());
+        }
 
-    #[test]
-    fn targets_ignore_case_and_spaces() {
-        for (text, expected) in
-            [("", true), (" ", true), ("ptx", true), (" PTX, ", true), ("None\r", false)]
+        // LLVM ends its process on any error, so it gets one of its own.
+        fs::write(self.scratch.join(ARGUMENTS_FILE), self.host.arguments.join("\n"))?;
+        let source = self.scratch.join("lower.rs");
+        fs::write(&source, "#![no_std]\nsycl_macros::lower_kernels!();\n")?;
+        let lowering = (self.rustc()?)
+            .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short"])
+            .arg(format!("--extern=sycl_macros={}", path_of_this_library().display()))
+            .arg(source)
+            .output()?;
+        self.read_journal(&lowering, compiled);
+        Ok(())
+    }
+
+    fn run_device_pass(&self) -> io::Result<Output> {
+        let run = |with_dead_code: bool| {
+            let _ = fs::remove_dir_all(&self.scratch);
+            fs::create_dir_all(&self.scratch)?;
+            let mut rustc = self.rustc()?;
+            rustc.args(self.host.for_device_pass()).arg("--emit=llvm-bc");
+            rustc.args(with_dead_code.then_some("-Clink-dead-code"));
+            if self.host.is_incremental() {
+                // An edit then costs only the units that it touches.
+                let folder = self.scratch.with_file_name("incremental");
+                rustc.args(["-Ccodegen-units=256", &format!("-Cincremental={}", folder.display())]);
+            }
+            rustc.output()
+        };
+        // A library has kernels that only its users launch, for which rustc would make no code.
+        let output = run(self.host.is_library())?;
+        // Code that nothing calls may hold a constant that cannot be evaluated.
+        let has_bad_constant = String::from_utf8_lossy(&output.stderr).contains("error[E0080]");
+        if has_bad_constant && self.host.is_library() { run(false) } else { Ok(output) }
+    }
+
+    fn read_journal(&self, lowering: &Output, compiled: &mut Compiled) {
+        let message = "the device compiler failed".to_owned();
+        let mut unfinished = Some(Diagnostic { site: None, message });
+        for entry in journal::decode(&fs::read(self.scratch.join(JOURNAL_FILE)).unwrap_or_default())
         {
-            assert_eq!(wants_ptx(text), Ok(expected), "{text:?}");
+            match entry {
+                Entry::Attempt(diagnostic) => unfinished = Some(diagnostic),
+                Entry::Image(image) => _ = compiled.images.as_mut().map(|all| all.push(image)),
+                // A generic kernel has the same error in each of its instances.
+                Entry::Error(error)
+                    if compiled.diagnostics.iter().any(|known| known.repeats(&error)) => {}
+                Entry::Error(error) => compiled.diagnostics.push(error),
+                Entry::Unavailable(reason) => compiled.images = Err(reason),
+                Entry::Finished => unfinished = None,
+            }
         }
-        for text in ["ptx,none", "cuda", "ptx spirv"] {
-            assert!(wants_ptx(text).unwrap_err().contains(&format!("`{text}`")));
+        // Those from the cache came first, and a build's result must not depend on the one before.
+        if let Ok(images) = &mut compiled.images {
+            images.sort_by_key(|image| image.key);
         }
+        compiled.diagnostics.extend(unfinished.map(|Diagnostic { site, message }| {
+            let (status, output) = (lowering.status, String::from_utf8_lossy(&lowering.stderr));
+            let help = "this is a bug in sycl; SYCL_TARGETS=none builds for the CPU alone";
+            Diagnostic {
+                site,
+                message: format!("{message} ({status}):\n{}\nhelp: {help}", output.trim()),
+            }
+        }));
+    }
+
+    /// The modules that the device pass has made.
+    pub(crate) fn bitcode(&self) -> Vec<Vec<u8>> {
+        const READABLE: &str = "rustc wrote the crate's bitcode";
+        let files = fs::read_dir(&self.scratch).expect(READABLE).flatten().map(|file| file.path());
+        let mut files: Vec<_> =
+            files.filter(|path| path.extension() == Some("bc".as_ref())).collect();
+        files.sort();
+        files.iter().map(|path| fs::read(path).expect(READABLE)).collect()
+    }
+
+    /// The very compiler that is running, whatever wrappers started it.
+    pub(crate) fn rustc(&self) -> io::Result<Command> {
+        let mut command = Command::new(env::current_exe()?);
+        command.arg("--out-dir").arg(&self.scratch).env(SCRATCH_VARIABLE, &self.scratch);
+        command.stdin(Stdio::null());
+        Ok(command)
+    }
+
+    /// It changes whenever this compiler is built again.
+    fn compiler_stamp(&self) -> String {
+        let library = path_of_this_library();
+        let built = fs::metadata(&library).and_then(|file| file.modified()).ok();
+        Digest::of(&(library, built)).to_string()
+    }
+
+    /// A place for bitcode that is the same for every crate of the build.
+    pub(crate) fn shared_file(&self, name: &str) -> PathBuf {
+        let products = self.scratch.ancestors().nth(2).expect("it is in the crate's own folder");
+        let stamp = Digest::of(&(self.compiler_stamp(), self.host.platform_options()));
+        products.join(format!("{name}-{stamp}.bc"))
+    }
+}
+
+/// The file of the proc-macro library that this code is linked into.
+fn path_of_this_library() -> PathBuf {
+    // SAFETY: `Dl_info` is all pointers. For an address within a loaded library, `dladdr` points them
+    // at strings that live as long as the library does.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        let is_found =
+            libc::dladdr(path_of_this_library as *const libc::c_void, &raw mut info) != 0;
+        assert!(is_found, "running code is in a loaded library");
+        OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into()
     }
 }

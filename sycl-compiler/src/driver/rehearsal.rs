@@ -6,12 +6,12 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io, iter};
 
-use super::invocation::Invocation;
+use crate::invocation::Invocation;
 
 /// The subcommands that do nothing of note before they have built.
 const SUBCOMMANDS: &[&str] = &["b", "bench", "build", "install", "r", "run", "rustc", "t", "test"];
@@ -84,7 +84,24 @@ fn find_cargo(host: &Invocation) -> Option<PathBuf> {
     };
     let is_cargo =
         |process: &PathBuf| fs::read_link(process.join("exe")).is_ok_and(|exe| exe == cargo);
-    iter::successors(Some("/proc/self".into()), parent).find(is_cargo)
+    let ancestors = iter::successors(Some("/proc/self".into()), parent);
+    ancestors.chain(holder_of_build_lock(host)).find(is_cargo)
+}
+
+/// A compiler server such as sccache starts rustc itself, but Cargo has still locked the folder.
+fn holder_of_build_lock(host: &Invocation) -> Option<PathBuf> {
+    let lock = fs::metadata(host.profile_folder()?.join(".cargo-lock")).ok()?;
+    let (major, minor) = (libc::major(lock.dev()), libc::minor(lock.dev()));
+    let file = format!("{major:02x}:{minor:02x}:{}", lock.ino());
+    // A line for a process that only waits has one more word.
+    fs::read_to_string("/proc/locks").ok()?.lines().find_map(|line| {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, "FLOCK", _, _, process, locked, ..] if locked == file => {
+                Some(Path::new("/proc").join(process))
+            }
+            _ => None,
+        }
+    })
 }
 
 /// Cargo's arguments with `stage` as the target folder, unless they are not safe to repeat.

@@ -1,24 +1,26 @@
 //! The bitcode of the crates that a kernel's crate depends on.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{fs, io};
 
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 
-use super::invocation::Invocation;
+use super::Job;
+use super::cache::Cache;
 use super::rehearsal::{self, Unit};
+use crate::invocation::SCRATCH_VARIABLE;
 
 pub(crate) struct Upstream<'a> {
-    host: &'a Invocation,
-    work: &'a Path,
+    job: &'a Job,
+    cache: &'a Cache,
     units: OnceCell<Vec<Unit>>,
 }
 
 impl<'a> Upstream<'a> {
-    pub(super) fn new(host: &'a Invocation, work: &'a Path) -> Self {
-        Self { host, work, units: OnceCell::new() }
+    pub(crate) fn new(job: &'a Job, cache: &'a Cache) -> Self {
+        Self { job, cache, units: OnceCell::new() }
     }
 
     /// The modules of every crate called `name` that can be had. What cannot be had stays undefined,
@@ -28,21 +30,39 @@ impl<'a> Upstream<'a> {
             "core" => self.core().unwrap_or_default(),
             // What these do not inline is allocation and I/O.
             "alloc" | "std" => Vec::new(),
-            _ => {
-                let units = self
-                    .units
-                    .get_or_init(|| rehearsal::rehearse(self.host, self.work).unwrap_or_default());
-                let named = units.iter().filter(|unit| unit.invocation.crate_name == name);
-                named.filter_map(|unit| self.compile(unit).ok()).collect()
-            }
+            _ => self.dependency(name),
         }
+    }
+
+    fn dependency(&self, name: &str) -> Vec<Vec<u8>> {
+        let list = format!("{name}.files");
+        let read = |paths: &[u8]| -> Option<Vec<_>> {
+            str::from_utf8(paths).ok()?.lines().map(|path| fs::read(path).ok()).collect()
+        };
+        if let Some(bitcode) = self.cache.read(&list).and_then(|paths| read(&paths)) {
+            return bitcode;
+        }
+        let rehearse =
+            || rehearsal::rehearse(&self.job.host, &self.job.scratch).unwrap_or_default();
+        let units = self.units.get_or_init(rehearse);
+        let named = units.iter().filter(|unit| unit.invocation.crate_name == name);
+        let files: Vec<_> = named.map(|unit| self.compile(unit)).collect();
+        let paths: String =
+            files.iter().flatten().map(|file| format!("{}\n", file.display())).collect();
+        if !units.is_empty() && files.iter().all(Result::is_ok) {
+            self.cache.write(&list, paths.as_bytes());
+        }
+        files.iter().flatten().filter_map(|file| fs::read(file).ok()).collect()
     }
 
     /// The toolchain's libraries carry their bitcode, for link-time optimisation.
     fn core(&self) -> Option<Vec<Vec<u8>>> {
-        let mut rustc = super::rustc(self.work).ok()?;
-        let printed =
-            rustc.args(self.host.for_device_pass()).arg("--print=target-libdir").output().ok()?;
+        let mut rustc = self.job.rustc().ok()?;
+        let printed = rustc
+            .args(self.job.host.platform_options())
+            .arg("--print=target-libdir")
+            .output()
+            .ok()?;
         let is_core = |name: &str| name.starts_with("libcore-") && name.ends_with(".rlib");
         let mut files =
             fs::read_dir(String::from_utf8_lossy(&printed.stdout).trim_end()).ok()?.flatten();
@@ -57,23 +77,24 @@ impl<'a> Upstream<'a> {
     }
 
     /// Runs the device pass on a dependency, unless that has been done since Cargo last built it.
-    fn compile(&self, Unit { invocation, folder, environment }: &Unit) -> io::Result<Vec<u8>> {
+    fn compile(&self, Unit { invocation, folder, environment }: &Unit) -> io::Result<PathBuf> {
         let metadata = invocation.metadata_file().ok_or(io::ErrorKind::NotFound)?;
         let (cached, built) =
             (metadata.with_extension("sycl.bc"), fs::metadata(&metadata)?.modified()?);
         if fs::metadata(&cached).and_then(|file| file.modified()).is_ok_and(|time| time >= built) {
-            return fs::read(cached);
+            return Ok(cached);
         }
-        let fresh = self.work.join(invocation.stem()).with_extension("bc");
-        let compiled = (super::rustc(self.work)?.current_dir(folder))
+        let scratch = &self.job.scratch;
+        let fresh = scratch.join(invocation.stem()).with_extension("bc");
+        let compiled = (self.job.rustc()?.current_dir(folder))
             .env_clear()
             .envs(environment.iter().cloned())
-            .env(super::FOLDER_VARIABLE, self.work)
+            .env(SCRATCH_VARIABLE, scratch)
             // It names the rehearsal's job server, which is gone.
             .env_remove("CARGO_MAKEFLAGS")
             .args(invocation.for_device_pass())
             // An incremental build gives a symbol to every function that any profile would.
-            .arg(format!("-Cincremental={}", self.work.join("incremental").display()))
+            .arg(format!("-Cincremental={}", scratch.join("incremental").display()))
             .arg(format!("--emit=llvm-bc={}", fresh.display()))
             .output()?;
         if !compiled.status.success() {
@@ -81,6 +102,6 @@ impl<'a> Upstream<'a> {
         }
         // Other crates' builds may be looking for it, so it appears whole.
         fs::rename(fresh, &cached)?;
-        fs::read(cached)
+        Ok(cached)
     }
 }

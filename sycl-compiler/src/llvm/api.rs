@@ -59,21 +59,38 @@ fn find(name: &'static str) -> Result<*mut c_void, &'static str> {
     if address.is_null() { Err(name) } else { Ok(address) }
 }
 
+/// It is asked first, as another version may lack the rest.
+pub(super) fn major_version() -> Option<u32> {
+    type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
+    let [mut major, mut minor, mut patch] = [0; 3];
+    // SAFETY: that is the function's signature, and it only writes the three numbers.
+    unsafe {
+        let get = std::mem::transmute::<*mut c_void, GetVersion>(find("LLVMGetVersion").ok()?);
+        get(&raw mut major, &raw mut minor, &raw mut patch);
+    }
+    Some(major)
+}
+
 functions! {
-    LLVMGetVersion(major: *mut c_uint, minor: *mut c_uint, patch: *mut c_uint);
     LLVMContextCreate() -> Context;
+    LLVMCreateMemoryBufferWithMemoryRange(data: *const u8, size: usize, name: Text, ends_in_nul: Bool) -> Opaque;
     LLVMCreateMemoryBufferWithMemoryRangeCopy(data: *const u8, size: usize, name: Text) -> Opaque;
     LLVMGetBufferStart(buffer: Opaque) -> *const u8;
     LLVMGetBufferSize(buffer: Opaque) -> usize;
     LLVMDisposeMemoryBuffer(buffer: Opaque);
     LLVMGetErrorMessage(error: Opaque) -> Text;
+    LLVMDisposeMessage(message: Text);
+    LLVMContextSetDiagnosticHandler(context: Context, handler: Option<extern "C" fn(Opaque, *mut c_void)>, data: *mut c_void);
+    LLVMGetDiagInfoSeverity(diagnostic: Opaque) -> c_uint;
+    LLVMGetDiagInfoDescription(diagnostic: Opaque) -> Text;
 
     LLVMParseIRInContext(context: Context, buffer: Opaque, module: *mut Option<RawModule>, error: *mut Text) -> Bool;
+    LLVMGetBitcodeModuleInContext2(context: Context, buffer: Opaque, module: *mut Option<RawModule>) -> Bool;
+    LLVMPrintModuleToString(module: RawModule) -> Text;
     LLVMCloneModule(module: RawModule) -> RawModule;
     LLVMDisposeModule(module: RawModule);
     LLVMLinkModules2(into: RawModule, from: RawModule) -> Bool;
     LLVMVerifyModule(module: RawModule, action: c_uint, message: *mut Text) -> Bool;
-    LLVMGetTarget(module: RawModule) -> Text;
     LLVMSetTarget(module: RawModule, triple: Text);
     LLVMSetModuleDataLayout(module: RawModule, layout: Opaque);
     LLVMSetModuleInlineAsm2(module: RawModule, text: Text, length: usize);
@@ -84,12 +101,15 @@ functions! {
     LLVMGetNextGlobal(global: Value) -> Option<Value>;
     LLVMGetFirstGlobalAlias(module: RawModule) -> Option<Value>;
     LLVMGetNextGlobalAlias(alias: Value) -> Option<Value>;
-    LLVMGetNamedGlobal(module: RawModule, name: Text) -> Option<Value>;
-    LLVMGetNamedGlobalAlias(module: RawModule, name: *const u8, length: usize) -> Option<Value>;
     LLVMGetNamedFunction(module: RawModule, name: Text) -> Option<Value>;
     LLVMAddFunction(module: RawModule, name: Text, signature: Type) -> Value;
-    LLVMAddGlobal(module: RawModule, of: Type, name: Text) -> Value;
+    LLVMAddGlobalInAddressSpace(module: RawModule, of: Type, name: Text, space: c_uint) -> Value;
 
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTarget();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUAsmPrinter();
+    LLVMInitializeAMDGPUAsmParser();
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
@@ -97,6 +117,8 @@ functions! {
     LLVMGetTargetFromTriple(triple: Text, target: *mut Option<Target>, error: *mut Text) -> Bool;
     LLVMCreateTargetMachine(target: Target, triple: Text, cpu: Text, features: Text, level: c_uint, relocation: c_uint, model: c_uint) -> RawMachine;
     LLVMCreateTargetDataLayout(machine: RawMachine) -> Opaque;
+    LLVMABISizeOfType(layout: Opaque, of: Type) -> u64;
+    LLVMOffsetOfElement(layout: Opaque, structure: Type, field: c_uint) -> u64;
     LLVMTargetMachineEmitToMemoryBuffer(machine: RawMachine, module: RawModule, kind: c_uint, error: *mut Text, buffer: *mut Option<Opaque>) -> Bool;
     LLVMCreatePassBuilderOptions() -> Opaque;
     LLVMRunPasses(module: RawModule, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
@@ -109,6 +131,12 @@ functions! {
     LLVMPointerTypeInContext(context: Context, address_space: c_uint) -> Type;
     LLVMVoidTypeInContext(context: Context) -> Type;
     LLVMFunctionType(result: Type, parameters: *const Type, count: c_uint, is_variadic: Bool) -> Type;
+    LLVMArrayType2(of: Type, count: u64) -> Type;
+    LLVMStructTypeInContext(context: Context, fields: *const Type, count: c_uint, is_packed: Bool) -> Type;
+    LLVMGetReturnType(signature: Type) -> Type;
+    LLVMGetPoison(of: Type) -> Value;
+    LLVMConstNamedStruct(of: Type, fields: *const Value, count: c_uint) -> Value;
+    LLVMConstAddrSpaceCast(pointer: Value, to: Type) -> Value;
     LLVMConstNull(of: Type) -> Value;
     LLVMConstInt(of: Type, value: u64, sign_extend: Bool) -> Value;
     LLVMConstIntToPtr(value: Value, to: Type) -> Value;
@@ -141,6 +169,9 @@ functions! {
     LLVMDeleteGlobal(global: Value);
     LLVMDeleteFunction(function: Value);
     LLVMSetPersonalityFn(function: Value, personality: Option<Value>);
+    LLVMGetAlignment(value: Value) -> c_uint;
+    LLVMSetAlignment(value: Value, bytes: c_uint);
+    LLVMCountParams(function: Value) -> c_uint;
     LLVMGetParam(function: Value, index: c_uint) -> Value;
     LLVMGetInlineAsmAsmString(assembly: Value, length: *mut usize) -> *const u8;
 
@@ -148,14 +179,23 @@ functions! {
     LLVMCreateEnumAttribute(context: Context, kind: c_uint, value: u64) -> Attribute;
     LLVMAddAttributeAtIndex(function: Value, index: c_uint, attribute: Attribute);
     LLVMGetEnumAttributeAtIndex(function: Value, index: c_uint, kind: c_uint) -> Option<Attribute>;
+    LLVMGetAttributeCountAtIndex(function: Value, index: c_uint) -> c_uint;
+    LLVMGetAttributesAtIndex(function: Value, index: c_uint, attributes: *mut Option<Attribute>);
+    LLVMIsStringAttribute(attribute: Attribute) -> Bool;
+    LLVMGetStringAttributeKind(attribute: Attribute, length: *mut c_uint) -> *const u8;
     LLVMRemoveEnumAttributeAtIndex(function: Value, index: c_uint, kind: c_uint);
     LLVMRemoveStringAttributeAtIndex(function: Value, index: c_uint, name: *const u8, length: c_uint);
     LLVMAddCallSiteAttribute(call: Value, index: c_uint, attribute: Attribute);
+    LLVMGetCallSiteEnumAttribute(call: Value, index: c_uint, kind: c_uint) -> Option<Attribute>;
+    LLVMGetEnumAttributeValue(attribute: Attribute) -> u64;
+    LLVMGetTypeAttributeValue(attribute: Attribute) -> Type;
     LLVMRemoveCallSiteEnumAttribute(call: Value, index: c_uint, kind: c_uint);
 
     LLVMGetFirstBasicBlock(function: Value) -> Option<Block>;
     LLVMGetNextBasicBlock(block: Block) -> Option<Block>;
     LLVMAppendBasicBlockInContext(context: Context, function: Value, name: Text) -> Block;
+    LLVMRemoveBasicBlockFromParent(block: Block);
+    LLVMAppendExistingBasicBlock(function: Value, block: Block);
     LLVMGetBasicBlockParent(block: Block) -> Value;
     LLVMGetBasicBlockTerminator(block: Block) -> Value;
     LLVMGetFirstInstruction(block: Block) -> Option<Value>;
@@ -164,6 +204,9 @@ functions! {
     LLVMGetInstructionOpcode(instruction: Value) -> c_uint;
     LLVMInstructionEraseFromParent(instruction: Value);
     LLVMInstructionRemoveFromParent(instruction: Value);
+    LLVMInstructionClone(instruction: Value) -> Value;
+    LLVMGetAllocatedType(alloca: Value) -> Type;
+    LLVMGetGEPSourceElementType(element_pointer: Value) -> Type;
     LLVMGetNumSuccessors(terminator: Value) -> c_uint;
     LLVMGetSuccessor(terminator: Value, index: c_uint) -> Block;
     LLVMGetCalledValue(call: Value) -> Value;
@@ -173,6 +216,8 @@ functions! {
     LLVMGetCallSiteAttributeCount(call: Value, index: c_uint) -> c_uint;
     LLVMGetCallSiteAttributes(call: Value, index: c_uint, attributes: *mut Attribute);
     LLVMGetFunctionCallConv(function: Value) -> c_uint;
+    LLVMSetFunctionCallConv(function: Value, convention: c_uint);
+    LLVMSetTailCall(call: Value, is_tail: Bool);
     LLVMCanValueUseFastMathFlags(value: Value) -> Bool;
     LLVMGetFastMathFlags(instruction: Value) -> c_uint;
     LLVMSetFastMathFlags(instruction: Value, flags: c_uint);
@@ -180,6 +225,7 @@ functions! {
     LLVMGetOrdering(instruction: Value) -> c_uint;
     LLVMSetOrdering(instruction: Value, ordering: c_uint);
     LLVMGetSyncScopeID(context: Context, name: *const u8, length: usize) -> c_uint;
+    LLVMGetAtomicSyncScopeID(instruction: Value) -> c_uint;
     LLVMSetAtomicSyncScopeID(instruction: Value, scope: c_uint);
 
     LLVMCreateBuilderInContext(context: Context) -> RawBuilder;
@@ -189,6 +235,18 @@ functions! {
     LLVMSetCurrentDebugLocation2(builder: RawBuilder, location: Option<Metadata>);
     LLVMInsertIntoBuilder(builder: RawBuilder, instruction: Value);
     LLVMBuildBr(builder: RawBuilder, to: Block) -> Value;
+    LLVMBuildCondBr(builder: RawBuilder, condition: Value, then: Block, otherwise: Block) -> Value;
+    LLVMBuildRet(builder: RawBuilder, value: Option<Value>) -> Value;
+    LLVMBuildUnreachable(builder: RawBuilder) -> Value;
+    LLVMBuildAlloca(builder: RawBuilder, of: Type, name: Text) -> Value;
+    LLVMBuildLoad2(builder: RawBuilder, of: Type, from: Value, name: Text) -> Value;
+    LLVMBuildStore(builder: RawBuilder, value: Value, to: Value) -> Value;
+    LLVMBuildInBoundsGEP2(builder: RawBuilder, of: Type, pointer: Value, indices: *const Value, count: c_uint, name: Text) -> Value;
+    LLVMBuildPointerCast(builder: RawBuilder, pointer: Value, to: Type, name: Text) -> Value;
+    LLVMBuildAdd(builder: RawBuilder, left: Value, right: Value, name: Text) -> Value;
+    LLVMBuildICmp(builder: RawBuilder, predicate: c_uint, left: Value, right: Value, name: Text) -> Value;
+    LLVMBuildInsertValue(builder: RawBuilder, whole: Value, field: Value, index: c_uint, name: Text) -> Value;
+    LLVMBuildExtractValue(builder: RawBuilder, whole: Value, index: c_uint, name: Text) -> Value;
     LLVMBuildSwitch(builder: RawBuilder, on: Value, otherwise: Block, cases: c_uint) -> Value;
     LLVMAddCase(switch: Value, on: Value, to: Block);
     LLVMBuildPhi(builder: RawBuilder, of: Type, name: Text) -> Value;
@@ -202,10 +260,11 @@ functions! {
     LLVMTemporaryMDNode(context: Context, fields: *const Metadata, count: usize) -> Metadata;
     LLVMMetadataReplaceAllUsesWith(temporary: Metadata, replacement: Metadata);
     LLVMGetMetadata(instruction: Value, kind: c_uint) -> Option<Value>;
-    LLVMSetMetadata(instruction: Value, kind: c_uint, node: Value);
+    LLVMSetMetadata(instruction: Value, kind: c_uint, node: Option<Value>);
 
     LLVMInstructionGetDebugLoc(instruction: Value) -> Option<Metadata>;
     LLVMGetSubprogram(function: Value) -> Option<Metadata>;
+    LLVMSetSubprogram(function: Value, subprogram: Option<Metadata>);
     LLVMGetMetadataKind(metadata: Metadata) -> c_uint;
     LLVMDILocationGetLine(location: Metadata) -> c_uint;
     LLVMDILocationGetColumn(location: Metadata) -> c_uint;

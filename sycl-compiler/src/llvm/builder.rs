@@ -1,7 +1,7 @@
 //! Adds instructions.
 
 use super::api::RawBuilder;
-use super::value::WHOLE_FUNCTION;
+use super::attributes::WHOLE_FUNCTION;
 use super::{Block, Module, Ordering, Type, Value, context, llvm};
 
 pub(crate) struct Builder(RawBuilder);
@@ -21,7 +21,13 @@ impl Builder {
         builder
     }
 
-    fn locate_as(&self, instruction: Value) {
+    /// Before everything in `function`.
+    pub(crate) fn at_start(function: Value) -> Self {
+        Self::before(function.blocks()[0].first_instruction())
+    }
+
+    /// Gives what it adds the source location of `instruction`.
+    pub(crate) fn locate_as(&self, instruction: Value) {
         llvm!(LLVMSetCurrentDebugLocation2(self.0, llvm!(LLVMInstructionGetDebugLoc(instruction))));
     }
 
@@ -30,6 +36,76 @@ impl Builder {
         self.locate_as(instruction);
         llvm!(LLVMInstructionRemoveFromParent(instruction));
         llvm!(LLVMInsertIntoBuilder(self.0, instruction));
+    }
+
+    /// Adds a copy of an instruction, with other operands.
+    pub(crate) fn copy(&self, instruction: Value, operands: &[Value]) -> Value {
+        let copy = llvm!(LLVMInstructionClone(instruction));
+        (0..).zip(operands).for_each(|(at, &operand)| llvm!(LLVMSetOperand(copy, at, operand)));
+        llvm!(LLVMInsertIntoBuilder(self.0, copy));
+        copy
+    }
+
+    pub(crate) fn branch_if(&self, condition: Value, then: Block, otherwise: Block) {
+        llvm!(LLVMBuildCondBr(self.0, condition, then, otherwise));
+    }
+
+    /// A `value` of the type `void` stands for none.
+    pub(crate) fn leave(&self, value: Value) {
+        llvm!(LLVMBuildRet(self.0, Some(value).filter(|_| value.type_of() != Type::void())));
+    }
+
+    pub(crate) fn leave_with_nothing(&self) {
+        llvm!(LLVMBuildRet(self.0, None));
+    }
+
+    pub(crate) fn unreachable(&self) {
+        llvm!(LLVMBuildUnreachable(self.0));
+    }
+
+    /// It is in the address space that the module's target has for those.
+    pub(crate) fn alloca(&self, of: Type) -> Value {
+        llvm!(LLVMBuildAlloca(self.0, of, c"".as_ptr()))
+    }
+
+    pub(crate) fn load(&self, of: Type, from: Value) -> Value {
+        llvm!(LLVMBuildLoad2(self.0, of, from, c"".as_ptr()))
+    }
+
+    pub(crate) fn store(&self, value: Value, to: Value) -> Value {
+        llvm!(LLVMBuildStore(self.0, value, to))
+    }
+
+    /// The address `index` values of the type `of` after `pointer`, in the same object.
+    pub(crate) fn element(&self, of: Type, pointer: Value, index: Value) -> Value {
+        llvm!(LLVMBuildInBoundsGEP2(self.0, of, pointer, &raw const index, 1, c"".as_ptr()))
+    }
+
+    pub(crate) fn offset(&self, pointer: Value, bytes: u64) -> Value {
+        self.element(Type::integer(8), pointer, Value::integer(32, bytes))
+    }
+
+    /// The same address, as a pointer that can point into any address space.
+    pub(crate) fn generic_address(&self, pointer: Value) -> Value {
+        llvm!(LLVMBuildPointerCast(self.0, pointer, Type::pointer(), c"".as_ptr()))
+    }
+
+    /// It wraps.
+    pub(crate) fn add(&self, left: Value, right: Value) -> Value {
+        llvm!(LLVMBuildAdd(self.0, left, right, c"".as_ptr()))
+    }
+
+    pub(crate) fn equal(&self, left: Value, right: Value) -> Value {
+        const EQUAL: u32 = 32;
+        llvm!(LLVMBuildICmp(self.0, EQUAL, left, right, c"".as_ptr()))
+    }
+
+    pub(crate) fn with_field(&self, whole: Value, index: usize, field: Value) -> Value {
+        llvm!(LLVMBuildInsertValue(self.0, whole, field, index as u32, c"".as_ptr()))
+    }
+
+    pub(crate) fn field(&self, whole: Value, index: usize) -> Value {
+        llvm!(LLVMBuildExtractValue(self.0, whole, index as u32, c"".as_ptr()))
     }
 
     pub(crate) fn branch(&self, to: Block) {
@@ -55,7 +131,7 @@ impl Builder {
         phi
     }
 
-    fn call(&self, signature: Type, callee: Value, arguments: &[Value]) -> Value {
+    fn call_as(&self, signature: Type, callee: Value, arguments: &[Value]) -> Value {
         llvm!(LLVMBuildCall2(
             self.0,
             signature,
@@ -64,6 +140,12 @@ impl Builder {
             arguments.len() as u32,
             c"".as_ptr()
         ))
+    }
+
+    pub(crate) fn call(&self, function: Value, arguments: &[Value]) -> Value {
+        let call = self.call_as(function.signature(), function, arguments);
+        llvm!(LLVMSetInstructionCallConv(call, llvm!(LLVMGetFunctionCallConv(function))));
+        call
     }
 
     /// Calls the function called `name`, declaring it if need be.
@@ -75,14 +157,14 @@ impl Builder {
         arguments: &[Value],
     ) -> Value {
         let signature = result.taking(arguments);
-        self.call(signature, module.declare(name, signature), arguments)
+        self.call_as(signature, module.declare(name, signature), arguments)
     }
 
     /// A call in the manner and at the location of `model`. Its operands' attributes are not copied,
     /// as they may promise what holds only for `model`'s.
     pub(crate) fn call_like(&self, model: Value, callee: Value, arguments: &[Value]) -> Value {
         self.locate_as(model);
-        let call = self.call(model.called_signature(), callee, arguments);
+        let call = self.call_as(model.called_signature(), callee, arguments);
         llvm!(LLVMSetInstructionCallConv(call, llvm!(LLVMGetInstructionCallConv(model))));
         let count = llvm!(LLVMGetCallSiteAttributeCount(model, WHOLE_FUNCTION)) as usize;
         let mut attributes = Vec::with_capacity(count);

@@ -3,13 +3,8 @@
 use std::iter;
 
 use super::api::Metadata;
+use super::version::{SCOPE_LINKAGE_NAME, SCOPE_NAME, SCOPE_PARENT, SUBPROGRAM_KIND};
 use super::{Value, context, from_counted, llvm};
-
-const SUBPROGRAM_KIND: u32 = 17;
-/// The positions of fields among the operands of a scope's node.
-const PARENT_SCOPE: u32 = 1;
-const NAME: u32 = 2;
-const LINKAGE_NAME: u32 = 3;
 
 /// A position in one function of a chain of inlined calls.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,20 +49,26 @@ impl Value {
         let function = |location| {
             let mut scopes =
                 iter::successors(Some(llvm!(LLVMDILocationGetScope(location))), |&scope| {
-                    field(scope, PARENT_SCOPE).map(|parent| llvm!(LLVMValueAsMetadata(parent)))
+                    field(scope, SCOPE_PARENT).map(|parent| llvm!(LLVMValueAsMetadata(parent)))
                 });
             let subprogram =
                 scopes.find(|&scope| llvm!(LLVMGetMetadataKind(scope)) == SUBPROGRAM_KIND)?;
-            let name =
-                text_field(subprogram, LINKAGE_NAME).or_else(|| text_field(subprogram, NAME))?;
+            let name = text_field(subprogram, SCOPE_LINKAGE_NAME)
+                .or_else(|| text_field(subprogram, SCOPE_NAME))?;
             Some(format!("{:#}", rustc_demangle::demangle(&name)))
         };
         self.locations().map(|location| function(location).unwrap_or_default()).collect()
     }
 
+    /// For a function whose instructions have moved into `heir`.
+    pub(crate) fn pass_source_to(self, heir: Self) {
+        llvm!(LLVMSetSubprogram(heir, llvm!(LLVMGetSubprogram(self))));
+        llvm!(LLVMSetSubprogram(self, None));
+    }
+
     /// A function's last name with its generic arguments, as in `fmt<u32>`.
     pub(crate) fn source_name(self) -> Option<String> {
-        text_field(llvm!(LLVMGetSubprogram(self))?, NAME)
+        text_field(llvm!(LLVMGetSubprogram(self))?, SCOPE_NAME)
     }
 }
 

@@ -17,7 +17,11 @@ impl Value {
     }
 
     fn set_metadata(self, name: &str, node: Metadata) {
-        llvm!(LLVMSetMetadata(self, kind(name), llvm!(LLVMMetadataAsValue(context(), node))));
+        llvm!(LLVMSetMetadata(self, kind(name), Some(llvm!(LLVMMetadataAsValue(context(), node)))));
+    }
+
+    pub(crate) fn remove_metadata(self, name: &str) {
+        llvm!(LLVMSetMetadata(self, kind(name), None));
     }
 
     /// For a kind whose presence is all that it says.

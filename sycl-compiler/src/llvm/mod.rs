@@ -5,11 +5,15 @@
 //! private, and runs only in a child process whose crash is reported as a build error.
 
 mod api;
+mod attributes;
 mod builder;
 mod debug;
+mod machine;
 mod metadata;
 mod module;
+mod types;
 mod value;
+pub(crate) mod version;
 
 use std::ffi::{CStr, CString, c_char};
 use std::slice;
@@ -17,11 +21,9 @@ use std::slice;
 pub(crate) use self::api::{Block, Type, Value};
 pub(crate) use self::builder::Builder;
 pub(crate) use self::debug::Frame;
-pub(crate) use self::module::{Machine, Module};
+pub(crate) use self::machine::{Machine, Output};
+pub(crate) use self::module::Module;
 pub(crate) use self::value::{Kind, Linkage, Opcode, Ordering};
-
-/// The oldest LLVM whose IR and intrinsics the targets are written for.
-const OLDEST_VERSION: u32 = 22;
 
 /// Calls one of LLVM's functions.
 macro_rules! llvm {
@@ -40,15 +42,13 @@ thread_local! {
 
 /// Binds to the LLVM in this process, or says why that cannot be done.
 pub(crate) fn load() -> Result<(), String> {
-    api::load().map_err(|function| format!("this Rust toolchain has no shared LLVM with `{function}`; use one from rustup, on Linux"))?;
-    let [mut major, mut minor, mut patch] = [0; 3];
-    llvm!(LLVMGetVersion(&raw mut major, &raw mut minor, &raw mut patch));
-    if major < OLDEST_VERSION {
-        return Err(format!(
-            "this Rust toolchain has LLVM {major}, and images need {OLDEST_VERSION}; update it"
-        ));
-    }
-    Ok(())
+    let major = api::major_version().ok_or(
+        "this Rust toolchain has no shared LLVM; use one from rustup, on Linux".to_owned(),
+    )?;
+    version::check(major)?;
+    api::load().map_err(|function| {
+        format!("this Rust toolchain's LLVM lacks `{function}`; use a toolchain from rustup")
+    })
 }
 
 fn context() -> api::Context {

@@ -1,12 +1,11 @@
-//! Modules, and the target machine that optimises and compiles them.
+//! Modules.
 
-use std::ffi::CString;
-use std::{iter, mem, ptr, slice};
+use std::{iter, mem, ptr};
 
-use super::api::{Opaque, RawMachine, RawModule};
+use super::api::RawModule;
 use super::{Linkage, Type, Value, c_string, context, from_c_string, llvm};
 
-pub(crate) struct Module(RawModule);
+pub(crate) struct Module(pub(super) RawModule);
 
 impl Module {
     /// Reads bitcode or textual IR.
@@ -20,8 +19,22 @@ impl Module {
         )
     }
 
-    pub(crate) fn triple(&self) -> String {
-        from_c_string(llvm!(LLVMGetTarget(self.0)))
+    /// Reads only the names in `bitcode`. Linking from the result reads the bodies that it takes, and
+    /// nothing else may look at them.
+    pub(crate) fn parse_lazily(bitcode: &'static [u8]) -> Self {
+        let (start, size) = (bitcode.as_ptr(), bitcode.len());
+        let buffer = llvm!(LLVMCreateMemoryBufferWithMemoryRange(start, size, c"".as_ptr(), 0));
+        let mut module = None;
+        llvm!(LLVMGetBitcodeModuleInContext2(context(), buffer, &raw mut module));
+        Self(module.expect("LLVM reads its own bitcode"))
+    }
+
+    /// As textual IR.
+    pub(crate) fn text(&self) -> String {
+        let printed = llvm!(LLVMPrintModuleToString(self.0));
+        let text = from_c_string(printed);
+        llvm!(LLVMDisposeMessage(printed));
+        text
     }
 
     pub(crate) fn functions(&self) -> Vec<Value> {
@@ -54,17 +67,14 @@ impl Module {
         .collect()
     }
 
-    /// The function, global or alias called `name`.
-    pub(crate) fn item(&self, name: &str) -> Option<Value> {
-        (self.function(name))
-            .or_else(|| llvm!(LLVMGetNamedGlobal(self.0, c_string(name).as_ptr())))
-            .or_else(|| llvm!(LLVMGetNamedGlobalAlias(self.0, name.as_ptr(), name.len())))
+    /// Its functions, globals and aliases.
+    pub(crate) fn items(&self) -> Vec<Value> {
+        [self.functions(), self.globals(), self.aliases()].concat()
     }
 
     /// Every call to the function called `name`.
     pub(crate) fn calls_to(&self, name: &str) -> Vec<Value> {
-        let Some(function) = self.function(name) else { return Vec::new() };
-        function.users().into_iter().filter(|user| user.callee() == Some(function)).collect()
+        self.function(name).map(Value::calls).unwrap_or_default()
     }
 
     /// The function called `name`, which is declared if it is not there.
@@ -73,13 +83,26 @@ impl Module {
             .unwrap_or_else(|| llvm!(LLVMAddFunction(self.0, c_string(name).as_ptr(), signature)))
     }
 
+    /// A new function of the module's own, still without a body. Its name is made unique.
+    pub(crate) fn add_function(&self, name: &str, signature: Type) -> Value {
+        let function = llvm!(LLVMAddFunction(self.0, c_string(name).as_ptr(), signature));
+        function.set_linkage(Linkage::Internal);
+        ["convergent", "nounwind"].into_iter().for_each(|name| function.add_attribute(name));
+        function
+    }
+
+    pub(crate) fn add_constant(&self, value: Value, address_space: u32) -> Value {
+        let (of, name) = (value.type_of(), c"constant".as_ptr());
+        let global = llvm!(LLVMAddGlobalInAddressSpace(self.0, of, name, address_space));
+        global.make_constant(value);
+        global.set_linkage(Linkage::Internal);
+        global
+    }
+
     /// The address and the length of a new constant.
     pub(crate) fn add_string(&self, text: &str) -> [Value; 2] {
         let bytes = llvm!(LLVMConstStringInContext2(context(), text.as_ptr(), text.len(), 1));
-        let global = llvm!(LLVMAddGlobal(self.0, bytes.type_of(), c"text".as_ptr()));
-        global.make_constant(bytes);
-        global.set_linkage(Linkage::Internal);
-        [global, Value::integer(64, text.len() as u64)]
+        [self.add_constant(bytes, 0), Value::integer(64, text.len() as u64)]
     }
 
     pub(crate) fn link(&self, other: Self) {
@@ -113,86 +136,5 @@ impl Clone for Module {
 impl Drop for Module {
     fn drop(&mut self) {
         llvm!(LLVMDisposeModule(self.0));
-    }
-}
-
-/// It lives as long as the process.
-pub(crate) struct Machine {
-    raw: RawMachine,
-    triple: CString,
-    layout: Opaque,
-    options: Opaque,
-}
-
-impl Machine {
-    pub(crate) fn nvptx(triple: &str, processor: &str, features: &str) -> Self {
-        const AGGRESSIVE: u32 = 3;
-        llvm!(LLVMInitializeNVPTXTargetInfo());
-        llvm!(LLVMInitializeNVPTXTarget());
-        llvm!(LLVMInitializeNVPTXTargetMC());
-        llvm!(LLVMInitializeNVPTXAsmPrinter());
-        let [triple, processor, features] = [triple, processor, features].map(c_string);
-        let (mut target, mut error) = (None, ptr::null());
-        llvm!(LLVMGetTargetFromTriple(triple.as_ptr(), &raw mut target, &raw mut error));
-        let target = target.unwrap_or_else(|| panic!("{}", from_c_string(error)));
-        let raw = llvm!(LLVMCreateTargetMachine(
-            target,
-            triple.as_ptr(),
-            processor.as_ptr(),
-            features.as_ptr(),
-            AGGRESSIVE,
-            0,
-            0
-        ));
-        Self {
-            raw,
-            triple,
-            layout: llvm!(LLVMCreateTargetDataLayout(raw)),
-            options: llvm!(LLVMCreatePassBuilderOptions()),
-        }
-    }
-
-    /// Makes `module` one for this machine. rustc has already turned layouts into offsets.
-    pub(crate) fn adopt(&self, module: &Module) {
-        llvm!(LLVMSetTarget(module.0, self.triple.as_ptr()));
-        llvm!(LLVMSetModuleDataLayout(module.0, self.layout));
-    }
-
-    /// Runs a pipeline, written as for `opt -passes`.
-    pub(crate) fn run(&self, module: &Module, passes: &str) {
-        check(llvm!(LLVMRunPasses(module.0, c_string(passes).as_ptr(), self.raw, self.options)));
-    }
-
-    pub(crate) fn run_on_function(&self, function: Value, passes: &str) {
-        check(llvm!(LLVMRunPassesOnFunction(
-            function,
-            c_string(passes).as_ptr(),
-            self.raw,
-            self.options
-        )));
-    }
-
-    pub(crate) fn emit_assembly(&self, module: &Module) -> Vec<u8> {
-        let (mut buffer, mut error) = (None, ptr::null());
-        llvm!(LLVMTargetMachineEmitToMemoryBuffer(
-            self.raw,
-            module.0,
-            0,
-            &raw mut error,
-            &raw mut buffer
-        ));
-        assert!(error.is_null(), "{}", from_c_string(error));
-        let buffer = buffer.expect("LLVM gives a buffer or an error");
-        let (start, size) = (llvm!(LLVMGetBufferStart(buffer)), llvm!(LLVMGetBufferSize(buffer)));
-        // SAFETY: these are the buffer's bytes, and it is still alive.
-        let assembly = unsafe { slice::from_raw_parts(start, size) }.to_vec();
-        llvm!(LLVMDisposeMemoryBuffer(buffer));
-        assembly
-    }
-}
-
-fn check(error: Option<Opaque>) {
-    if let Some(error) = error {
-        panic!("LLVM cannot run a pipeline: {}", from_c_string(llvm!(LLVMGetErrorMessage(error))));
     }
 }

@@ -1,11 +1,10 @@
-//! Values, blocks and types.
+//! Values and blocks.
 
+use std::collections::HashSet;
 use std::iter;
 
-use super::{Block, Type, Value, context, from_c_string, from_counted, llvm};
-
-/// Where a function's own attributes are, as opposed to its result's or a parameter's.
-pub(super) const WHOLE_FUNCTION: u32 = u32::MAX;
+use super::version::{LIFETIME_END, LIFETIME_START};
+use super::{Block, Type, Value, context, from_counted, llvm};
 
 /// Declares the values of one of the C API's enums that the passes tell apart.
 macro_rules! numbered {
@@ -38,21 +37,19 @@ numbered!(Opcode {
 numbered!(Linkage { External = 0, IfUsed = 3, Internal = 8, Private = 9 });
 numbered!(Ordering { Relaxed = 2, Acquire = 4, Release = 5, AcquireRelease = 6, Sequential = 7 });
 
-pub(super) fn attribute_kind(name: &str) -> u32 {
-    llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr(), name.len()))
-}
-
 impl Value {
     pub(crate) fn integer(bits: u32, value: u64) -> Self {
-        llvm!(LLVMConstInt(llvm!(LLVMIntTypeInContext(context(), bits)), value, 0))
+        llvm!(LLVMConstInt(Type::integer(bits), value, 0))
     }
 
     /// A pointer that is only a number.
     pub(crate) fn address(value: u64) -> Self {
-        llvm!(LLVMConstIntToPtr(
-            Self::integer(64, value),
-            llvm!(LLVMPointerTypeInContext(context(), 0))
-        ))
+        llvm!(LLVMConstIntToPtr(Self::integer(64, value), Type::pointer()))
+    }
+
+    /// A global's address, as a pointer that can point into any address space.
+    pub(crate) fn generic_address(self) -> Self {
+        llvm!(LLVMConstAddrSpaceCast(self, Type::pointer()))
     }
 
     pub(crate) fn kind(self) -> Kind {
@@ -69,7 +66,14 @@ impl Value {
 
     /// The name as Rust would write it.
     pub(crate) fn path(self) -> String {
-        format!("{:#}", rustc_demangle::demangle(&self.name()))
+        let name = self.name();
+        // Linking tells two modules' private copies of a function apart by a number.
+        let symbol = match name.rsplit_once('.') {
+            Some((symbol, number)) if number.parse::<u64>().is_ok() => symbol,
+            _ => &name,
+        };
+        rustc_demangle::try_demangle(symbol)
+            .map_or_else(|_| name.clone(), |path| format!("{path:#}"))
     }
 
     pub(crate) fn set_name(self, name: &str) {
@@ -103,6 +107,25 @@ impl Value {
             .collect()
     }
 
+    /// In one instruction.
+    pub(crate) fn replace_operand(self, old: Self, new: Self) {
+        for (at, _) in
+            self.operands().into_iter().enumerate().filter(|&(_, operand)| operand == old)
+        {
+            llvm!(LLVMSetOperand(self, at as u32, new));
+        }
+    }
+
+    /// That of a global, an alloca or an access.
+    pub(crate) fn alignment(self) -> u64 {
+        llvm!(LLVMGetAlignment(self)).into()
+    }
+
+    pub(crate) fn aligned(self, bytes: u64) -> Self {
+        llvm!(LLVMSetAlignment(self, bytes as u32));
+        self
+    }
+
     pub(crate) fn replace_with(self, new: Self) {
         llvm!(LLVMReplaceAllUsesWith(self, new));
     }
@@ -120,6 +143,11 @@ impl Value {
     pub(crate) fn make_constant(self, value: Self) {
         llvm!(LLVMSetInitializer(self, value));
         llvm!(LLVMSetGlobalConstant(self, 1));
+    }
+
+    pub(crate) fn make_variable(self, value: Self) {
+        llvm!(LLVMSetInitializer(self, value));
+        llvm!(LLVMSetGlobalConstant(self, 0));
     }
 
     pub(crate) fn is_thread_local(self) -> bool {
@@ -146,36 +174,29 @@ impl Value {
         llvm!(LLVMSetLinkage(self, linkage as u32));
     }
 
-    pub(crate) fn parameter(self, index: u32) -> Self {
-        llvm!(LLVMGetParam(self, index))
+    pub(crate) fn parameters(self) -> Vec<Self> {
+        (0..llvm!(LLVMCountParams(self))).map(|at| llvm!(LLVMGetParam(self, at))).collect()
     }
 
-    pub(crate) fn has_attribute(self, name: &str) -> bool {
-        llvm!(LLVMGetEnumAttributeAtIndex(self, WHOLE_FUNCTION, attribute_kind(name))).is_some()
+    /// Every call to a function.
+    pub(crate) fn calls(self) -> Vec<Self> {
+        let mut seen = HashSet::new();
+        let is_call = |user: &Self| user.callee() == Some(self) && seen.insert(*user);
+        self.users().into_iter().filter(is_call).collect()
     }
 
-    /// For a function or a call.
-    pub(crate) fn add_attribute(self, name: &str) {
-        let attribute = llvm!(LLVMCreateEnumAttribute(context(), attribute_kind(name), 0));
-        match self.kind() {
-            Kind::Function => llvm!(LLVMAddAttributeAtIndex(self, WHOLE_FUNCTION, attribute)),
-            _ => llvm!(LLVMAddCallSiteAttribute(self, WHOLE_FUNCTION, attribute)),
-        }
+    /// Whether anything uses a function other than by calling it.
+    pub(crate) fn is_address_taken(self) -> bool {
+        let only_calls =
+            |user: &Self| user.callee() == Some(self) && !user.arguments().contains(&self);
+        !self.users().iter().all(only_calls)
     }
 
-    /// For a function or a call.
-    pub(crate) fn remove_attribute(self, name: &str) {
-        match (self.kind(), attribute_kind(name)) {
-            (Kind::Function, 0) => llvm!(LLVMRemoveStringAttributeAtIndex(
-                self,
-                WHOLE_FUNCTION,
-                name.as_ptr(),
-                name.len() as u32
-            )),
-            (Kind::Function, kind) => {
-                llvm!(LLVMRemoveEnumAttributeAtIndex(self, WHOLE_FUNCTION, kind))
-            }
-            (_, kind) => llvm!(LLVMRemoveCallSiteEnumAttribute(self, WHOLE_FUNCTION, kind)),
+    /// Moves all the blocks of `other` to the end of this function.
+    pub(crate) fn take_blocks(self, other: Self) {
+        for block in other.blocks() {
+            llvm!(LLVMRemoveBasicBlockFromParent(block));
+            llvm!(LLVMAppendExistingBasicBlock(self, block));
         }
     }
 
@@ -226,6 +247,41 @@ impl Value {
         llvm!(LLVMGetNextInstruction(self))
     }
 
+    pub(crate) fn allocated_type(self) -> Type {
+        llvm!(LLVMGetAllocatedType(self))
+    }
+
+    /// The type whose size an element pointer's first index counts in.
+    pub(crate) fn stride_type(self) -> Type {
+        llvm!(LLVMGetGEPSourceElementType(self))
+    }
+
+    /// Whether it calls a function whose name starts with `prefix`.
+    pub(crate) fn is_call_to(self, prefix: &str) -> bool {
+        self.callee().is_some_and(|callee| callee.name().starts_with(prefix))
+    }
+
+    pub(crate) fn is_lifetime_marker(self) -> bool {
+        self.is_call_to(LIFETIME_START) || self.is_call_to(LIFETIME_END)
+    }
+
+    /// Whether it calls through a pointer.
+    pub(crate) fn is_indirect_call(self) -> bool {
+        self.callee()
+            .is_some_and(|callee| matches!(callee.kind(), Kind::Instruction | Kind::Argument))
+    }
+
+    /// The address that a load, a store or an atomic operation accesses.
+    pub(crate) fn accessed(self) -> Option<Self> {
+        match self.opcode() {
+            Opcode::Load | Opcode::AtomicUpdate | Opcode::CompareExchange => {
+                Some(self.operands()[0])
+            }
+            Opcode::Store => Some(self.operands()[1]),
+            _ => None,
+        }
+    }
+
     /// What it calls, if it is a call. That may be a pointer or inline assembly.
     pub(crate) fn callee(self) -> Option<Self> {
         matches!(self.opcode(), Opcode::Call | Opcode::Invoke)
@@ -266,6 +322,11 @@ impl Value {
         llvm!(LLVMSetOrdering(self, ordering as u32));
     }
 
+    /// Whether its scope is one of the two that Rust has: the thread, or the whole system.
+    pub(crate) fn has_host_scope(self) -> bool {
+        llvm!(LLVMGetAtomicSyncScopeID(self)) <= 1
+    }
+
     pub(crate) fn set_scope(self, scope: &str) {
         llvm!(LLVMSetAtomicSyncScopeID(
             self,
@@ -301,6 +362,10 @@ impl Block {
             .collect()
     }
 
+    pub(crate) fn first_instruction(self) -> Value {
+        llvm!(LLVMGetFirstInstruction(self)).expect("a block has a terminator")
+    }
+
     pub(crate) fn terminator(self) -> Value {
         llvm!(LLVMGetBasicBlockTerminator(self))
     }
@@ -310,26 +375,5 @@ impl Block {
         (0..llvm!(LLVMGetNumSuccessors(terminator)))
             .map(|at| llvm!(LLVMGetSuccessor(terminator, at)))
             .collect()
-    }
-}
-
-impl Type {
-    pub(crate) fn void() -> Self {
-        llvm!(LLVMVoidTypeInContext(context()))
-    }
-
-    pub(crate) fn zero(self) -> Value {
-        llvm!(LLVMConstNull(self))
-    }
-
-    /// The type of a function that returns `self` and takes values like `arguments`.
-    pub(crate) fn taking(self, arguments: &[Value]) -> Self {
-        let parameters: Vec<_> = arguments.iter().map(|argument| argument.type_of()).collect();
-        llvm!(LLVMFunctionType(self, parameters.as_ptr(), parameters.len() as u32, 0))
-    }
-
-    /// As textual IR writes it.
-    pub(crate) fn name(self) -> String {
-        from_c_string(llvm!(LLVMPrintTypeToString(self)))
     }
 }

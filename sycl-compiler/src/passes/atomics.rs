@@ -1,15 +1,21 @@
 //! Gives atomics the device's scope, and keeps their ordering.
 
-use crate::llvm::{Builder, Module, Opcode, Ordering};
+use crate::llvm::{Builder, Module, Opcode, Ordering, Value};
 
-/// `scope` is the target's name for all work-items of a device.
-pub(crate) fn run(module: &Module, scope: &str) {
-    for atomic in module.instructions().into_iter().filter(|instruction| instruction.is_atomic()) {
-        atomic.set_scope(scope);
-        if atomic.opcode() != Opcode::AtomicUpdate {
-            continue;
-        }
-        // NVPTX honours the ordering of loads, stores and compare-exchange, but drops that of these.
+fn atomics(module: &Module) -> impl Iterator<Item = Value> {
+    module.instructions().into_iter().filter(|instruction| instruction.is_atomic())
+}
+
+/// `scope` is the target's name for all work-items of a device. Its own fences have a scope already.
+pub(crate) fn set_scopes(module: &Module, scope: &str) {
+    atomics(module)
+        .filter(|atomic| atomic.has_host_scope())
+        .for_each(|atomic| atomic.set_scope(scope));
+}
+
+/// NVPTX honours the ordering of loads, stores and compare-exchange, but drops that of other updates.
+pub(crate) fn fence_updates(module: &Module, scope: &str) {
+    for atomic in atomics(module).filter(|atomic| atomic.opcode() == Opcode::AtomicUpdate) {
         let (before, after) = match atomic.ordering() {
             Ordering::Acquire => (None, Some(Ordering::Acquire)),
             Ordering::Release => (Some(Ordering::Release), None),

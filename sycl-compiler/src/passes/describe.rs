@@ -1,6 +1,6 @@
 //! Reads a kernel's description: the operands of a marker call, once they have folded to constants.
 
-use crate::llvm::{Machine, Module, Value};
+use crate::llvm::{Machine, Module, Type, Value};
 
 pub(crate) const MARKER: &str = "sycl.kernel";
 
@@ -26,19 +26,24 @@ pub(crate) struct Kernel {
     /// Along x, y and z.
     pub(crate) required_size: Option<[u64; 3]>,
     pub(crate) arithmetic: Arithmetic,
+    pub(crate) recursion_depth: Option<u64>,
 }
 
-/// The functions that describe a kernel each.
-pub(crate) fn find_describers(module: &Module) -> Vec<Value> {
-    module.calls_to(MARKER).into_iter().map(Value::function).collect()
+/// Whether `symbol` is that of a function that describes a kernel.
+pub(crate) fn is_describer(symbol: &str) -> bool {
+    const PATH: &str = "sycl::kernel::entry::sycl_describe_kernel";
+    let path = || format!("{:#}", rustc_demangle::demangle(symbol));
+    symbol.contains("sycl_describe_kernel")
+        && path().strip_prefix(PATH).is_some_and(|rest| rest.is_empty() || rest.ends_with('>'))
 }
 
-/// `module` has one describer, with everything inlined into it.
-pub(crate) fn run(module: &Module, machine: &Machine) -> Kernel {
-    machine.run_on_function(
-        find_describers(module)[0],
-        "instcombine<no-verify-fixpoint>,simplifycfg,sroa,instcombine<no-verify-fixpoint>",
-    );
+pub(crate) fn describer_signature() -> Type {
+    Type::void().function(&[])
+}
+
+/// `describer` is the only one in `module`, and has everything inlined into it.
+pub(crate) fn run(module: &Module, machine: &Machine, describer: Value) -> Kernel {
+    machine.run_on_function(describer, "instcombine,simplifycfg,sroa,instcombine");
     let operands = module.calls_to(MARKER)[0].arguments();
     let &[
         body,
@@ -56,6 +61,7 @@ pub(crate) fn run(module: &Module, machine: &Machine) -> Kernel {
         y,
         z,
         arithmetic,
+        recursion_depth,
     ] = &operands[..]
     else {
         panic!("`sycl` and its device compiler disagree about a kernel's description");
@@ -75,6 +81,7 @@ pub(crate) fn run(module: &Module, machine: &Machine) -> Kernel {
         required_size: Some([x, y, z].map(number)).filter(|size| size[0] != 0),
         arithmetic: [Arithmetic::Strict, Arithmetic::Fma, Arithmetic::Fast]
             [number(arithmetic) as usize],
+        recursion_depth: Some(number(recursion_depth)).filter(|&depth| depth != 0),
     }
 }
 

@@ -8,12 +8,21 @@
 use std::cell::LazyCell;
 
 use super::BARRIER;
+use super::leave_host::OUT_OF_LINE_PREFIX;
 use crate::cfg::Cfg;
 use crate::influence;
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 
-pub(crate) fn run(module: &Module, kernel: Value) {
-    let cfg = Cfg::of(kernel);
+pub(crate) fn run(module: &Module) {
+    // A work-item that is reporting its panic must finish that.
+    let is_reporter = |function: &Value| function.name().starts_with(OUT_OF_LINE_PREFIX);
+    for function in module.definitions().into_iter().filter(|function| !is_reporter(function)) {
+        check_loops(module, function);
+    }
+}
+
+fn check_loops(module: &Module, function: Value) {
+    let cfg = Cfg::of(function);
     let barriers: Vec<_> =
         module.calls_to(BARRIER).into_iter().filter_map(|barrier| cfg.number_of(barrier)).collect();
     let affected = LazyCell::new(|| influence::spread(&cfg, influence::reads_written_memory));

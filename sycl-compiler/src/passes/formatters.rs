@@ -1,26 +1,33 @@
 //! Replaces each formatting function with a tag that says what it would have shown.
 //!
-//! A kernel can only pass one to a panic: calling one takes `core::fmt::write`, which is refused. So no
-//! formatting code reaches a device, and the builtins can still record a message's values.
+//! Most kernels only pass them to panics. No formatting code then reaches a device, and the builtins
+//! can still record a message's values.
 
-use crate::builtins::abi::*;
 use crate::llvm::{Module, Value};
+use crate::support::abi::*;
 
-pub(crate) fn run(module: &Module) {
+pub(crate) fn replace_with_tags(module: &Module) {
     for function in module.functions() {
-        let path = function.path();
-        let Some((formatted, style)) = parse(&path) else { continue };
-        // A legacy symbol names `&T` alone, and the line tables say what `T` is.
-        let pointee = || {
-            function
-                .source_name()?
-                .strip_prefix("fmt<")?
-                .strip_suffix('>')
-                .map(|name| format!("&{name}"))
-        };
-        let generic = matches!(formatted, "&T" | "&mut T").then(pointee).flatten();
-        function.replace_with(Value::address(tag(generic.as_deref().unwrap_or(formatted), style)));
+        if let Some(tag) = tag_of(function) {
+            function.replace_with(Value::address(tag));
+        }
     }
+}
+
+/// Whether a kernel formats text itself. Nothing else gives a formatting function its `Formatter`.
+pub(crate) fn are_needed(module: &Module) -> bool {
+    module.functions().into_iter().any(|function| function.path() == "core::fmt::write")
+}
+
+/// `None` unless it is a formatting function.
+pub(super) fn tag_of(function: Value) -> Option<u64> {
+    let path = function.path();
+    let (formatted, style) = parse(&path)?;
+    // A legacy symbol names `&T` alone, and the line tables say what `T` is.
+    let pointee =
+        || Some(format!("&{}", function.source_name()?.strip_prefix("fmt<")?.strip_suffix('>')?));
+    let generic = matches!(formatted, "&T" | "&mut T").then(pointee).flatten();
+    Some(tag(generic.as_deref().unwrap_or(formatted), style))
 }
 
 /// The type and the trait, if `path` names the `fmt` of a formatting trait.

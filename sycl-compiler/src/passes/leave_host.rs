@@ -1,6 +1,6 @@
 //! Strips a module of all that ties it to the host, and of all that no kernel reaches.
 
-use crate::llvm::{Kind, Linkage, Machine, Module, Value};
+use crate::llvm::{Builder, Linkage, Machine, Module, Value};
 
 const INTRINSIC_PREFIX: &str = "sycl::kernel::intrinsics::sycl_intrinsic_";
 
@@ -35,18 +35,27 @@ pub(crate) fn name_intrinsics(module: &Module) {
     }
 }
 
-/// Deletes whatever `roots` do not reach.
+/// These lists keep the host's constructors and `#[used]` statics alive.
+pub(crate) fn forget_used_lists(module: &Module) {
+    let lists = module.globals().into_iter().filter(|global| global.name().starts_with("llvm."));
+    lists.for_each(Value::delete);
+}
+
+/// Deletes whatever the functions called `roots` do not reach. What is left can still be linked to.
+pub(crate) fn prune(module: &Module, machine: &Machine, roots: &[impl AsRef<str>]) {
+    // Optimised code has aliases where two functions turned out the same.
+    module.aliases().into_iter().for_each(|alias| alias.replace_with(alias.operands()[0]));
+    let exported = module.items().into_iter().filter(|item| item.linkage() == Linkage::External);
+    exported
+        .filter(|item| !item.is_declaration())
+        .for_each(|item| item.set_linkage(Linkage::IfUsed));
+    let roots = roots.iter().filter_map(|name| module.function(name.as_ref()));
+    roots.for_each(|root| root.set_linkage(Linkage::External));
+    machine.run(module, "globaldce");
+}
+
+/// Deletes whatever `roots` do not reach, and leaves the optimiser free to change the rest.
 pub(crate) fn keep_only(module: &Module, machine: &Machine, roots: &[Value]) {
-    // These lists keep the host's constructors and `#[used]` statics alive.
-    module
-        .globals()
-        .into_iter()
-        .filter(|global| global.name().starts_with("llvm."))
-        .for_each(Value::delete);
-    for alias in module.aliases() {
-        alias.replace_with(alias.operands()[0]);
-        alias.set_linkage(Linkage::Internal);
-    }
     for function in module.definitions() {
         function.set_linkage(if roots.contains(&function) {
             Linkage::External
@@ -74,6 +83,7 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
         // Any function may reach a barrier. LLVM drops the attribute from those that do not.
         function.add_attribute("convergent");
         function.add_attribute("nounwind");
+        function.use_default_convention();
         if function.name().starts_with(OUT_OF_LINE_PREFIX) {
             function.add_attribute("noinline");
         } else if !function.is_declaration() {
@@ -84,12 +94,30 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
     machine.run(module, "function(lower-invoke,unreachableblockelim,sroa)");
     for function in module.definitions() {
         function.remove_personality();
+        copy_by_value_parameters(function);
         for call in function.instructions() {
-            let Some(callee) = call.callee() else { continue };
+            if call.callee().is_none() {
+                continue;
+            }
             call.remove_attribute("noinline");
-            if callee.kind() == Kind::Instruction || callee.kind() == Kind::Argument {
+            call.use_default_convention();
+            (0..call.arguments().len()).for_each(|at| _ = call.take_by_value_type(at));
+            if call.is_indirect_call() {
                 call.add_attribute("convergent");
             }
+        }
+    }
+}
+
+/// C's ABI has the caller copy a large argument. With the callee doing that, a call's attributes are
+/// only hints, and later passes can make new calls without them.
+fn copy_by_value_parameters(function: Value) {
+    for (at, parameter) in function.parameters().into_iter().enumerate() {
+        if let Some(of) = function.take_by_value_type(at) {
+            let builder = Builder::at_start(function);
+            let copy = builder.alloca(of).aligned(function.parameter_alignment(at));
+            parameter.replace_with(copy);
+            builder.store(builder.load(of, parameter).aligned(1), copy);
         }
     }
 }

@@ -6,66 +6,8 @@
 use std::collections::HashSet;
 
 use super::Refusal;
-use super::leave_host::OUT_OF_LINE_PREFIX;
+use crate::llvm::version::EXACT_INTRINSICS;
 use crate::llvm::{Kind, Linkage, Module, Opcode, Value};
-
-/// The families of intrinsics that every target lowers exactly.
-const EXACT_INTRINSICS: &[&str] = &[
-    "abs",
-    "assume",
-    "bitreverse",
-    "bswap",
-    "canonicalize",
-    "ceil",
-    "copysign",
-    "ctlz",
-    "ctpop",
-    "cttz",
-    "expect",
-    "experimental",
-    "fabs",
-    "floor",
-    "fma",
-    "fmuladd",
-    "fptosi",
-    "fptoui",
-    "fshl",
-    "fshr",
-    "is",
-    "lifetime",
-    "maximum",
-    "maximumnum",
-    "maxnum",
-    "memcpy",
-    "memmove",
-    "memset",
-    "minimum",
-    "minimumnum",
-    "minnum",
-    "nearbyint",
-    "ptrmask",
-    "rint",
-    "round",
-    "roundeven",
-    "sadd",
-    "scmp",
-    "sideeffect",
-    "smax",
-    "smin",
-    "smul",
-    "sqrt",
-    "sshl",
-    "ssub",
-    "trunc",
-    "uadd",
-    "ucmp",
-    "umax",
-    "umin",
-    "umul",
-    "ushl",
-    "usub",
-    "vector",
-];
 
 const CPU_ONLY: &str =
     "compute it another way, or build with SYCL_TARGETS=none to run on the CPU alone";
@@ -83,9 +25,6 @@ enum Offence {
     Foreign(String),
     NoBody(String),
     ForeignStatic(String),
-    Recursion(String),
-    IndirectCall,
-    PrivateAtomic,
     VectorRemainder,
 }
 
@@ -121,31 +60,24 @@ fn check_instruction(instruction: Value, target_prefix: &str) -> Option<Offence>
             Kind::InlineAssembly => {
                 (!callee.assembly_text().is_empty()).then_some(Offence::Assembly)
             }
-            _ => Some(Offence::IndirectCall),
+            // Every other indirect call has been made direct.
+            _ => Some(Offence::Formatting),
         };
     }
-    let pointer = match instruction.opcode() {
-        Opcode::FloatRemainder => return Some(Offence::VectorRemainder),
-        Opcode::Load | Opcode::AtomicUpdate | Opcode::CompareExchange => instruction.operands()[0],
-        Opcode::Store => instruction.operands()[1],
-        _ => return None,
-    };
-    let is_private = || pointer.origins().iter().any(|origin| origin.opcode() == Opcode::Alloca);
-    (instruction.is_atomic() && is_private()).then_some(Offence::PrivateAtomic)
+    (instruction.opcode() == Opcode::FloatRemainder).then_some(Offence::VectorRemainder)
 }
 
 fn check_callee(callee: Value, target_prefix: &str) -> Option<Offence> {
     let (name, path) = (callee.name(), callee.path());
     let mentions = |parts: &[&str]| parts.iter().any(|part| path.contains(part));
     Some(match name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next()) {
-        _ if name.starts_with(target_prefix) || name.starts_with(OUT_OF_LINE_PREFIX) => {
+        _ if name.starts_with(target_prefix) || !callee.is_declaration() => {
             return None;
         }
         Some(family) if EXACT_INTRINSICS.contains(&family) => return None,
         // Its operand says which one.
         Some("threadlocal") => return None,
         Some(_) => Offence::HostInstruction(name),
-        None if !callee.is_declaration() => Offence::Recursion(path),
         None if mentions(&["__rust_", "alloc::raw_vec", "alloc::fmt", "alloc::string"]) => {
             Offence::Allocation
         }
@@ -172,7 +104,6 @@ fn check_constant(constant: Value, visited: &mut HashSet<Value>) -> Option<Offen
         return None;
     }
     let parts = match constant.kind() {
-        Kind::Function | Kind::Alias => return Some(Offence::IndirectCall),
         Kind::Global if constant.name() == crate::targets::LOCAL_MEMORY => return None,
         Kind::Global if constant.is_thread_local() => {
             return Some(Offence::ThreadLocal(
@@ -213,8 +144,8 @@ impl Offence {
                 "pass its value as an argument, or keep it in a buffer",
             ),
             Self::Formatting => (
-                "formats text".into(),
-                "only a panic's message can be formatted; write the values to a buffer",
+                "formats text into a `String`".into(),
+                "`write!` into an array, through `fmt::Write`",
             ),
             Self::HostInstruction(name) => {
                 (format!("uses `{name}`, which only the host's processor has"), CPU_ONLY)
@@ -225,23 +156,11 @@ impl Offence {
             }
             Self::NoBody(path) => (
                 format!("calls `{path}`, whose code could not be had from its crate"),
-                "mark it `#[inline]`; or, unless it is in `std`, build with a plain Cargo command (no alias, no compiler server such as sccache)",
+                "mark it `#[inline]`; or, unless it is in `std`, build with a plain Cargo command (no alias)",
             ),
             Self::ForeignStatic(name) => (
                 format!("uses `{name}`, a static that could not be had from its crate"),
                 "make it a `const`, or pass its value as an argument",
-            ),
-            Self::Recursion(path) => (
-                format!("recurses through `{path}`, which this version of sycl lacks on GPUs"),
-                "use a loop, with an array as its stack",
-            ),
-            Self::IndirectCall => (
-                "uses `dyn` or a function pointer whose target is not known at compile time".into(),
-                "use generics, or an enum and `match`",
-            ),
-            Self::PrivateAtomic => (
-                "has an atomic in a local variable".into(),
-                "nothing else can reach it, so use a plain variable or a `Cell`",
             ),
             Self::VectorRemainder => {
                 ("takes the remainder of a SIMD vector".into(), "take it lane by lane")

@@ -28,7 +28,7 @@ pub(crate) fn run(module: &Module, machine: &Machine, arithmetic: Arithmetic) ->
     };
     // This turns `powf(2.0)` into a product, and the like.
     if calls().iter().any(|&(_, name)| name == "pow") {
-        machine.run(module, "function(instcombine<no-verify-fixpoint>)");
+        machine.run(module, "function(instcombine)");
     }
     if calls().iter().any(|(call, _)| call.arguments()[0].type_of().name().starts_with('<')) {
         machine.run(module, "function(scalarizer)");

@@ -6,9 +6,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::isolate::{self, split_before};
 use super::{BARRIER, rivals};
 use crate::cfg::Cfg;
-use crate::llvm::{Builder, Kind, Machine, Module, Type, Value};
+use crate::llvm::{Builder, Machine, Module, Type, Value};
 
 pub(crate) fn run(module: &Module, machine: &Machine) {
     let synchronising = Synchronising::find(module);
@@ -25,11 +26,7 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
         if calls.len() < 2 || rivals::find(&Cfg::of(function), &calls).is_empty() {
             continue;
         }
-        // With every value that crosses a block in memory, blocks can be cut and rewired freely.
-        machine.run_on_function(function, "reg2mem");
-        calls.iter().for_each(|&call| isolate(call));
-        machine.run_on_function(function, "reg2mem");
-
+        isolate::calls(machine, function, &calls);
         let cfg = Cfg::of(function);
         let sets = rivals::find(&cfg, &calls).into_iter().flat_map(|set| by_rank(&cfg, &set));
         sets.filter(|set| can_join(&cfg, set)).collect::<Vec<_>>().iter().for_each(|set| join(set));
@@ -58,7 +55,7 @@ impl Synchronising {
                 } else if !found.includes_pointers && !is_description(user) {
                     found.includes_pointers = true;
                     let indirect =
-                        module.instructions().into_iter().filter(|&call| is_indirect(call));
+                        module.instructions().into_iter().filter(|call| call.is_indirect_call());
                     unvisited.extend(indirect.map(Value::function));
                 }
             }
@@ -68,33 +65,13 @@ impl Synchronising {
 
     fn includes(&self, call: Value) -> bool {
         call.callee().is_some_and(|callee| self.functions.contains(&callee))
-            || self.includes_pointers && is_indirect(call)
+            || self.includes_pointers && call.is_indirect_call()
     }
 }
 
 /// Every kernel's entry has its address taken there, but is not called through it.
 fn is_description(user: Value) -> bool {
     user.callee().is_some_and(|callee| callee.name() == super::describe::MARKER)
-}
-
-fn is_indirect(call: Value) -> bool {
-    call.callee().is_some_and(|callee| matches!(callee.kind(), Kind::Instruction | Kind::Argument))
-}
-
-/// Gives `call` a block of its own. The function has no phis.
-fn isolate(call: Value) {
-    split_before(call);
-    split_before(call.next().expect("a call does not end a block"));
-}
-
-fn split_before(instruction: Value) {
-    let (head, tail) = (instruction.block(), instruction.function().add_block());
-    let builder = Builder::at_end(tail);
-    head.instructions()
-        .into_iter()
-        .skip_while(|&earlier| earlier != instruction)
-        .for_each(|moved| builder.take(moved));
-    Builder::at_end(head).branch(tail);
 }
 
 /// Splits rivals into the first on every path, the second on every path, and so on. If some call's
@@ -136,7 +113,7 @@ fn can_join(cfg: &Cfg, set: &[Value]) -> bool {
         })
 }
 
-/// Each call's block holds only loads of its operands, the call, a store of its result and a branch.
+/// The calls are isolated.
 fn join(set: &[Value]) {
     let sources: Vec<_> = set.iter().map(|call| call.block()).collect();
     let continuations: Vec<_> = (set.iter().filter_map(|call| call.next()))

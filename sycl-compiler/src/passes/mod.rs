@@ -5,17 +5,22 @@ pub(crate) mod atomics;
 pub(crate) mod describe;
 pub(crate) mod fault_checks;
 pub(crate) mod formatters;
+pub(crate) mod hidden_parameters;
 pub(crate) mod host_processor;
+pub(crate) mod indirect_calls;
 pub(crate) mod inline;
+mod isolate;
 pub(crate) mod leave_host;
 pub(crate) mod legality;
 pub(crate) mod library_calls;
-pub(crate) mod link_upstream;
+pub(crate) mod lockstep;
 pub(crate) mod math_calls;
 pub(crate) mod merge_barriers;
 pub(crate) mod panics;
 pub(crate) mod pin_barriers;
+pub(crate) mod private_atomics;
 pub(crate) mod read_only;
+pub(crate) mod recursion;
 mod rivals;
 pub(crate) mod uniform_barriers;
 pub(crate) mod unroll;
@@ -36,7 +41,10 @@ pub(crate) struct Refusal {
 
 impl Refusal {
     fn at(instruction: Value, problem: impl Into<String>, help: &'static str) -> Self {
-        let frames = instruction.frames().into_iter().zip(instruction.frame_functions()).rev();
+        let chain = calls_leading_to(instruction);
+        let frames =
+            chain.iter().flat_map(|call| call.frames().into_iter().zip(call.frame_functions()));
+        let frames = frames.rev();
         let is_ours = |function: &str| function.trim_start_matches('<').starts_with("sycl::");
         let mut calls: Vec<String> = Vec::new();
         let mut was_in_library = true;
@@ -54,4 +62,15 @@ impl Refusal {
         }
         Self { problem: problem.into(), calls, help }
     }
+}
+
+/// `instruction`, a call to its function, a call to that one's, and so on out to the kernel.
+fn calls_leading_to(instruction: Value) -> Vec<Value> {
+    let mut chain = vec![instruction];
+    while let Some(call) = (chain[chain.len() - 1].function().calls().into_iter())
+        .find(|call| chain.iter().all(|inner| inner.function() != call.function()))
+    {
+        chain.push(call);
+    }
+    chain
 }

@@ -70,19 +70,18 @@ pub(crate) fn report_the_rest(module: &Module) {
             _ => continue,
         };
         for call in module.calls_to(&name) {
-            let frames = call.frames();
-            let unknown = Frame { file: "<unknown>".into(), line: 0, column: 0 };
-            let site =
-                frames.iter().find(|frame| !frame.is_in_standard_library()).unwrap_or(&unknown);
-            let position = [site.line, site.column].map(|number| Value::integer(32, number.into()));
-            let arguments = [module.add_string(&message), module.add_string(&site.file), position];
-            Builder::before(call).call_by_name(
-                module,
-                "sycl.panic",
-                Type::void(),
-                arguments.as_flattened(),
-            );
+            report(module, &Builder::before(call), call, &message);
             call.delete();
         }
     }
+}
+
+/// Adds a panic that blames the innermost line of the user's code around `site`.
+pub(super) fn report(module: &Module, builder: &Builder, site: Value, message: &str) {
+    let (frames, unknown) = (site.frames(), Frame { file: "<unknown>".into(), line: 0, column: 0 });
+    let blamed = frames.iter().find(|frame| !frame.is_in_standard_library());
+    let Frame { file, line, column } = blamed.or(frames.last()).unwrap_or(&unknown);
+    let position = [line, column].map(|&number| Value::integer(32, number.into()));
+    let arguments = [module.add_string(message), module.add_string(file), position];
+    builder.call_by_name(module, "sycl.panic", Type::void(), arguments.as_flattened());
 }

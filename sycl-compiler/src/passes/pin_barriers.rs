@@ -25,10 +25,10 @@ pub(crate) fn pin(module: &Module, machine: &Machine, body: Value) -> Result<Dep
     if let Some(&hidden) =
         module.calls_to(BARRIER).iter().find(|barrier| barrier.function() != body)
     {
-        let help = "call the function that holds the barrier directly, and without recursion";
+        let help = "use a loop, or keep the barrier outside the function that recurses";
         return Err(Refusal::at(
             hidden,
-            "has a barrier behind recursion, `dyn` or a function pointer",
+            "has a barrier in a function that may call itself, directly or through `dyn`",
             help,
         ));
     }
@@ -48,9 +48,10 @@ pub(crate) fn pin(module: &Module, machine: &Machine, body: Value) -> Result<Dep
     }
 
     // It touches no memory that the kernel can see, so it hinders little else.
-    let declaration = Module::parse(format!("declare void @{PIN}() convergent nounwind willreturn memory(inaccessiblemem: readwrite)\n@keep = constant ptr @{PIN}").as_bytes());
-    machine.adopt(&declaration);
-    module.link(declaration);
+    module.link(machine.parse(&format!(
+        "declare void @{PIN}() convergent nounwind willreturn memory(inaccessiblemem: readwrite)
+         @keep = constant ptr @{PIN}"
+    )));
     let blocks: Vec<_> = barriers.iter().filter_map(|&barrier| cfg.number_of(barrier)).collect();
     for around in cfg.loops.iter().filter(|around| blocks.iter().any(|&block| around.body[block])) {
         for &latch in &around.latches {

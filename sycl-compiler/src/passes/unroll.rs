@@ -30,6 +30,6 @@ pub(crate) fn run(machine: &Machine, kernel: Value) {
         }
     }
     if has_marked {
-        machine.run_on_function(kernel, "loop-unroll<O3>,instcombine<no-verify-fixpoint>");
+        machine.run_on_function(kernel, "loop-unroll<O3>,instcombine");
     }
 }

@@ -3,7 +3,18 @@
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::{env, fs};
+
+/// Set in every rustc that the device compiler starts, whose macros must start none of their own.
+pub(crate) const SCRATCH_VARIABLE: &str = "SYCL_COMPILER_FOLDER";
+
+pub(crate) static CURRENT: LazyLock<Invocation> =
+    LazyLock::new(|| Invocation::parse(env::args_os().skip(1)));
+
+/// Options with a value that are read here, and passed on.
+const READ_OPTIONS: &[&str] =
+    &["--crate-name", "--crate-type", "--extern", "--sysroot", "--target"];
 
 /// Options with a value that the device pass sets itself, or that would only disturb it.
 const REPLACED_OPTIONS: &[&str] = &[
@@ -35,13 +46,13 @@ const REPLACED_CODEGEN_OPTIONS: &[&str] = &[
     "strip",
 ];
 
-#[derive(Debug, Default)]
-pub(super) struct Invocation {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Invocation {
     /// All of it, with any `@file` expanded.
-    pub(super) arguments: Vec<String>,
+    pub(crate) arguments: Vec<String>,
     /// What decides which code is compiled, to be passed on as it is.
     kept: Vec<String>,
-    pub(super) crate_name: String,
+    pub(crate) crate_name: String,
     out_dir: Option<PathBuf>,
     /// Whether code is generated, as it is not for `cargo check`, editors, rustdoc and doctests.
     links: bool,
@@ -50,11 +61,7 @@ pub(super) struct Invocation {
 }
 
 impl Invocation {
-    pub(super) fn current() -> Self {
-        Self::parse(env::args_os().skip(1))
-    }
-
-    pub(super) fn parse(arguments: impl Iterator<Item = OsString>) -> Self {
+    pub(crate) fn parse(arguments: impl Iterator<Item = OsString>) -> Self {
         let arguments = arguments.flat_map(|argument| {
             let argument = argument.to_string_lossy().into_owned();
             match argument.strip_prefix('@').map(fs::read_to_string) {
@@ -75,7 +82,8 @@ impl Invocation {
                 other => (other, None),
             };
             if !REPLACED_OPTIONS.contains(&option)
-                && !["-C", "--codegen", "--crate-name"].contains(&option)
+                && !READ_OPTIONS.contains(&option)
+                && !["-C", "--codegen"].contains(&option)
             {
                 invocation.kept.push(argument);
                 continue;
@@ -93,9 +101,11 @@ impl Invocation {
                 self.links |= value.split(',').any(|kind| kind.split('=').next() == Some("link"))
             }
             "--out-dir" => self.out_dir = Some(value.into()),
-            "--crate-name" => {
-                self.kept.push(format!("--crate-name={value}"));
-                self.crate_name = value;
+            _ if READ_OPTIONS.contains(&option) => {
+                self.kept.push(format!("{option}={value}"));
+                if option == "--crate-name" {
+                    self.crate_name = value;
+                }
             }
             "-C" | "--codegen" => {
                 let (name, setting) = value.split_once('=').unwrap_or((&value, "yes"));
@@ -109,6 +119,44 @@ impl Invocation {
         }
     }
 
+    /// Each value of one of [`READ_OPTIONS`].
+    fn values(&self, option: &str) -> impl Iterator<Item = &str> {
+        self.kept
+            .iter()
+            .filter_map(move |argument| argument.strip_prefix(option)?.strip_prefix('='))
+    }
+
+    pub(crate) fn is_library(&self) -> bool {
+        let mut types = self.values("--crate-type").flat_map(|list| list.split(','));
+        types.any(|kind| ["lib", "rlib", "dylib"].contains(&kind))
+    }
+
+    pub(crate) fn is_incremental(&self) -> bool {
+        self.codegen("incremental").is_some()
+    }
+
+    pub(crate) fn dependency_files(&self) -> impl Iterator<Item = &str> {
+        self.values("--extern").filter_map(|named| Some(named.split_once('=')?.1))
+    }
+
+    /// Those that make another crate one for the same platform.
+    pub(crate) fn platform_options(&self) -> Vec<String> {
+        let spelt = |option| self.values(option).map(move |value| format!("{option}={value}"));
+        spelt("--target").chain(spelt("--sysroot")).collect()
+    }
+
+    /// Images share the host's type layouts and ABI, which suit a device only if they are these.
+    pub(crate) fn check_platform(&self) -> Result<(), String> {
+        let native = format!("{}-unknown-{}-gnu", env::consts::ARCH, env::consts::OS);
+        let triple = self.values("--target").next().unwrap_or(&native);
+        match triple.split('-').collect::<Vec<_>>()[..] {
+            ["x86_64" | "aarch64", _, "linux", "gnu" | "musl"] => Ok(()),
+            _ => {
+                Err(format!("it is built for {triple}, and images need Linux on 64-bit x86 or Arm"))
+            }
+        }
+    }
+
     fn codegen(&self, name: &str) -> Option<&str> {
         self.codegen.iter().rfind(|(option, _)| option == name).map(|(_, setting)| setting.as_str())
     }
@@ -118,7 +166,7 @@ impl Invocation {
     }
 
     /// A folder of the crate's own among its build products, if this build wants images.
-    pub(super) fn work_folder(&self) -> Option<PathBuf> {
+    pub(crate) fn work_folder(&self) -> Option<PathBuf> {
         let stem =
             if self.crate_name.is_empty() { std::process::id().to_string() } else { self.stem() };
         let name = format!("{stem}.sycl");
@@ -126,31 +174,35 @@ impl Invocation {
     }
 
     /// What tells this crate's files from every other's.
-    pub(super) fn stem(&self) -> String {
+    pub(crate) fn stem(&self) -> String {
         format!("{}{}", self.crate_name, self.codegen("extra-filename").unwrap_or_default())
     }
 
     /// A library's metadata, which Cargo has built before it starts any dependent.
-    pub(super) fn metadata_file(&self) -> Option<PathBuf> {
+    pub(crate) fn metadata_file(&self) -> Option<PathBuf> {
         Some(self.out_dir.as_ref()?.join(format!("lib{}.rmeta", self.stem())))
     }
 
+    /// The folder above `deps` or `examples`.
+    pub(crate) fn profile_folder(&self) -> Option<&Path> {
+        self.out_dir.as_ref()?.parent()
+    }
+
     /// The root of Cargo's build products, above `[triple/]profile/deps`.
-    pub(super) fn target_folder(&self) -> Option<&Path> {
-        let has_triple =
-            self.kept.iter().any(|argument| argument.split('=').next() == Some("--target"));
+    pub(crate) fn target_folder(&self) -> Option<&Path> {
+        let has_triple = self.values("--target").next().is_some();
         self.out_dir.as_ref()?.ancestors().nth(2 + usize::from(has_triple))
     }
 
     /// The same in the host's pass and the device pass, and different for every crate.
-    pub(super) fn crate_id(&self) -> u64 {
+    pub(crate) fn crate_id(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         (&self.crate_name, self.codegen("metadata")).hash(&mut hasher);
         hasher.finish()
     }
 
     /// The arguments that compile the same code to IR that LLVM has not touched.
-    pub(super) fn for_device_pass(&self) -> Vec<String> {
+    pub(crate) fn for_device_pass(&self) -> Vec<String> {
         // These two default from the optimisation level. Letting them change would change which code
         // exists, and with it the numbering of closures, so that one kernel got another's image.
         let assertions = self
@@ -167,6 +219,7 @@ impl Invocation {
                 "-Copt-level=3",
                 "-Cno-prepopulate-passes",
                 "-Ccodegen-units=1",
+                "-Clto=off",
                 // Tells copies of one barrier from different barriers, and gives errors their call chain.
                 "-Cdebuginfo=line-tables-only",
                 "--cap-lints=allow",
@@ -219,10 +272,27 @@ mod tests {
         );
         assert_eq!(
             invocation.kept.join(" "),
-            "--crate-name=app a.rs --cfg x -Cmetadata=1 -Cextra-filename=-2 --extern s=s.rlib"
+            "--crate-name=app a.rs --cfg x -Cmetadata=1 -Cextra-filename=-2 --extern=s=s.rlib"
         );
         assert_eq!(invocation.work_folder(), Some("out/app-2.sycl".into()));
         assert_eq!(parse("--emit=dep-info,metadata --out-dir out").work_folder(), None);
+    }
+
+    #[test]
+    fn only_64_bit_little_endian_linux_gets_images() {
+        for triple in ["x86_64-unknown-linux-gnu", "aarch64-unknown-linux-musl"] {
+            assert_eq!(parse(&format!("--target {triple}")).check_platform(), Ok(()));
+        }
+        for triple in [
+            "i686-unknown-linux-gnu",
+            "x86_64-unknown-linux-gnux32",
+            "aarch64_be-unknown-linux-gnu",
+            "x86_64-pc-windows-msvc",
+            "wasm32-wasip1",
+        ] {
+            let reason = parse(&format!("--target={triple}")).check_platform().unwrap_err();
+            assert!(reason.contains(triple), "{reason}");
+        }
     }
 
     #[test]

@@ -1,0 +1,92 @@
+//! Early exits and patterns.
+
+use super::*;
+
+/// `?` converts its error, and labels leave several loops at once.
+fn early_exits(dice: &mut Dice) -> [u64; 6] {
+    enum Fault {
+        Missing,
+        TooLarge,
+        Odd(u8),
+    }
+
+    impl From<std::num::TryFromIntError> for Fault {
+        fn from(_: std::num::TryFromIntError) -> Self {
+            Self::TooLarge
+        }
+    }
+
+    fn follow(links: &[u64], start: usize) -> Option<u64> {
+        let next = *links.get(start)?;
+        links.get(next as usize)?.checked_sub(2)
+    }
+
+    fn halve(links: &[u64], start: usize) -> Result<u8, Fault> {
+        let byte = u8::try_from(follow(links, start).ok_or(Fault::Missing)? * 45)?;
+        if byte % 2 == 1 { Err(Fault::Odd(byte)) } else { Ok(byte / 2) }
+    }
+
+    let (links, start) = (dice.array::<8>(10), dice.index(9));
+    let halved = match halve(&links, start) {
+        Ok(half) => half.into(),
+        Err(Fault::Missing) => 1000,
+        Err(Fault::TooLarge) => 1001,
+        Err(Fault::Odd(byte)) => 2000 + u64::from(byte),
+    };
+
+    let (mut path, mut rounds) = (0, 0);
+    let found = 'search: loop {
+        rounds += 1;
+        'rows: for row in links {
+            for column in 0..row {
+                path = mix(path, row * 10 + column);
+                match dice.below(24) {
+                    0 => break 'search column,
+                    1 | 2 => continue 'search,
+                    3 => break 'rows,
+                    4..10 => continue 'rows,
+                    _ => {}
+                }
+            }
+        }
+        if rounds >= 3 {
+            break 99;
+        }
+    };
+
+    let block = 'block: {
+        let Some(end) = follow(&links, 0) else { break 'block 100 };
+        for link in links {
+            if link == end {
+                break 'block link;
+            }
+        }
+        200 + end
+    };
+    [follow(&links, start).unwrap_or(99), halved, found, path, rounds, block]
+}
+
+/// Slice patterns test the length and bind both ends, by value and by reference.
+fn slice_patterns(dice: &mut Dice) -> [u64; 3] {
+    let (mut words, length) = (dice.array::<7>(4), dice.index(8));
+    let shape = match words[..length] {
+        [] => 0,
+        [only] => 10 + only,
+        [0, second] | [second, 0] => 20 + second,
+        [first @ 1..=2, .., last] if first == last => 30 + last,
+        [_, ref middle @ .., 3] => digest(middle.iter().copied()),
+        [.., before, last] => 40 + 4 * before + last,
+    };
+    let mut rest = &mut words[..length];
+    while let [first, middle @ .., last] = rest {
+        (*first, *last) = (*last + 4, *first);
+        rest = middle;
+    }
+    let [head, tail @ ..] = words;
+    [shape, head, digest(tail)]
+}
+
+#[apply(case)]
+fn exits_and_patterns(queue: &Queue) -> Outcome {
+    agree(queue, |dice| join::<9>(&[&early_exits(dice), &slice_patterns(dice)]))
+}

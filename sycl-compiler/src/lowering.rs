@@ -1,0 +1,142 @@
+//! From a crate's IR to its images: finds each kernel, and compiles those that have changed.
+
+use std::slice;
+
+use crate::driver::Job;
+use crate::driver::cache::{Cache, Digest};
+use crate::driver::journal::{Entry, Journal};
+use crate::driver::upstream::Upstream;
+use crate::link::{self, Dependencies};
+use crate::llvm::{self, Machine, Module};
+use crate::passes::{Refusal, describe, formatters, inline, leave_host, merge_barriers, panics};
+use crate::support::Support;
+use crate::targets::{self, Target};
+use crate::{Diagnostic, digest, pipeline};
+
+/// A kernel that has no images yet.
+#[derive(Clone)]
+struct Pending {
+    describer: String,
+    digest: Digest,
+}
+
+struct Lowerer<'a> {
+    machine: &'a Machine,
+    support: Support<'a>,
+    dependencies: Dependencies<'a>,
+    targets: Vec<Box<dyn Target>>,
+    crate_id: u64,
+    cache: &'a Cache,
+    journal: &'a Journal,
+}
+
+/// Compiles every kernel of the job, or says why none can be compiled on this machine.
+pub(crate) fn run(job: &Job, journal: &Journal) -> Result<(), String> {
+    llvm::load()?;
+    let (machine, cache) = (&targets::neutral_machine(), &Cache::open(job));
+    let (module, describers) = link::own_crate(job.bitcode(), machine);
+
+    let mut pending = Vec::new();
+    split(module.clone(), machine, &describers, String::as_str, &mut |module, describer| {
+        let digest = digest::of(module);
+        match cache.images(digest) {
+            Some(images) => {
+                images.into_iter().for_each(|image| journal.write(&Entry::Image(image)))
+            }
+            None => pending.push(Pending { describer: describer.clone(), digest }),
+        }
+    });
+    if !pending.is_empty() {
+        let upstream = &Upstream::new(job, cache);
+        let lowerer = Lowerer {
+            machine,
+            support: Support::new(job, machine),
+            dependencies: Dependencies::new(upstream),
+            targets: job.targets.iter().map(|name| targets::named(name, &job.scratch)).collect(),
+            crate_id: job.host.crate_id(),
+            cache,
+            journal,
+        };
+        // Formatting code is large and only panics use it as a rule, so it is left out at first.
+        let formatting = lowerer.compile_all(module.clone(), &pending, false);
+        lowerer.compile_all(module, &formatting, true);
+    }
+    cache.sweep();
+    Ok(())
+}
+
+/// Gives each kernel a module of its own. Halving keeps the copying near linear in their number.
+fn split<K>(
+    module: Module,
+    machine: &Machine,
+    kernels: &[K],
+    describer: fn(&K) -> &str,
+    take: &mut dyn FnMut(Module, &K),
+) {
+    leave_host::prune(&module, machine, &kernels.iter().map(describer).collect::<Vec<_>>());
+    match kernels {
+        [] => {}
+        [kernel] => take(module, kernel),
+        _ => {
+            let (first, second) = kernels.split_at(kernels.len() / 2);
+            split(module.clone(), machine, first, describer, take);
+            split(module, machine, second, describer, take);
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    /// Returns the kernels that turn out to need formatting code, unless that is allowed.
+    fn compile_all(&self, module: Module, kernels: &[Pending], may_format: bool) -> Vec<Pending> {
+        let (machine, mut formatting) = (self.machine, Vec::new());
+        let describers: Vec<_> = kernels.iter().map(|kernel| &kernel.describer).collect();
+        // Cutting off panics' code first keeps it from being sought upstream.
+        let cut = || {
+            leave_host::name_intrinsics(&module);
+            if !may_format {
+                formatters::replace_with_tags(&module);
+            }
+            panics::use_stand_ins(&module, self.support.builtins());
+            leave_host::prune(&module, machine, &describers);
+        };
+        let is_wanted = |path: &str| may_format || !path.contains("core::fmt");
+        self.dependencies.link_into(&module, machine, is_wanted, cut);
+        leave_host::run(&module, machine);
+        merge_barriers::run(&module, machine);
+        split(module, machine, kernels, |kernel| &kernel.describer, &mut |module, kernel| {
+            if !may_format && formatters::are_needed(&module) {
+                formatting.push(kernel.clone());
+            } else {
+                self.compile(&module, kernel);
+            }
+        });
+        formatting
+    }
+
+    fn compile(&self, module: &Module, pending: &Pending) {
+        let (machine, journal) = (self.machine, self.journal);
+        let message = "the device compiler failed while it inlined a kernel".to_owned();
+        journal.write(&Entry::Attempt(Diagnostic { site: None, message }));
+        let describer = module.function(&pending.describer).expect("it was kept");
+        leave_host::keep_only(module, machine, slice::from_ref(&describer));
+        inline::run(module, machine);
+        let kernel = describe::run(module, machine, describer);
+
+        let site = Some(kernel.site).filter(|_| kernel.origin == self.crate_id);
+        let subject = format!("kernel `{}` ({}:{})", kernel.name, kernel.file, kernel.line);
+        let message = format!("the device compiler failed on {subject}");
+        journal.write(&Entry::Attempt(Diagnostic { site, message }));
+        match pipeline::run(module, &kernel, &self.support, &self.targets) {
+            Ok(images) => {
+                let entries: Vec<_> = images.into_iter().map(Entry::Image).collect();
+                self.cache.keep_images(pending.digest, &entries);
+                entries.iter().for_each(|entry| journal.write(entry));
+            }
+            Err(Refusal { problem, calls, help }) => {
+                let calls: String = calls.iter().map(|call| format!("\n  {call}")).collect();
+                let message = format!("{subject} {problem}{calls}\nhelp: {help}");
+                journal.write(&Entry::Error(Diagnostic { site, message }));
+            }
+        }
+    }
+}
