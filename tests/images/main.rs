@@ -8,9 +8,11 @@
 #![cfg(target_os = "linux")]
 
 mod barriers;
+mod fallbacks;
 mod harness;
 mod identity;
 mod instructions;
 mod libraries;
 mod new_project;
+mod shapes;
 mod statics;

@@ -1,13 +1,15 @@
 //! Builds fixtures, runs them and reads their images.
 
+mod artifacts;
 mod flow;
 mod program;
 mod project;
 mod ptx;
 mod ptxas;
 
+pub(crate) use self::artifacts::Artifacts;
 pub(crate) use self::program::{Program, Run};
-pub(crate) use self::project::{Profile, Project};
+pub(crate) use self::project::{Profile, Project, fixture};
 pub(crate) use self::ptx::{Image, Images};
 pub(crate) use self::ptxas::assert_assembles;
 

@@ -25,11 +25,16 @@ pub(crate) struct Run {
 impl Program {
     /// Takes `built` out of the way of the next build. It is linked, because a copy that another
     /// thread's child still held open for writing could not be run.
-    pub(super) fn keep(built: &Path, folder: PathBuf) -> Self {
+    pub(crate) fn keep(built: &Path, folder: PathBuf) -> Self {
         let _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(&folder).unwrap();
         fs::hard_link(built, folder.join("program")).unwrap();
         Self { folder }
+    }
+
+    /// Where it runs.
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Returns what it printed.

@@ -1,10 +1,12 @@
 //! A Cargo project of its own that depends on this checkout's `sycl`.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
 
-use super::Program;
+use super::{Artifacts, Program};
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/images");
@@ -41,19 +43,39 @@ impl Profile {
 pub(crate) struct Project {
     name: &'static str,
     folder: PathBuf,
-    targets: Option<&'static str>,
+    variables: HashMap<&'static str, OsString>,
 }
 
 impl Project {
     /// `source` is the program's root, from `fixtures/`. All projects share one target folder, so
     /// each needs a `name` of its own.
     pub(crate) fn new(name: &'static str, source: &str) -> Self {
-        let folder = Path::new(SCRATCH).join("projects").join(name);
-        let target = format!("[[bin]]\nname = '{name}'\npath = {:?}", fixture(source));
-        write_manifest(&folder, name, &format!("[workspace]\n{target}"));
+        Self::with_tables(name, &format!("[[bin]]\nname = '{name}'\npath = {:?}", fixture(source)))
+    }
+
+    /// A copy of a folder in `fixtures/`, in Cargo's usual layout. It may be edited, and is always
+    /// built afresh. `members` are folders in it: each becomes a package that depends on the root.
+    pub(crate) fn copy_of(name: &'static str, sources: &str, members: &[&str]) -> Self {
+        let _ = fs::remove_dir_all(folder_of(name));
+        copy_folder(&fixture(sources), &folder_of(name));
+        for member in members {
+            let root = format!("[dependencies.{name}]\npath = '..'");
+            write_manifest(&folder_of(name).join(member), &format!("{name}-{member}"), &root);
+        }
+        Self::with_tables(name, &format!("members = {members:?}"))
+    }
+
+    /// `tables` continues the manifest's `[workspace]`.
+    fn with_tables(name: &'static str, tables: &str) -> Self {
+        let folder = folder_of(name);
+        write_manifest(&folder, name, &format!("[workspace]\n{tables}"));
         // The locked versions are the ones that are sure to be here offline.
         fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-        Self { name, folder, targets: None }
+        Self { name, folder, variables: HashMap::new() }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     /// Appends to the manifest.
@@ -71,14 +93,44 @@ impl Project {
         self.with(&format!("[dependencies.{package}]\npath = 'library'"))
     }
 
+    /// Adds a proc-macro crate that the program knows as `macros`.
+    pub(crate) fn with_macros(self, source: &str) -> Self {
+        let manifest = format!(
+            "[package]\nname = 'macros'\nedition = '2024'\n[lib]\nproc-macro = true\npath = {:?}\n",
+            fixture(source)
+        );
+        // It does without `sycl`, which would be built again for the host.
+        fs::create_dir_all(self.folder.join("macros")).unwrap();
+        fs::write(self.folder.join("macros/Cargo.toml"), manifest).unwrap();
+        self.with("[dependencies.macros]\npath = 'macros'")
+    }
+
     /// Sets `SYCL_TARGETS` for the builds that follow.
     pub(crate) fn set_targets(&mut self, targets: &'static str) {
-        self.targets = Some(targets);
+        self.set_variable("SYCL_TARGETS", targets);
+    }
+
+    /// Sets a variable for the Cargo commands that follow, but not for the programs.
+    pub(crate) fn set_variable(&mut self, name: &'static str, value: impl Into<OsString>) {
+        self.variables.insert(name, value.into());
     }
 
     /// Runs a Cargo command that must succeed without a warning.
     #[track_caller]
     pub(crate) fn cargo(&self, arguments: &[&str], profile: Profile) {
+        self.stdout_of(arguments, profile);
+    }
+
+    /// What a Cargo command builds. It must succeed without a warning.
+    #[track_caller]
+    pub(crate) fn artifacts(&self, arguments: &[&str], profile: Profile) -> Artifacts {
+        let mut arguments = arguments.to_vec();
+        arguments.insert(1, "--message-format=json-render-diagnostics");
+        Artifacts::parse(&self.stdout_of(&arguments, profile), self.folder.join("programs"))
+    }
+
+    #[track_caller]
+    fn stdout_of(&self, arguments: &[&str], profile: Profile) -> String {
         let output = self.run_cargo(arguments, profile);
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(
@@ -86,6 +138,7 @@ impl Project {
             "{}, {arguments:?} in {profile:?}:\n{stderr}",
             self.name
         );
+        String::from_utf8(output.stdout).unwrap()
     }
 
     #[track_caller]
@@ -110,12 +163,13 @@ impl Project {
     }
 
     fn run_cargo(&self, arguments: &[&str], profile: Profile) -> Output {
+        let (own, passed_on) =
+            arguments.split_at(arguments.iter().take_while(|&&word| word != "--").count());
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(arguments).args(["--offline", "--color=never"]).current_dir(&self.folder);
+        cargo.args(own).args(["--offline", "--color=never"]).current_dir(&self.folder);
         cargo.arg("--target-dir").arg(Path::new(SCRATCH).join("target"));
         remove_variables(&mut cargo, &["SYCL_", "CARGO_PROFILE_"]);
-        cargo.envs(self.targets.map(|targets| ("SYCL_TARGETS", targets)));
-        profile.apply(&mut cargo).output().unwrap()
+        profile.apply(&mut cargo).args(passed_on).envs(&self.variables).output().unwrap()
     }
 }
 
@@ -128,7 +182,19 @@ pub(super) fn remove_variables(command: &mut Command, prefixes: &[&str]) {
     }
 }
 
-fn fixture(source: &str) -> PathBuf {
+fn folder_of(project: &str) -> PathBuf {
+    Path::new(SCRATCH).join("projects").join(project)
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() { copy_folder(&from, &to) } else { _ = fs::copy(from, to).unwrap() }
+    }
+}
+
+pub(crate) fn fixture(source: &str) -> PathBuf {
     Path::new(CHECKOUT).join("tests/images/fixtures").join(source).canonicalize().unwrap()
 }
 
