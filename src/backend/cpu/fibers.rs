@@ -5,11 +5,19 @@ use std::io;
 use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use parking_lot::{Condvar, Mutex};
 
-/// Only the pages that a work-item touches take memory. A guard page lies below.
-const STACK_SIZE: usize = 1 << 20;
+const HAS_WIDE_ADDRESSES: bool = usize::BITS >= 64;
 
-/// Each stack takes two of the 65,530 mappings that Linux allows a process by default.
-const MOST_STACKS: usize = 16 << 10;
+/// Only the pages that a work-item touches take memory. A guard page lies below.
+const STACK_SIZE: usize = if HAS_WIDE_ADDRESSES { 1 << 20 } else { 256 << 10 };
+
+/// Each stack takes two of the 65,530 mappings that Linux allows a process by default. A 32-bit
+/// process runs out of addresses long before that, so there they come to half a gibibyte.
+const MOST_STACKS: usize = if HAS_WIDE_ADDRESSES { 16 << 10 } else { 2 << 10 };
+const _: () = assert!(MOST_STACKS >= super::MAX_GROUP_SIZE, "a lease would wait for ever");
+
+/// How many different distances from a page's edge stacks start at. Windows commits only a stack's
+/// top page, and the others as they are touched in order, so there a stack must start in that one.
+const STAGGERS: usize = if cfg!(windows) { 8 } else { 64 };
 
 struct Pool {
     idle: Vec<FiberStack>,
@@ -69,7 +77,8 @@ impl Lease {
             return Ok(stack);
         }
         self.made += 1;
-        Ok(FiberStack { memory: DefaultStack::new(STACK_SIZE)?, stagger: self.made % 64 * 320 })
+        let stagger = self.made % STAGGERS * 320;
+        Ok(FiberStack { memory: DefaultStack::new(STACK_SIZE)?, stagger })
     }
 
     pub(super) fn give_back(&mut self, stack: FiberStack) {
