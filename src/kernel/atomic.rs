@@ -202,7 +202,12 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
     /// For the result's lifetime `element` is valid, and is reached only as one word of its size.
     #[inline]
     pub(crate) unsafe fn new(element: *mut T) -> Self {
-        const { assert!(align_of::<T>() == align_of::<T::Atomic>()) };
+        const {
+            assert!(
+                align_of::<T>() == align_of::<T::Atomic>(),
+                "this target does not align 64-bit numbers as atomics need; use 32-bit ones"
+            );
+        }
         // SAFETY: the atomic has the element's size and alignment, and the caller's promise.
         Self { atomic: unsafe { &*element.cast() }, borrow: PhantomData }
     }

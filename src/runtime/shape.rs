@@ -106,7 +106,7 @@ mod tests {
     #[test]
     fn a_chosen_group_follows_the_range_within_the_limits() {
         let choose = |range, limit| choose_group_size(range, limit, [1024, 1024, 64]);
-        assert_eq!(choose([1 << 40, 1, 1], 1024), [256, 1, 1]);
+        assert_eq!(choose([usize::MAX, 1, 1], 1024), [256, 1, 1]);
         assert_eq!(choose([5, 256, 1], 1024), [8, 32, 1]);
         assert_eq!(choose([1, 1, 1000], 1024), [1, 1, 64]);
         assert_eq!(choose([1000, 1000, 1], 96), [64, 1, 1]);

@@ -23,13 +23,16 @@ pub(crate) fn discover() -> FoundPlatform {
     let version = Some(env!("CARGO_PKG_VERSION").to_owned());
     let (processor, memory) = (read_table("/proc/cpuinfo"), read_table("/proc/meminfo"));
     let kibibytes = |text: String| text.trim_end_matches(" kB").parse::<u64>().ok();
+    let mut aspects = vec![Aspect::Cpu, Aspect::HostDebuggable, Aspect::Fp64];
+    // 32-bit x86 Linux aligns a `u64` to four bytes, which is too little for an atomic.
+    aspects.extend((align_of::<u64>() == 8).then_some(Aspect::Atomic64));
     let device = DeviceProperties {
         device_type: DeviceType::Cpu,
         name: processor("model name").unwrap_or_else(|| format!("{} CPU", std::env::consts::ARCH)),
         vendor: processor("vendor_id"),
         vendor_id: None,
         driver_version: version.clone(),
-        aspects: vec![Aspect::Cpu, Aspect::HostDebuggable, Aspect::Fp64, Aspect::Atomic64],
+        aspects,
         compute_units: pool::size().try_into().ok(),
         clock_megahertz: processor("cpu MHz")
             .and_then(|text| text.parse::<f32>().ok())
