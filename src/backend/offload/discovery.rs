@@ -87,6 +87,10 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
 }
 
 fn start(path: Option<&OsStr>) -> Result<(&'static Offload, Vec<ol_device_handle_t>), String> {
+    // Elsewhere the name means nothing, and Windows would look for it in the current folder.
+    if path.is_none() && !cfg!(all(target_os = "linux", target_pointer_width = "64")) {
+        return Err("GPUs are supported only on 64-bit Linux".into());
+    }
     let offload = Offload::open(path.unwrap_or(SONAME.as_ref())).map_err(|cause| {
         let fix = match (&cause, path) {
             (LoadError::NotFound { .. }, Some(_)) => {
