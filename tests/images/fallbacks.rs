@@ -1,4 +1,4 @@
-//! A toolchain that cannot make images still builds programs that run on the CPU.
+//! A toolchain or a target that we do not support still gives programs that run on the CPU.
 #![cfg(target_env = "gnu")]
 
 use std::env;
@@ -49,4 +49,14 @@ fn a_newer_llvm_costs_only_the_images() {
 #[test]
 fn no_shared_llvm_costs_only_the_images() {
     assert_runs_only_on_cpu(&built_with_llvm("static-llvm", "none"), "no shared LLVM");
+}
+
+#[test]
+fn barriers_work_where_stacks_cannot_be_switched() {
+    let mut project = Project::new("threaded", "fallbacks/threaded.rs")
+        .with("[features]\ndefault = ['sycl/__threaded-fibers']");
+    project.set_targets("none");
+    let stdout = project.build(Profile::Dev).run_on_cpu();
+    assert_says(&stdout, &["Kernel: ", "as planned", "threaded.rs:12", "[6]"]);
+    assert_says(&stdout, &["[3, 0, 1, 2, 7, 4, 5, 6]"]);
 }

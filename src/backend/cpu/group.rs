@@ -8,9 +8,7 @@ use std::panic::{self, Location};
 use std::sync::OnceLock;
 use std::{mem, thread};
 
-use corosensei::{Coroutine, CoroutineResult, Yielder};
-
-use super::fibers::{FiberStack, Lease};
+use super::fibers::{Coroutine, CoroutineResult, Lease, Yielder};
 use super::panics;
 use crate::backend::Launch;
 use crate::kernel::entry::RunItem;
@@ -41,7 +39,7 @@ enum Resume {
 /// The payload with which a work-item unwinds after another has failed.
 struct Cancelled;
 
-type Fiber = Coroutine<Resume, Pause, (), FiberStack>;
+type Fiber = Coroutine<Resume, Pause>;
 
 /// What one thread needs to run groups of one launch.
 pub(super) struct GroupEngine<'task> {
@@ -106,8 +104,9 @@ impl<'task> GroupEngine<'task> {
             match self.stacks.take() {
                 Ok(stack) => {
                     let group = &group;
-                    // SAFETY: every fiber ends, or is leaked, before this function returns; and the
-                    // caller's promise is the one `run_items` needs.
+                    // SAFETY: every fiber ends, or is leaked, before this function returns; nothing
+                    // in the group is tied to a thread; and the caller's promise is the one
+                    // `run_items` needs.
                     let fiber = unsafe {
                         Fiber::with_stack_unchecked(stack, move |yielder, _| {
                             group.run_items(yielder)

@@ -22,7 +22,7 @@ pub(super) struct Panic {
     location: Option<Location>,
 }
 
-/// Runs a kernel's code on one of the pool's threads.
+/// Runs a kernel's code on one of the CPU device's threads.
 pub(super) fn catch(kernel: impl FnOnce()) -> Result<(), Panic> {
     install_hook();
     // These threads run nothing else, so the flag never needs clearing.

@@ -1,9 +1,24 @@
 //! The stacks on which work-items wait at barriers.
 
+// Where stacks cannot be switched, threads stand in. `Cargo.toml` has the same list of targets.
+#[cfg_attr(
+    any(
+        feature = "__threaded-fibers",
+        not(any(
+            all(windows, any(target_arch = "x86", target_arch = "x86_64")),
+            all(unix, any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")),
+            all(target_os = "linux", any(target_arch = "arm", target_arch = "riscv64")),
+        ))
+    ),
+    path = "threaded.rs"
+)]
+mod switched;
+
 use std::io;
 
-use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use parking_lot::{Condvar, Mutex};
+
+pub(super) use self::switched::{Coroutine, CoroutineResult, FiberStack, Yielder};
 
 const HAS_WIDE_ADDRESSES: bool = usize::BITS >= 64;
 
@@ -15,10 +30,6 @@ const STACK_SIZE: usize = if HAS_WIDE_ADDRESSES { 1 << 20 } else { 256 << 10 };
 const MOST_STACKS: usize = if HAS_WIDE_ADDRESSES { 16 << 10 } else { 2 << 10 };
 const _: () = assert!(MOST_STACKS >= super::MAX_GROUP_SIZE, "a lease would wait for ever");
 
-/// How many different distances from a page's edge stacks start at. Windows commits only a stack's
-/// top page, and the others as they are touched in order, so there a stack must start in that one.
-const STAGGERS: usize = if cfg!(windows) { 8 } else { 64 };
-
 struct Pool {
     idle: Vec<FiberStack>,
     /// How many stacks the living leases may come to hold.
@@ -27,33 +38,6 @@ struct Pool {
 
 static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), promised: 0 });
 static RETURNED: Condvar = Condvar::new();
-
-pub(super) struct FiberStack {
-    memory: DefaultStack,
-    /// Stacks that all began at a page's edge would compete for the same few cache sets.
-    stagger: usize,
-}
-
-// SAFETY: it is the inner stack, guard page included, less some aligned bytes at the top.
-unsafe impl Stack for FiberStack {
-    fn base(&self) -> StackPointer {
-        StackPointer::new(self.memory.base().get() - self.stagger).unwrap_or(self.memory.base())
-    }
-
-    fn limit(&self) -> StackPointer {
-        self.memory.limit()
-    }
-
-    #[cfg(windows)]
-    fn teb_fields(&self) -> corosensei::stack::StackTebFields {
-        self.memory.teb_fields()
-    }
-
-    #[cfg(windows)]
-    fn update_teb_fields(&mut self, stack_limit: usize, guaranteed_stack_bytes: usize) {
-        self.memory.update_teb_fields(stack_limit, guaranteed_stack_bytes);
-    }
-}
 
 /// One thread's right to as many stacks as a group can need.
 pub(super) struct Lease {
@@ -77,8 +61,7 @@ impl Lease {
             return Ok(stack);
         }
         self.made += 1;
-        let stagger = self.made % STAGGERS * 320;
-        Ok(FiberStack { memory: DefaultStack::new(STACK_SIZE)?, stagger })
+        FiberStack::new(STACK_SIZE, self.made)
     }
 
     pub(super) fn give_back(&mut self, stack: FiberStack) {
