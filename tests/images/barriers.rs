@@ -133,8 +133,7 @@ fn shapes_that_cannot_be_merged_are_refused_with_advice() {
         for (kernel, advice) in [
             ("closure_loop", "generic `#[inline(never)]` function"),
             ("ragged_macro", "out of its macro"),
-            ("recursive", "without recursion"),
-            ("chosen_at_run_time", "call the function that holds the barrier directly"),
+            ("recursive", "outside the function that recurses"),
         ] {
             assert_says(&errors, &[&format!("kernel `{kernel}`"), "has a barrier", advice]);
         }

@@ -33,7 +33,7 @@ fn assert_runs_only_on_cpu(program: &Program, reason: &str) {
     assert_eq!(program.run_on_cpu(), "[3, 6]\n");
     let run = program.run_on_double();
     assert_says(&run.stdout, &["KernelNotSupported", "kernel `triple`", reason]);
-    assert!(run.launched.is_empty() && run.images.all().is_empty());
+    assert!(run.launches.is_empty() && run.images.all().is_empty());
 }
 
 #[test]

@@ -14,9 +14,8 @@ fn siblings_keep_their_images_in_every_profile() {
         let expected: Vec<_> = MARKS.into_iter().filter(|&mark| mark != absent).collect();
 
         let run = project.build(profile).run_on_double();
-        assert_eq!(run.launched.len(), expected.len(), "{profile:?}");
-        for (symbol, expected) in run.launched.iter().zip(expected) {
-            let image = run.images.get(symbol);
+        assert_eq!(run.launches.len(), expected.len(), "{profile:?}");
+        for (image, expected) in run.launched_images().into_iter().zip(expected) {
             let found: Vec<_> = MARKS.into_iter().filter(|&mark| image.has_operand(mark)).collect();
             assert_eq!(found, [expected], "{image}");
         }

@@ -3,7 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use crate::harness::{Profile, Project, assert_assembles, assert_says};
+use crate::harness::{Profile, Project, Run, assert_assembles, assert_says};
+
+/// Asserts that there was one launch for each of `marks`, whose image has it.
+#[track_caller]
+fn assert_launched(run: &Run, marks: &[u32]) {
+    assert_eq!(run.launches.len(), marks.len(), "{}", run.stdout);
+    for (image, &mark) in run.launched_images().into_iter().zip(marks) {
+        assert!(image.has_operand(mark), "{image} lacks {mark}");
+    }
+    assert_assembles(&run.images);
+}
 
 fn user_of_kernels(name: &'static str, source: &str) -> Project {
     Project::new(name, source).with_library("libraries/kernels.rs")
@@ -16,26 +26,31 @@ fn one_line_gives_a_binary_the_images_of_a_librarys_generic_kernels() {
         let program = project.build(profile);
         let run = program.run_on_double();
         let marks = [80_001, 80_002, 80_003, 80_004];
-        assert_eq!(run.launched.len(), marks.len(), "{}", run.stdout);
-        for (symbol, mark) in run.launched.iter().zip(marks) {
-            assert!(run.images.get(symbol).has_operand(mark), "{symbol} lacks {mark}");
-        }
-        assert_assembles(&run.images);
+        assert_launched(&run, &marks);
         assert_eq!(program.run_on_cpu().matches(": launched").count(), marks.len());
     }
 }
 
 #[test]
-fn without_that_line_only_the_librarys_own_launch_has_an_image() {
+fn without_that_line_only_the_generic_kernels_lack_images() {
     let project = user_of_kernels("without-line", "libraries/without_line.rs");
     for profile in Profile::USUAL {
         let run = project.build(profile).run_on_double();
-        assert_says(&run.stdout, &["plain: launched"]);
-        assert_eq!(run.launched.len(), 1, "{}", run.stdout);
-        assert!(run.images.get(&run.launched[0]).has_operand(80_001));
+        assert_launched(&run, &[80_001, 80_004]);
         for launch in ["add: KernelNotSupported", "multiply: KernelNotSupported"] {
             assert_says(&run.stdout, &[launch, "kernel `apply`", "add `sycl::kernels!();`"]);
         }
+    }
+}
+
+#[test]
+fn a_library_carries_its_named_kernels_images_for_their_usual_accessors() {
+    let project =
+        Project::new("named", "libraries/launches_named.rs").with_library("libraries/named.rs");
+    for profile in Profile::USUAL {
+        let run = project.build(profile).run_on_double();
+        assert_launched(&run, &[80_001, 80_002, 80_002, 80_003]);
+        assert_says(&run.stdout, &["unusual: KernelNotSupported", "add `sycl::kernels!();`"]);
     }
 }
 
@@ -49,11 +64,7 @@ fn a_dependencys_functions_and_statics_reach_the_image() {
     for profile in Profile::USUAL {
         let run = project.build(profile).run_on_double();
         let marks = [80_042, 80_043, 80_007];
-        assert_eq!(run.launched.len(), marks.len(), "{}", run.stdout);
-        for (symbol, mark) in run.launched.iter().zip(marks) {
-            assert!(run.images.get(symbol).has_operand(mark), "{symbol} lacks {mark}");
-        }
-        assert_assembles(&run.images);
+        assert_launched(&run, &marks);
     }
 }
 
@@ -67,7 +78,7 @@ fn an_edit_to_a_dependencys_function_reaches_the_image() {
     for answer in [80_042, 90_042] {
         fs::write(&source, original.replace("80_042", &answer.to_string())).unwrap();
         let run = project.build(Profile::Dev).run_on_double();
-        assert!(run.images.get(&run.launched[0]).has_operand(answer), "the image lacks {answer}");
+        assert!(run.launched_images()[0].has_operand(answer), "the image lacks {answer}");
     }
 }
 
@@ -83,8 +94,9 @@ fn a_dependencys_mutable_static_fails_the_build() {
 
 #[test]
 fn a_command_that_cannot_be_rehearsed_names_the_item_and_the_fix() {
-    let errors =
-        user_of_items("aliased").errors_of(&["--config=alias.make='build'", "make"], Profile::Dev);
+    let mut project = user_of_items("aliased");
+    project.set_variable("CARGO_ALIAS_MAKE", "build");
+    let errors = project.errors_of(&["make"], Profile::Dev);
     assert_says(&errors, &["kernel `calling`", "`library::answer`", "`#[inline]`", "no alias"]);
     assert_says(&errors, &["kernel `looking_up`", "`library::PRIMES`", "make it a `const`"]);
 }

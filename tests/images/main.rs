@@ -3,15 +3,17 @@
 //! Each test builds programs from `fixtures/` as a user would. It then reads their PTX, or runs
 //! them on the double of liboffload, which checks a launch against its image but runs nothing.
 //!
-//! The tests that need `ptxas` take it from `PATH`. Without it they skip, unless the list in
-//! `SYCL_TEST_REQUIRE` names `ptxas`.
+//! The tests that need `ptxas` or LLVM's tools take them from `PATH`. Without them they skip, unless
+//! the list in `SYCL_TEST_REQUIRE` names `ptxas` or `llvm`.
 #![cfg(target_os = "linux")]
 
+mod amd;
 mod barriers;
 mod fallbacks;
 mod harness;
 mod identity;
 mod instructions;
+mod large;
 mod libraries;
 mod new_project;
 mod shapes;

@@ -37,20 +37,20 @@ fn checking_and_documenting_do_not_run_the_device_compiler() {
 #[test]
 fn each_change_of_targets_rebuilds() {
     let mut project = Project::new("targets", "one_launch.rs");
-    assert_eq!(project.build(Profile::Dev).run_on_double().launched.len(), 1);
+    assert_eq!(project.build(Profile::Dev).run_on_double().launches.len(), 1);
 
     project.set_targets("none");
     let program = project.build(Profile::Dev);
     let run = program.run_on_double();
     assert_says(&run.stdout, &["KernelNotSupported", "`increment`", "SYCL_TARGETS=none"]);
-    assert!(run.launched.is_empty() && run.images.all().is_empty());
+    assert!(run.launches.is_empty() && run.images.all().is_empty());
     assert_eq!(program.run_on_cpu(), "increment: launched\n");
 
     project.set_targets("ptx,sass");
     assert_says(&project.build_errors(Profile::Dev), &["SYCL_TARGETS", "sass", "`ptx`", "`none`"]);
 
     project.set_targets(" PTX ");
-    assert_eq!(project.build(Profile::Dev).run_on_double().launched.len(), 1);
+    assert_eq!(project.build(Profile::Dev).run_on_double().launches.len(), 1);
 }
 
 #[test]

@@ -4,16 +4,16 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-use crate::harness::{Artifacts, Profile, Program, Project, assert_assembles, fixture};
+use crate::harness::{Artifacts, Image, Profile, Program, Project, assert_assembles, fixture};
 
 /// Asserts that `program` launches one kernel for each of `marks`, whose image has no other mark.
 #[track_caller]
 fn assert_launches(program: &Program, marks: &[u32]) {
     let run = program.run_on_double();
-    let marks_of = |symbol: &String| -> Vec<u32> {
-        (60_000..60_010).filter(|&mark| run.images.get(symbol).has_operand(mark)).collect()
+    let marks_of = |image: &Image| -> Vec<u32> {
+        (60_000..60_010).filter(|&mark| image.has_operand(mark)).collect()
     };
-    let found: Vec<_> = run.launched.iter().map(marks_of).collect();
+    let found: Vec<_> = run.launched_images().into_iter().map(marks_of).collect();
     assert_eq!(found, marks.chunks(1).collect::<Vec<_>>());
     assert_assembles(&run.images);
 }
@@ -117,6 +117,13 @@ fn behind_a_rustc_wrapper() {
 }
 
 #[test]
+fn behind_a_compiler_server() {
+    let mut project = two_kernels("served");
+    project.set_variable("RUSTC_WRAPPER", fixture("shapes/server.sh"));
+    assert_launches(&project.build(Profile::Dev), &[60_001, 60_002]);
+}
+
+#[test]
 fn after_cargo_install() {
     let mut project = two_kernels("installed");
     let programs = project.folder().join("root/bin");
@@ -143,15 +150,32 @@ fn three_macros_share_one_device_pass() {
     assert_eq!(passes.lines().count(), 2, "one pass is the host's");
 }
 
+fn replace(file: &Path, old: &str, new: &str) {
+    fs::write(file, fs::read_to_string(file).unwrap().replace(old, new)).unwrap();
+}
+
 #[test]
 fn an_edit_in_another_file_leaves_no_stale_image() {
-    fn replace(file: &Path, old: &str, new: &str) {
-        fs::write(file, fs::read_to_string(file).unwrap().replace(old, new)).unwrap();
-    }
     let project = three_macros("edited");
     assert_launches(&project.build(Profile::Dev), &[60_001, 60_002, 60_003]);
     replace(&project.folder().join("src/helper.rs"), "60_001", "60_004");
     assert_launches(&project.build(Profile::Dev), &[60_004, 60_002, 60_003]);
     replace(&project.folder().join("src/later.rs"), "60_003", "60_005");
     assert_launches(&project.build(Profile::Dev), &[60_004, 60_002, 60_005]);
+}
+
+#[test]
+fn only_the_edited_kernel_is_compiled_again() {
+    for (name, profile) in [("cached_dev", Profile::Dev), ("cached_release", Profile::Release)] {
+        let project = three_macros(name);
+        let build = |marks: &[u32]| {
+            assert_launches(&project.build(profile), marks);
+            project.cached_images(profile)
+        };
+        let before = build(&[60_001, 60_002, 60_003]);
+        replace(&project.folder().join("src/helper.rs"), "60_001", "60_004");
+        let after = build(&[60_004, 60_002, 60_003]);
+        let kept = after.iter().filter(|file| before.contains(file)).count();
+        assert_eq!((before.len(), after.len(), kept), (3, 3, 2), "in {profile:?}");
+    }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::BARRIER;
+use super::indirect_calls::CHOOSER;
 use crate::call_graph::{self, CallGraph};
 use crate::llvm::{Machine, Module, Value};
 
@@ -14,6 +15,9 @@ const ROUNDS: usize = 6;
 const BUDGET: f64 = 60_000.0;
 /// A call is no smaller than a function below this size, once both are optimised.
 const SMALLEST_SHARED: f64 = 200.0;
+/// From this size, what a recursion or an indirect call leads to stays a call. Those gather many
+/// functions into one, and AMD's back end takes a time that grows with the square of its size.
+const SMALLEST_APART: f64 = 1_000.0;
 
 pub(crate) fn run(module: &Module, machine: &Machine) {
     let inline = || {
@@ -38,6 +42,7 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
 }
 
 /// Leaves to LLVM's judgement one function of each cycle, and those whose copies cost the most.
+/// Keeps large functions apart from a hub.
 fn keep_out_of_line(module: &Module) {
     let graph = CallGraph::of(module);
     let count = graph.functions.len();
@@ -49,6 +54,23 @@ fn keep_out_of_line(module: &Module) {
     let own: Vec<_> = graph.functions.iter().map(|f| f.instructions().len() as f64).collect();
     // A barrier is checked where its whole path can be seen.
     let synchronising: HashSet<_> = call_graph::reaching(module, BARRIER).into_iter().collect();
+    let recursive: HashSet<_> = graph.cycles().into_iter().flatten().collect();
+    let is_hub =
+        |function: Value| recursive.contains(&function) || function.name().starts_with(CHOOSER);
+
+    let mut whole = own.clone();
+    for (at, &function) in graph.functions.iter().enumerate().rev() {
+        graph.callees[at].iter().filter(|&&f| is_inlined[f]).for_each(|&f| whole[at] += whole[f]);
+        if whole[at] >= SMALLEST_APART
+            && !is_hub(function)
+            && !synchronising.contains(&function)
+            && function.calls().into_iter().any(|call| is_hub(call.function()))
+        {
+            is_inlined[at] = false;
+            function.remove_attribute("alwaysinline");
+            function.add_attribute("noinline");
+        }
+    }
 
     loop {
         let inlined_in = |caller: usize| graph.callees[caller].iter().filter(|&&f| is_inlined[f]);

@@ -35,10 +35,37 @@ fn counting(_: Item, x: &mut u32) { //~ ERROR uses the mutable static @ counting
     *x = TICKETS.fetch_add(1, Ordering::Relaxed);
 }
 
+unsafe extern "C" {
+    safe fn getpid() -> i32;
+}
+
+#[sycl::kernel]
+fn foreign(_: Item, x: &mut u32) { //~ ERROR calls the foreign function `getpid` @ foreign
+    *x = getpid() as u32;
+}
+
+fn pause() {
+    unsafe { std::arch::asm!("nop") }
+}
+
+#[sycl::kernel]
+fn assembled(_: Item) { //~ ERROR has inline assembly @ assembled
+    //~^ ERROR pause
+    pause();
+}
+
+#[sycl::kernel]
+fn formatting(_: Item, x: &mut u32) { //~ ERROR allocates memory @ formatting
+    *x = format!("{x}").len() as u32;
+}
+
 fn main() {
     let (queue, x) = (Queue::new().unwrap(), Buffer::from([0]));
     queue.parallel_for(1, allocating(x.each_mut()));
     queue.parallel_for(1, printing());
     queue.parallel_for(1, per_thread(x.each_mut()));
     queue.parallel_for(1, counting(x.each_mut()));
+    queue.parallel_for(1, foreign(x.each_mut()));
+    queue.parallel_for(1, assembled());
+    queue.parallel_for(1, formatting(x.each_mut()));
 }

@@ -26,6 +26,9 @@ fn assigned(_: NdItem) {}
 #[sycl::kernel(fma(true))] //~ ERROR `fma` takes no value @ fma
 fn with_a_value(_: Item) {}
 
+#[sycl::kernel(recursion_depth = 9)] //~ ERROR takes a number of calls in parentheses @ recursion_depth
+fn assigned_depth(_: Item) {}
+
 fn closures() {
     kernel!(#[inline] |_: Item| ()); //~ ERROR unknown kernel option `inline` @ inline
     kernel!(#[fast_math] #[fast_math] |_: Item| ()); //~ ERROR is given twice @ fast_math

@@ -1,13 +1,16 @@
 //! Builds fixtures, runs them and reads their images.
 
 mod artifacts;
+mod code_object;
 mod flow;
 mod program;
 mod project;
 mod ptx;
 mod ptxas;
+mod tools;
 
 pub(crate) use self::artifacts::Artifacts;
+pub(crate) use self::code_object::CodeObject;
 pub(crate) use self::program::{Program, Run};
 pub(crate) use self::project::{Profile, Project, fixture};
 pub(crate) use self::ptx::{Image, Images};

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use offload_double::{Device, Log, Script, library_path};
+use offload_double::{Device, Launch, Log, Script, library_path};
 
-use super::Images;
 use super::project::remove_variables;
+use super::{CodeObject, Image, Images};
 
 /// An executable, and the folder for what it writes.
 pub(crate) struct Program {
@@ -17,9 +17,15 @@ pub(crate) struct Program {
 /// What a program did on the double.
 pub(crate) struct Run {
     pub(crate) stdout: String,
-    /// The entry point of each launch.
-    pub(crate) launched: Vec<String>,
+    pub(crate) launches: Vec<Launch>,
     pub(crate) images: Images,
+}
+
+impl Run {
+    /// The PTX of each launch.
+    pub(crate) fn launched_images(&self) -> Vec<&Image> {
+        self.launches.iter().map(|launch| self.images.get(&launch.kernel)).collect()
+    }
 }
 
 impl Program {
@@ -40,15 +46,20 @@ impl Program {
     /// Returns what it printed.
     #[track_caller]
     pub(crate) fn run_on_cpu(&self) -> String {
-        self.run("native_cpu:*")
+        self.run("native_cpu:*", Device::cuda())
     }
 
     #[track_caller]
     pub(crate) fn run_on_double(&self) -> Run {
-        let stdout = self.run("cuda:*");
+        self.run_on(Device::cuda())
+    }
+
+    #[track_caller]
+    pub(crate) fn run_on(&self, device: Device) -> Run {
+        let stdout = self.run("offload:*", device);
         let log = Log::read(self.folder.join("calls.log")).unwrap();
-        let launched = log.launches().iter().map(|launch| launch.kernel.clone()).collect();
-        Run { stdout, launched, images: self.images() }
+        let launches = log.launches().into_iter().cloned().collect();
+        Run { stdout, launches, images: self.images() }
     }
 
     /// The images that the last run wrote.
@@ -56,12 +67,17 @@ impl Program {
         Images::read(&self.folder.join("images"))
     }
 
+    /// Those that the last run wrote, unless the tools that read them are missing.
+    pub(crate) fn code_objects(&self) -> Option<Vec<CodeObject>> {
+        CodeObject::read_all(&self.folder.join("images"))
+    }
+
     #[track_caller]
-    fn run(&self, selector: &str) -> String {
+    fn run(&self, selector: &str, device: Device) -> String {
         let _ = fs::remove_file(self.folder.join("calls.log"));
         let mut command = Command::new(self.folder.join("program"));
         remove_variables(&mut command, &["SYCL_"]);
-        let script = Script::new().device(Device::cuda()).log("calls.log");
+        let script = Script::new().device(device).log("calls.log");
         let output = (command.current_dir(&self.folder))
             .env("SYCL_DEVICE_SELECTOR", selector)
             .env("SYCL_DUMP_IMAGES", "images")

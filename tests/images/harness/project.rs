@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use super::{Artifacts, Program};
@@ -146,6 +147,21 @@ impl Project {
         self.cargo(&["build"], profile);
         let built = Path::new(SCRATCH).join("target").join(profile.folder()).join(self.name);
         Program::keep(&built, self.folder.join(format!("{profile:?}")))
+    }
+
+    /// Each file of images in the program's cache, with the time at which it was written.
+    pub(crate) fn cached_images(&self, profile: Profile) -> Vec<(PathBuf, SystemTime)> {
+        let files_in = |folder: PathBuf| fs::read_dir(folder).unwrap().map(Result::unwrap);
+        let products = Path::new(SCRATCH).join("target").join(profile.folder()).join("deps");
+        let works = files_in(products).filter(|file| {
+            let name = file.file_name().into_string().unwrap();
+            name.starts_with(&format!("{}-", self.name)) && name.ends_with(".sycl")
+        });
+        let newest = works.max_by_key(|work| work.metadata().unwrap().modified().unwrap());
+        (files_in(newest.unwrap().path().join("cache")))
+            .filter(|file| file.path().extension() == Some("images".as_ref()))
+            .map(|file| (file.path(), file.metadata().unwrap().modified().unwrap()))
+            .collect()
     }
 
     /// What a build that must fail prints.

@@ -10,6 +10,7 @@ pub(crate) struct Images(Vec<Image>);
 impl Images {
     pub(super) fn read(folder: &Path) -> Self {
         let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let paths = paths.filter(|path| path.extension() == Some("ptx".as_ref()));
         Self(paths.map(|path| Image { text: fs::read_to_string(&path).unwrap(), path }).collect())
     }
 

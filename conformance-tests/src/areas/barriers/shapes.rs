@@ -136,6 +136,18 @@ fn a_barrier_behind_a_call(queue: &Queue) -> Outcome {
     check(queue, scoped, two_in_three)
 }
 
+/// The whole group picks the same function at run time, and only that one has the barrier.
+#[apply(case)]
+fn a_barrier_behind_a_pointer(queue: &Queue) -> Outcome {
+    fn shape(it: NdItem, board: Board) -> usize {
+        let steps: [fn(NdItem); 2] = [|it| it.barrier(), |_| ()];
+        let mine = post_some(board);
+        steps[board.rounds % 2](it);
+        mine.map_or(7, |mine| mine + board.read(0))
+    }
+    check(queue, shape, two_in_three)
+}
+
 /// Each of four roles does its own work on both sides of two barriers.
 #[apply(case)]
 fn an_enum_of_roles(queue: &Queue) -> Outcome {

@@ -1,4 +1,4 @@
-//! Recursion, fewer than 60 calls deep. Most calls are followed by work, so they cannot become loops.
+//! Recursion. Most calls are followed by work, so they cannot become loops.
 
 use super::*;
 
@@ -348,4 +348,34 @@ fn a_panic_at_depth(queue: &Queue) -> Outcome {
     assert_panics(queue, (&harmless, [44, 37]), dive, ("a rock at 37 of 44", line))?;
     // The abandoned calls leave nothing behind for the next launch.
     agree_on(queue, &harmless, dive)
+}
+
+/// A GPU has room for as many nested calls as the option says. One more is a panic, not a crash.
+#[apply(case)]
+fn the_depth_can_be_set_and_is_checked(queue: &Queue) -> Outcome {
+    const DEPTH: u64 = 3000;
+
+    fn sink(calls: u64, word: u64) -> u64 {
+        if calls == 1 { word } else { mix(sink(calls - 1, mix(word, calls)), word) }
+    }
+
+    #[sycl::kernel(recursion_depth(DEPTH as usize))]
+    fn deep(_: Item, x: &mut u64) {
+        *x = sink(*x, 7);
+    }
+
+    let calls = [1, DEPTH, 2, DEPTH - 1];
+    let data = Buffer::from(calls);
+    queue.parallel_for(4, deep(data.each_mut()))?;
+    expect(&data, calls.map(|calls| sink(calls, 7)))?;
+
+    if queue.device().backend() != Backend::NativeCpu {
+        // The optimiser may have inlined a few levels into each frame.
+        let data = Buffer::from([1, 2, 8 * DEPTH, 3]);
+        let panic = panic_of(queue.parallel_for(4, deep(data.each_mut())))?;
+        assert_mentions(&panic.message, "3000 calls");
+        assert_mentions(&panic.message, "recursion_depth");
+        assert_eq!((&*panic.file, &*panic.work_item), (file!(), &[2][..]));
+    }
+    Ok(())
 }
