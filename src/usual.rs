@@ -60,7 +60,7 @@ fn conjure<A>() -> A {
 
 impl<T: DeviceCopy, const D: usize> Usual<T, D, false> {
     /// The value itself.
-    pub fn argument<Signature>(self, _: PhantomData<Signature>) -> T {
+    pub fn argument(self) -> T {
         conjure()
     }
 }
@@ -68,7 +68,7 @@ impl<T: DeviceCopy, const D: usize> Usual<T, D, false> {
 /// The first fallback of [`Usual::argument`].
 pub trait UsualAccessor<A>: Sized {
     /// The accessor.
-    fn argument<Signature>(self, _: PhantomData<Signature>) -> A {
+    fn argument(self) -> A {
         conjure()
     }
 }
@@ -81,7 +81,7 @@ impl<P, const D: usize, const BY_GROUP: bool> UsualAccessor<P::Argument> for Usu
 /// The last fallback of [`Usual::argument`].
 pub trait Unusual: Sized {
     /// It cannot return, so that rustc makes no code for the launch.
-    fn argument<Signature>(self, _: PhantomData<Signature>) -> Unknown<Signature> {
+    fn argument<Signature>(self) -> Unknown<Signature> {
         conjure()
     }
 }

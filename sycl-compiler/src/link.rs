@@ -7,12 +7,13 @@ use std::rc::Rc;
 
 use crate::driver::upstream::Upstream;
 use crate::llvm::{Kind, Linkage, Machine, Module, Value};
-use crate::passes::{describe, leave_host};
+use crate::passes::{describe, inline, leave_host};
 
 /// Bitcode of which only the names have been read.
 struct Library {
     bitcode: &'static [u8],
     symbols: HashSet<String>,
+    is_precompiled: bool,
 }
 
 impl Library {
@@ -20,7 +21,11 @@ impl Library {
         // This process ends soon, and LLVM may read the bytes at any time until then.
         let bitcode = bitcode.leak();
         let module = Module::parse_lazily(bitcode);
-        Self { bitcode, symbols: offered(&module).map(Value::name).collect() }
+        Self {
+            bitcode,
+            symbols: offered(&module).map(Value::name).collect(),
+            is_precompiled: false,
+        }
     }
 
     /// Adds to `module` the definitions that it refers to.
@@ -29,6 +34,9 @@ impl Library {
         machine.adopt(&library);
         leave_host::forget_used_lists(&library);
         offered(&library).for_each(|item| item.set_linkage(Linkage::IfUsed));
+        if self.is_precompiled {
+            library.definitions().iter().for_each(|f| f.add_string_attribute(inline::PRECOMPILED));
+        }
         module.link(library);
     }
 }
@@ -99,7 +107,10 @@ impl<'a> Dependencies<'a> {
 
     fn libraries(&self, name: String) -> Vec<Rc<Library>> {
         let load = |name: &String| {
-            self.upstream.bitcode(name).into_iter().map(Library::new).map(Rc::new).collect()
+            let library = |bitcode| {
+                Rc::new(Library { is_precompiled: name == "core", ..Library::new(bitcode) })
+            };
+            self.upstream.bitcode(name).into_iter().map(library).collect()
         };
         self.crates.borrow_mut().entry(name).or_insert_with_key(load).clone()
     }

@@ -21,7 +21,7 @@ pub(crate) fn usual_launches(constructor: &Ident, types: &[&Type], space: &Space
                 choices.iter().position(|&c| c == at).is_some_and(|bit| chosen >> bit & 1 == 1);
             quote! {
                 ::sycl::__private::Usual::<#ty, #dimensions, #by_group>(::core::marker::PhantomData)
-                    .argument(::core::marker::PhantomData)
+                    .argument()
             }
         });
         quote! {

@@ -63,8 +63,8 @@ fn a_dependencys_functions_and_statics_reach_the_image() {
     let project = user_of_items("uses-items");
     for profile in Profile::USUAL {
         let run = project.build(profile).run_on_double();
-        let marks = [80_042, 80_043, 80_007];
-        assert_launched(&run, &marks);
+        assert_launched(&run, &[80_042, 80_043, 80_007]);
+        assert!(run.images.get("looking_up").has_string("\x02\0\0\0\x03\0\0\0\x05\0\0\0\x07"));
     }
 }
 
@@ -86,10 +86,10 @@ fn an_edit_to_a_dependencys_function_reaches_the_image() {
 fn a_dependencys_mutable_static_fails_the_build() {
     let project = Project::new("counts", "libraries/counts.rs").with_library("libraries/items.rs");
     let errors = project.build_errors(Profile::Dev);
-    assert_says(
-        &errors,
-        &["kernel `counting`", "mutable static `library::CALLS`", "`library::count`"],
-    );
+    assert_says(&errors, &["kernel `counting`", "mutable static `library::CALLS`"]);
+    let chain = errors.lines().filter_map(|line| line.trim().strip_prefix("in `")?.split_once('`'));
+    let functions: Vec<_> = chain.map(|(function, _)| function).collect();
+    assert_eq!(functions[..2], ["counts::counting", "library::count"], "{errors}");
 }
 
 #[test]

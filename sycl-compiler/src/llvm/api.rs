@@ -177,6 +177,9 @@ functions! {
 
     LLVMGetEnumAttributeKindForName(name: *const u8, length: usize) -> c_uint;
     LLVMCreateEnumAttribute(context: Context, kind: c_uint, value: u64) -> Attribute;
+    LLVMCreateStringAttribute(
+        context: Context, name: *const u8, name_length: c_uint, value: *const u8, value_length: c_uint
+    ) -> Attribute;
     LLVMAddAttributeAtIndex(function: Value, index: c_uint, attribute: Attribute);
     LLVMGetEnumAttributeAtIndex(function: Value, index: c_uint, kind: c_uint) -> Option<Attribute>;
     LLVMGetAttributeCountAtIndex(function: Value, index: c_uint) -> c_uint;

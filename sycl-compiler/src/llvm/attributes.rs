@@ -26,6 +26,16 @@ impl Value {
             .collect()
     }
 
+    pub(crate) fn has_string_attribute(self, name: &str) -> bool {
+        self.string_attributes().iter().any(|own| own == name)
+    }
+
+    pub(crate) fn add_string_attribute(self, name: &str) {
+        let (text, length) = (name.as_ptr(), name.len() as u32);
+        let attribute = llvm!(LLVMCreateStringAttribute(context(), text, length, text, 0));
+        llvm!(LLVMAddAttributeAtIndex(self, WHOLE_FUNCTION, attribute));
+    }
+
     /// For a function or a call.
     pub(crate) fn add_attribute(self, name: &str) {
         let attribute = llvm!(LLVMCreateEnumAttribute(context(), kind(name), 0));

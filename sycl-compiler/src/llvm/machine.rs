@@ -24,6 +24,8 @@ pub(crate) enum Output {
 impl Machine {
     pub(crate) fn new(triple: &str, processor: &str, features: &str) -> Self {
         const AGGRESSIVE: u32 = 3;
+        // In a smaller code model, O3 turns tables of pointers into offsets, which no GPU can link.
+        const LARGE: u32 = 6;
         if triple.starts_with("amdgcn") {
             llvm!(LLVMInitializeAMDGPUTargetInfo());
             llvm!(LLVMInitializeAMDGPUTarget());
@@ -48,7 +50,7 @@ impl Machine {
             features.as_ptr(),
             AGGRESSIVE,
             0,
-            0
+            LARGE
         ));
         Self {
             raw,

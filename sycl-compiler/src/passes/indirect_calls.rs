@@ -9,9 +9,6 @@ use std::collections::HashMap;
 use super::{formatters, panics};
 use crate::llvm::{Builder, Kind, Machine, Module, Opcode, Type, Value};
 
-/// It starts the name of each function that stands in for an indirect call.
-pub(super) const CHOOSER: &str = "sycl.choose";
-
 /// Says whether there is anything new to inline.
 pub(crate) fn run(module: &Module, machine: &Machine) -> bool {
     let targets: Vec<_> = module.functions().into_iter().filter(|f| f.is_address_taken()).collect();
@@ -48,7 +45,7 @@ pub(crate) fn run(module: &Module, machine: &Machine) -> bool {
 
 /// A function that calls the candidate whose address is its last argument, for the sake of `site`.
 fn chooser(module: &Module, site: Value, signature: Type, candidates: &[(Value, Value)]) -> Value {
-    let function = module.add_function(CHOOSER, signature);
+    let function = module.add_function("choose", signature);
     function.add_attribute("alwaysinline");
     let mut arguments = function.parameters();
     let pointer = arguments.pop().expect("it takes the pointer");

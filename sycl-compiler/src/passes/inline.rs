@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::BARRIER;
-use super::indirect_calls::CHOOSER;
 use crate::call_graph::{self, CallGraph};
 use crate::llvm::{Machine, Module, Value};
 
@@ -13,11 +12,16 @@ const ROUNDS: usize = 6;
 /// How many instructions the copies may add to a kernel. Their number can grow exponentially with the
 /// depth of its calls.
 const BUDGET: f64 = 60_000.0;
+/// A kernel that wants this many will be full of calls whatever is done, so it gets few. A vendor's
+/// compiler takes a time that grows with the square of a function's size.
+const HOPELESS: f64 = 20.0 * BUDGET;
+const BUDGET_IF_HOPELESS: f64 = 4_000.0;
 /// A call is no smaller than a function below this size, once both are optimised.
 const SMALLEST_SHARED: f64 = 200.0;
-/// From this size, what a recursion or an indirect call leads to stays a call. Those gather many
-/// functions into one, and AMD's back end takes a time that grows with the square of its size.
-const SMALLEST_APART: f64 = 1_000.0;
+
+/// The attribute of the functions that come compiled with the toolchain. The large ones, such as those
+/// that print floats, were not meant to be inlined.
+pub(crate) const PRECOMPILED: &str = "sycl-precompiled";
 
 pub(crate) fn run(module: &Module, machine: &Machine) {
     let inline = || {
@@ -42,7 +46,6 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
 }
 
 /// Leaves to LLVM's judgement one function of each cycle, and those whose copies cost the most.
-/// Keeps large functions apart from a hub.
 fn keep_out_of_line(module: &Module) {
     let graph = CallGraph::of(module);
     let count = graph.functions.len();
@@ -54,24 +57,14 @@ fn keep_out_of_line(module: &Module) {
     let own: Vec<_> = graph.functions.iter().map(|f| f.instructions().len() as f64).collect();
     // A barrier is checked where its whole path can be seen.
     let synchronising: HashSet<_> = call_graph::reaching(module, BARRIER).into_iter().collect();
-    let recursive: HashSet<_> = graph.cycles().into_iter().flatten().collect();
-    let is_hub =
-        |function: Value| recursive.contains(&function) || function.name().starts_with(CHOOSER);
-
-    let mut whole = own.clone();
-    for (at, &function) in graph.functions.iter().enumerate().rev() {
-        graph.callees[at].iter().filter(|&&f| is_inlined[f]).for_each(|&f| whole[at] += whole[f]);
-        if whole[at] >= SMALLEST_APART
-            && !is_hub(function)
-            && !synchronising.contains(&function)
-            && function.calls().into_iter().any(|call| is_hub(call.function()))
-        {
+    for (at, function) in graph.functions.iter().enumerate() {
+        if own[at] >= SMALLEST_SHARED && function.has_string_attribute(PRECOMPILED) {
             is_inlined[at] = false;
-            function.remove_attribute("alwaysinline");
             function.add_attribute("noinline");
         }
     }
 
+    let mut budget = BUDGET;
     loop {
         let inlined_in = |caller: usize| graph.callees[caller].iter().filter(|&&f| is_inlined[f]);
         let (mut copies, mut whole) = (vec![0f64; count], own.clone());
@@ -83,13 +76,16 @@ fn keep_out_of_line(module: &Module) {
             inlined_in(caller).for_each(|&callee| whole[caller] += whole[callee]);
         }
         let added: f64 = (0..count).map(|at| (copies[at] - 1.0) * own[at]).sum();
+        if added > HOPELESS {
+            budget = BUDGET_IF_HOPELESS;
+        }
         let saving = |at: &usize| (copies[*at] - 1.0) * whole[*at];
         let costliest = (0..count)
             .filter(|&at| copies[at] > 1.0 && whole[at] >= SMALLEST_SHARED)
             .filter(|&at| !synchronising.contains(&graph.functions[at]))
             .max_by(|a, b| saving(a).total_cmp(&saving(b)));
         match costliest {
-            Some(at) if added > BUDGET => is_inlined[at] = false,
+            Some(at) if added > budget => is_inlined[at] = false,
             _ => break,
         }
     }

@@ -44,11 +44,21 @@ impl Refusal {
         let chain = calls_leading_to(instruction);
         let frames =
             chain.iter().flat_map(|call| call.frames().into_iter().zip(call.frame_functions()));
-        let frames = frames.rev();
         let is_ours = |function: &str| function.trim_start_matches('<').starts_with("sycl::");
+        let mut frames: Vec<_> = frames.rev().filter(|(_, function)| !is_ours(function)).collect();
+        // A named kernel is a closure that calls a function of its own name, within that name.
+        if let [(_, closure), (_, function), ..] = &mut frames[..]
+            && let Some((outer, name)) =
+                function.split('<').next().and_then(|f| f.rsplit_once("::"))
+            && outer.rsplit("::").next() == Some(name)
+            && closure.starts_with(outer)
+        {
+            *function = outer.to_owned();
+            frames.remove(0);
+        }
         let mut calls: Vec<String> = Vec::new();
         let mut was_in_library = true;
-        for (frame, function) in frames.filter(|(_, function)| !is_ours(function)) {
+        for (frame, function) in frames {
             // Of the standard library, only what the user's own code calls is of interest.
             match (frame.is_in_standard_library(), was_in_library) {
                 (false, _) => calls.push(format!(

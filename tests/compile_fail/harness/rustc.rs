@@ -49,7 +49,7 @@ fn library_flags() -> BTreeSet<String> {
     // An example has the dev-dependencies, and `--workspace` the features that the tests were built
     // with, so that nothing is built again.
     let output = Command::new(env!("CARGO"))
-        .args(["build", "--offline", "--workspace", "--example=matmul", "--message-format=json"])
+        .args(["build", "--locked", "--workspace", "--example=matmul", "--message-format=json"])
         .arg("--target-dir")
         .arg(Path::new(SCRATCH).parent().unwrap())
         .output()
