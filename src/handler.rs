@@ -15,7 +15,7 @@ use crate::window::Window;
 /// Collects one command inside [`Queue::submit`](crate::Queue::submit): at most one action, and the
 /// events that it waits for. Errors are returned by `submit`.
 pub struct Handler {
-    device: &'static DeviceRecord,
+    pub(crate) device: &'static DeviceRecord,
     pub(crate) after: Commands,
     pub(crate) action: Option<Result<Action>>,
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ptr;
 use std::sync::Arc;
 
 use crate::context::Context;
@@ -97,6 +98,15 @@ impl Queue {
     pub fn submit<R: GroupResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<Event> {
         let mut handler = Handler::new(self.0.device.0);
         group(&mut handler).into_result()?;
+        // An action holds one device's addresses, and `mem::swap` can bring in another's.
+        if !ptr::eq(handler.device, self.0.device.0) {
+            return Err(error!(
+                Invalid,
+                "a queue on {} was left with a handler for {}; use only the handler that `submit` lends",
+                self.0.device.0,
+                handler.device
+            ));
+        }
         let action = handler.action.get_or_insert_with(|| Ok(Action::nothing()));
         let action = action.as_mut().map_err(|error| error.clone())?;
         self.0.submitter.submit(action, &handler.after).map(Event)

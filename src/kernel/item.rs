@@ -150,7 +150,8 @@ impl<'item, const D: usize> NdItem<'item, D> {
 
     /// Call this in a loop that waits for another work-item.
     ///
-    /// It lets that work-item run, and ends this one if any in the launch has panicked.
+    /// It lets the rest of the group run, and ends this work-item if any in the launch has panicked.
+    /// Wait only for this group or for one that has started: no device runs all groups at once.
     #[inline]
     pub fn spin_wait(self) {
         sycl_intrinsic_spin_wait(self.group);

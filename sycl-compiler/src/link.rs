@@ -17,15 +17,12 @@ struct Library {
 }
 
 impl Library {
-    fn new(bitcode: Vec<u8>) -> Self {
+    fn new(bitcode: Vec<u8>, is_precompiled: bool) -> Self {
         // This process ends soon, and LLVM may read the bytes at any time until then.
         let bitcode = bitcode.leak();
         let module = Module::parse_lazily(bitcode);
-        Self {
-            bitcode,
-            symbols: offered(&module).map(Value::name).collect(),
-            is_precompiled: false,
-        }
+        let symbols = offered(&module, is_precompiled).map(Value::name).collect();
+        Self { bitcode, symbols, is_precompiled }
     }
 
     /// Adds to `module` the definitions that it refers to.
@@ -33,7 +30,7 @@ impl Library {
         let library = Module::parse_lazily(self.bitcode);
         machine.adopt(&library);
         leave_host::forget_used_lists(&library);
-        offered(&library).for_each(|item| item.set_linkage(Linkage::IfUsed));
+        offered(&library, self.is_precompiled).for_each(|item| item.set_linkage(Linkage::IfUsed));
         if self.is_precompiled {
             library.definitions().iter().for_each(|f| f.add_string_attribute(inline::PRECOMPILED));
         }
@@ -42,9 +39,13 @@ impl Library {
 }
 
 /// Private items with Rust's symbols are among them, so that a static that is linked twice stays one.
-fn offered(module: &Module) -> impl Iterator<Item = Value> {
-    let is_named =
-        |item: &Value| item.linkage() == Linkage::External || is_rust_symbol(&item.name());
+/// Precompiled private functions are not: the optimiser has changed how some take their arguments, so
+/// they differ from another crate's copies under the same names.
+fn offered(module: &Module, is_precompiled: bool) -> impl Iterator<Item = Value> {
+    let is_named = move |item: &Value| {
+        let may_differ = is_precompiled && item.kind() == Kind::Function;
+        item.linkage() == Linkage::External || is_rust_symbol(&item.name()) && !may_differ
+    };
     module.items().into_iter().filter(|item| !item.is_declaration()).filter(is_named)
 }
 
@@ -54,7 +55,7 @@ fn is_rust_symbol(name: &str) -> bool {
 
 /// All that a crate's kernels reach within it, and the name of each one's describer.
 pub(crate) fn own_crate(bitcode: Vec<Vec<u8>>, machine: &Machine) -> (Module, Vec<String>) {
-    let libraries: Vec<_> = bitcode.into_iter().map(Library::new).collect();
+    let libraries: Vec<_> = bitcode.into_iter().map(|part| Library::new(part, false)).collect();
     let symbols = libraries.iter().flat_map(|library| &library.symbols);
     let describers: BTreeSet<_> =
         symbols.filter(|name| describe::is_describer(name)).cloned().collect();
@@ -107,9 +108,7 @@ impl<'a> Dependencies<'a> {
 
     fn libraries(&self, name: String) -> Vec<Rc<Library>> {
         let load = |name: &String| {
-            let library = |bitcode| {
-                Rc::new(Library { is_precompiled: name == "core", ..Library::new(bitcode) })
-            };
+            let library = |bitcode| Rc::new(Library::new(bitcode, name == "core"));
             self.upstream.bitcode(name).into_iter().map(library).collect()
         };
         self.crates.borrow_mut().entry(name).or_insert_with_key(load).clone()

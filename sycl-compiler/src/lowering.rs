@@ -99,7 +99,7 @@ impl Lowerer<'_> {
             panics::use_stand_ins(&module, self.support.builtins());
             leave_host::prune(&module, machine, &describers);
         };
-        let is_wanted = |path: &str| may_format || !path.contains("core::fmt");
+        let is_wanted = |path: &str| may_format || !formatters::is_formatting_code(path);
         self.dependencies.link_into(&module, machine, is_wanted, cut);
         leave_host::run(&module, machine);
         merge_barriers::run(&module, machine);
@@ -128,8 +128,12 @@ impl Lowerer<'_> {
         journal.write(&Entry::Attempt(Diagnostic { site, message }));
         match pipeline::run(module, &kernel, &self.support, &self.targets) {
             Ok(images) => {
+                // A failure may be the linker's, and pass.
+                let is_whole = images.iter().all(|image| image.code.is_ok());
                 let entries: Vec<_> = images.into_iter().map(Entry::Image).collect();
-                self.cache.keep_images(pending.digest, &entries);
+                if is_whole {
+                    self.cache.keep_images(pending.digest, &entries);
+                }
                 entries.iter().for_each(|entry| journal.write(entry));
             }
             Err(Refusal { problem, calls, help }) => {

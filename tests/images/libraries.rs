@@ -63,7 +63,7 @@ fn a_dependencys_functions_and_statics_reach_the_image() {
     let project = user_of_items("uses-items");
     for profile in Profile::USUAL {
         let run = project.build(profile).run_on_double();
-        assert_launched(&run, &[80_042, 80_043, 80_007]);
+        assert_launched(&run, &[80_042, 80_043, 80_007, 80_054]);
         assert!(run.images.get("looking_up").has_string("\x02\0\0\0\x03\0\0\0\x05\0\0\0\x07"));
     }
 }

@@ -174,10 +174,11 @@ fn a_lost_device_fails_its_own_work_and_no_other() {
     let script = one(Gpu::cuda()).fail(on_demand("olGetQueueInfo", 1));
     with(script.fail(on_demand("olSyncQueue", 1)), || {
         let ([gpu, cpu], lost, kept) = (queues(), counting([4]), counting([4]));
-        let event = gpu.fill(&lost, 7)?;
+        let (event, sibling) = (gpu.fill(&lost, 7)?, Queue::with_device(gpu.device())?);
         assert_error(failing(|| event.wait()), Errc::Runtime, &["is lost", "restart"]);
         assert_error(lost.to_vec(), Errc::Runtime, &["is lost"]);
         assert_error(gpu.fill(&kept, 7), Errc::Runtime, &["is lost"]);
+        assert_error(sibling.fill(&lost, 0), Errc::Runtime, &["is lost"]);
         cpu.copy(&kept, &lost)?;
         assert_eq!(lost.to_vec()?, [0, 1, 2, 3]);
         Ok(())

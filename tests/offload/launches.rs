@@ -255,3 +255,20 @@ fn ten_thousand_launches_grow_nothing() {
         Ok(())
     });
 }
+
+#[test]
+fn a_handler_for_another_device_is_refused() {
+    with(one(Gpu::cuda()), || {
+        let ([gpu, cpu], data) = (queues(), counting([4]));
+        let outer = gpu.submit(|for_gpu| {
+            let inner = cpu.submit(|for_cpu| {
+                for_gpu.fill(&data, 7);
+                std::mem::swap(for_gpu, for_cpu);
+            });
+            assert_error(inner, Errc::Invalid, &["native_cpu:0", "a handler for", "cuda:0"]);
+        });
+        assert_error(outer, Errc::Invalid, &["a handler for"]);
+        assert_eq!(data.to_vec()?, [0, 1, 2, 3]);
+        Ok(())
+    });
+}

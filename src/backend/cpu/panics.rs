@@ -39,10 +39,12 @@ fn install_hook() {
     if cfg!(panic = "unwind") {
         INSTALLED.call_once(|| {
             let previous = panic::take_hook();
-            panic::set_hook(Box::new(move |info| match IS_IN_KERNEL.get() {
-                true => LOCATION
-                    .set(info.location().map(|at| (at.file().into(), at.line(), at.column()))),
-                false => previous(info),
+            panic::set_hook(Box::new(move |info| {
+                let here = || info.location().map(|at| (at.file().into(), at.line(), at.column()));
+                // A second panic before the first is caught ends the process, so it is shown.
+                if !IS_IN_KERNEL.get() || LOCATION.replace(here()).is_some() {
+                    previous(info);
+                }
             }));
         });
     }

@@ -57,7 +57,15 @@ impl Task {
 
     /// Runs pieces until none is left. The thread that accounts for the last unit ends the task.
     pub(super) fn help(&self) {
-        let mut engine = None;
+        // Making an engine may wait for stacks, and others may wait for the groups that this claims.
+        let mut engine = match &self.operation {
+            _ if self.next_unit.load(Ordering::Relaxed) == self.units => return,
+            Operation::Launch(launch) => match launch.kernel.plain_form {
+                PlainForm::Groups(run) => Some(GroupEngine::new(launch, run, &self.failure)),
+                PlainForm::Range(_) => None,
+            },
+            _ => None,
+        };
         loop {
             // After a failure, one claim takes all that is left.
             let has_failed = self.failure.get().is_some();
@@ -84,19 +92,14 @@ impl Task {
         }
     }
 
-    unsafe fn run<'task>(
-        &'task self,
-        units: ops::Range<usize>,
-        engine: &mut Option<GroupEngine<'task>>,
-    ) {
+    unsafe fn run(&self, units: ops::Range<usize>, engine: &mut Option<GroupEngine<'_>>) {
         match &self.operation {
             Operation::Nothing => {}
             Operation::Launch(launch) => match launch.kernel.plain_form {
                 // SAFETY: the caller's promise.
                 PlainForm::Range(run) => unsafe { self.run_range(launch, run, units) },
-                PlainForm::Groups(run) => {
-                    let engine =
-                        engine.get_or_insert_with(|| GroupEngine::new(launch, run, &self.failure));
+                PlainForm::Groups(_) => {
+                    let engine = engine.as_mut().expect("`help` made it");
                     for group in units.take_while(|_| self.failure.get().is_none()) {
                         // SAFETY: the caller's promise.
                         unsafe { engine.run(group) };

@@ -17,7 +17,7 @@ use super::queue::{Backoff, RawQueue};
 use crate::backend::{Address, Launch, Memory, Operation, Pattern, Refusal, Span, Stream, Ticket};
 use crate::kernel::abi::LaunchHeader;
 use crate::value::axes::{Axes, as_written};
-use crate::value::error::{Errc, Error, Result};
+use crate::value::error::{Errc, Error, Result, error};
 
 /// A stream that is never idle gets an event this often, so that its commands can still retire.
 const EVENT_INTERVAL: Ticket = 256;
@@ -255,6 +255,10 @@ impl Stream for OffloadStream {
         };
         let outcome = match (operation, &state.lost) {
             (_, Some((_, error))) => Err(error.clone()),
+            // Another queue's kernel may still be running, and would overwrite the result.
+            _ if self.device.is_lost.load(Ordering::Acquire) => {
+                Err(error!(Runtime, "{} is lost; restart the program to use it again", self.device))
+            }
             (Operation::Nothing, _) => Ok(()),
             (Operation::Launch(launch), _) => Watch::new(self.device, launch).and_then(|watch| {
                 // SAFETY: the caller's promise.

@@ -19,6 +19,12 @@ pub(crate) fn are_needed(module: &Module) -> bool {
     module.functions().into_iter().any(|function| function.path() == "core::fmt::write")
 }
 
+/// Whether only a kernel that formats can need it. Any kernel may call a writer's methods.
+pub(crate) fn is_formatting_code(path: &str) -> bool {
+    let writers = [" as core::fmt::Write>::", "<impl core::fmt::Write for "];
+    path.contains("core::fmt") && !writers.iter().any(|writer| path.contains(writer))
+}
+
 /// `None` unless it is a formatting function.
 pub(super) fn tag_of(function: Value) -> Option<u64> {
     let path = function.path();

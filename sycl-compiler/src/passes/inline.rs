@@ -49,19 +49,22 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
 fn keep_out_of_line(module: &Module) {
     let graph = CallGraph::of(module);
     let count = graph.functions.len();
+    let own: Vec<_> = graph.functions.iter().map(|f| f.instructions().len() as f64).collect();
+    // A barrier is checked where its whole path can be seen. One behind `dyn` shows only in a later round.
+    let synchronising: HashSet<_> = call_graph::reaching(module, BARRIER).into_iter().collect();
+    for (function, &size) in graph.functions.iter().zip(&own) {
+        if synchronising.contains(function) && !function.calls().is_empty() {
+            function.remove_attribute("noinline");
+            function.add_attribute("alwaysinline");
+        } else if size >= SMALLEST_SHARED && function.has_string_attribute(PRECOMPILED) {
+            function.remove_attribute("alwaysinline");
+            function.add_attribute("noinline");
+        }
+    }
     let mut is_inlined: Vec<_> =
         graph.functions.iter().map(|function| function.has_attribute("alwaysinline")).collect();
     for (caller, callees) in graph.callees.iter().enumerate() {
         callees.iter().filter(|&&callee| callee <= caller).for_each(|&at| is_inlined[at] = false);
-    }
-    let own: Vec<_> = graph.functions.iter().map(|f| f.instructions().len() as f64).collect();
-    // A barrier is checked where its whole path can be seen.
-    let synchronising: HashSet<_> = call_graph::reaching(module, BARRIER).into_iter().collect();
-    for (at, function) in graph.functions.iter().enumerate() {
-        if own[at] >= SMALLEST_SHARED && function.has_string_attribute(PRECOMPILED) {
-            is_inlined[at] = false;
-            function.add_attribute("noinline");
-        }
     }
 
     let mut budget = BUDGET;

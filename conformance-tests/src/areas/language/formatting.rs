@@ -1,6 +1,7 @@
 //! `write!` into an array: `core`'s formatting code runs on the device.
 
 use std::fmt::{self, Display, Formatter, Write};
+use std::sync::atomic::{AtomicI8, AtomicU64};
 
 use super::*;
 
@@ -111,5 +112,13 @@ fn writing_debug_and_display(queue: &Queue) -> Outcome {
             _ => Order::Load { from: &bytes[..usize::from(bytes[6] % 4)], until: time },
         };
         write!(out, "{time} {time:>#8} {order:?} {order:#?}")
+    })
+}
+
+/// `core`'s own copy of `u64`'s `Debug` has the symbol of this crate's, but takes its argument by value.
+#[apply(case)]
+fn writing_through_two_copies_of_one_formatter(queue: &Queue) -> Outcome {
+    assert_prints(queue, &[0, 7, u64::MAX], |out: &mut dyn Write, n: u64| {
+        write!(out, "{:?} {:?} {:?}", AtomicU64::new(n), !n, (AtomicI8::new(n as i8), !n as i8))
     })
 }

@@ -27,7 +27,12 @@ const STACK_SIZE: usize = if HAS_WIDE_ADDRESSES { 1 << 20 } else { 256 << 10 };
 
 /// Each stack takes two of the 65,530 mappings that Linux allows a process by default. A 32-bit
 /// process runs out of addresses long before that, so there they come to half a gibibyte.
-const MOST_STACKS: usize = if HAS_WIDE_ADDRESSES { 16 << 10 } else { 2 << 10 };
+const MOST_STACKS: usize = match HAS_WIDE_ADDRESSES {
+    // So that a test can run out of them on two cores.
+    _ if cfg!(feature = "__threaded-fibers") => super::MAX_GROUP_SIZE,
+    true => 16 << 10,
+    false => 2 << 10,
+};
 const _: () = assert!(MOST_STACKS >= super::MAX_GROUP_SIZE, "a lease would wait for ever");
 
 struct Pool {

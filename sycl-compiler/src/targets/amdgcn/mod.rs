@@ -109,6 +109,8 @@ impl Target for Amdgcn {
             names
                 .filter(|name| name.starts_with("amdgpu-no-"))
                 .for_each(|name| function.remove_attribute(&name));
+            // Each recursion is a loop by now. Unless told, the back end asks the loader for a stack of unknown size.
+            function.add_attribute("norecurse");
         }
         self.machine.run(module, "amdgpu-attributor");
         module.verify();
