@@ -18,6 +18,7 @@ const HOPELESS: f64 = 20.0 * BUDGET;
 const BUDGET_IF_HOPELESS: f64 = 4_000.0;
 /// A call is no smaller than a function below this size, once both are optimised.
 const SMALLEST_SHARED: f64 = 200.0;
+const SMALLEST_FORMATTING: f64 = 30.0;
 
 /// The attribute of the functions that come compiled with the toolchain. The large ones, such as those
 /// that print floats, were not meant to be inlined.
@@ -45,6 +46,16 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
     }
 }
 
+/// Formatting code calls itself from so many places that its copies would take minutes to compile.
+fn is_better_called(function: Value, size: f64) -> bool {
+    let is_precompiled = function.has_string_attribute(PRECOMPILED);
+    let is_formatting = || function.path().contains("core::fmt");
+    is_precompiled && size >= SMALLEST_SHARED
+        || size >= SMALLEST_FORMATTING
+            && (is_precompiled || function.is_address_taken())
+            && is_formatting()
+}
+
 /// Leaves to LLVM's judgement one function of each cycle, and those whose copies cost the most.
 fn keep_out_of_line(module: &Module) {
     let graph = CallGraph::of(module);
@@ -56,7 +67,7 @@ fn keep_out_of_line(module: &Module) {
         if synchronising.contains(function) && !function.calls().is_empty() {
             function.remove_attribute("noinline");
             function.add_attribute("alwaysinline");
-        } else if size >= SMALLEST_SHARED && function.has_string_attribute(PRECOMPILED) {
+        } else if is_better_called(*function, size) {
             function.remove_attribute("alwaysinline");
             function.add_attribute("noinline");
         }
