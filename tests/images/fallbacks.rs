@@ -58,5 +58,6 @@ fn barriers_work_where_stacks_cannot_be_switched() {
     project.set_targets("none");
     let stdout = project.build(Profile::Dev).run_on_cpu();
     assert_says(&stdout, &["Kernel: ", "as planned", "threaded.rs:12", "[6]"]);
-    assert_says(&stdout, &["[3, 0, 1, 2, 7, 4, 5, 6]", "relayed [200]"]);
+    assert_says(&stdout, &["[3, 0, 1, 2, 7, 4, 5, 6]"]);
+    assert_says(&stdout, &["relayed [200]"]);
 }

@@ -13,7 +13,7 @@ use crate::support::*;
 ///
 /// Results are compared as text, which tells every float from every other but no NaN from another.
 #[track_caller]
-fn compare<In, Out, F>(queue: &Queue, inputs: &[In], f: F) -> Outcome
+pub(super) fn compare<In, Out, F>(queue: &Queue, inputs: &[In], f: F) -> Outcome
 where
     In: DeviceCopy + Debug,
     Out: DeviceCopy + Debug,

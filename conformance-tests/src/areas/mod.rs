@@ -9,6 +9,7 @@ mod context;
 mod dependencies;
 mod device;
 mod device_selector;
+mod errata;
 mod event;
 mod exceptions;
 mod foreign_code;

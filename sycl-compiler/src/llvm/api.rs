@@ -138,6 +138,7 @@ functions! {
     LLVMConstNamedStruct(of: Type, fields: *const Value, count: c_uint) -> Value;
     LLVMConstAddrSpaceCast(pointer: Value, to: Type) -> Value;
     LLVMConstNull(of: Type) -> Value;
+    LLVMConstAllOnes(of: Type) -> Value;
     LLVMConstInt(of: Type, value: u64, sign_extend: Bool) -> Value;
     LLVMConstIntToPtr(value: Value, to: Type) -> Value;
     LLVMConstIntGetZExtValue(value: Value) -> u64;
@@ -246,6 +247,7 @@ functions! {
     LLVMBuildStore(builder: RawBuilder, value: Value, to: Value) -> Value;
     LLVMBuildInBoundsGEP2(builder: RawBuilder, of: Type, pointer: Value, indices: *const Value, count: c_uint, name: Text) -> Value;
     LLVMBuildPointerCast(builder: RawBuilder, pointer: Value, to: Type, name: Text) -> Value;
+    LLVMBuildSelect(builder: RawBuilder, condition: Value, then: Value, otherwise: Value, name: Text) -> Value;
     LLVMBuildAdd(builder: RawBuilder, left: Value, right: Value, name: Text) -> Value;
     LLVMBuildICmp(builder: RawBuilder, predicate: c_uint, left: Value, right: Value, name: Text) -> Value;
     LLVMBuildInsertValue(builder: RawBuilder, whole: Value, field: Value, index: c_uint, name: Text) -> Value;

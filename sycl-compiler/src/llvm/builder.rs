@@ -100,6 +100,10 @@ impl Builder {
         llvm!(LLVMBuildICmp(self.0, EQUAL, left, right, c"".as_ptr()))
     }
 
+    pub(crate) fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
+        llvm!(LLVMBuildSelect(self.0, condition, then, otherwise, c"".as_ptr()))
+    }
+
     pub(crate) fn with_field(&self, whole: Value, index: usize, field: Value) -> Value {
         llvm!(LLVMBuildInsertValue(self.0, whole, field, index as u32, c"".as_ptr()))
     }

@@ -43,6 +43,10 @@ impl Type {
         llvm!(LLVMConstNull(self))
     }
 
+    pub(crate) fn all_ones(self) -> Value {
+        llvm!(LLVMConstAllOnes(self))
+    }
+
     /// A value that nothing may depend on.
     pub(crate) fn poison(self) -> Value {
         llvm!(LLVMGetPoison(self))

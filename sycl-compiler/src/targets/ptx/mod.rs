@@ -1,5 +1,6 @@
 //! PTX, for NVIDIA's GPUs. The driver compiles it for the card when a kernel is first launched.
 
+mod errata;
 mod static_cycles;
 
 use super::{Facts, Register, Target};
@@ -86,7 +87,9 @@ impl Target for Ptx {
     fn emit(&self, module: &Module, entry: Value) -> Result<Vec<u8>, String> {
         atomics::fence_updates(module, FACTS.device_scope);
         static_cycles::run(module, &self.0, entry);
+        errata::before_emission(module);
         module.verify();
-        self.0.emit(module, Output::Assembly)
+        let ptx = self.0.emit(module, Output::Assembly)?;
+        Ok(errata::after_emission(&String::from_utf8_lossy(&ptx)).into_bytes())
     }
 }

@@ -1,0 +1,101 @@
+//! Avoids valid PTX that NVIDIA's compiler gets wrong.
+//!
+//! Each fault shows in the machine code of `ptxas` 13.0, and has a test in the device suite's `errata`.
+//! Most are rewritten as text, because LLVM makes these instructions from many kinds of IR.
+
+use crate::llvm::{Builder, Module, Opcode};
+
+/// A `bool` as a float becomes the integer 1 if its bits are then widened, so a constant is chosen instead.
+pub(super) fn before_emission(module: &Module) {
+    for cast in module.instructions() {
+        if !matches!(cast.opcode(), Opcode::SignedToFloat | Opcode::UnsignedToFloat) {
+            continue;
+        }
+        let (flag, builder) = (cast.operands()[0], Builder::before(cast));
+        let of = flag.type_of();
+        if of.name().trim_end_matches('>').ends_with("i1") {
+            let [set, clear] = [of.all_ones(), of.zero()].map(|bit| builder.copy(cast, &[bit]));
+            cast.replace_with(builder.select(flag, set, clear));
+            cast.delete();
+        }
+    }
+}
+
+pub(super) fn after_emission(ptx: &str) -> String {
+    ptx.lines().map(|line| replacement(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+}
+
+/// LLVM puts each instruction on a line, and a predicate only on branches.
+fn replacement(line: &str) -> Option<String> {
+    let (name, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
+    let operands: Vec<_> = operands.trim().split(", ").collect();
+    let instructions = match (&name.split('.').collect::<Vec<_>>()[..], &operands[..]) {
+        // Negation leaves `i16::MIN` as 32768, and ptxas takes subtraction from zero for negation.
+        (["neg", "s16"], [to, from]) => format!("mul.lo.s16 \t{to}, {from}, -1;"),
+        (["sub", "s16"], [to, left, right]) => format!("mad.lo.s16 \t{to}, {right}, -1, {left};"),
+        (["abs", "s16"], [to, from]) => format!(
+            "{{ .reg .b32 wide; cvt.s32.s16 wide, {from}; abs.s32 wide, wide; cvt.u16.u32 {to}, wide; }}"
+        ),
+        // The result may share a register with other bits, which then survive its widening. LLVM has
+        // clamped the float already, so it does not need the narrow form's saturation.
+        (["cvt", "rzi", integer @ ("u16" | "s16"), float], [to, from]) => {
+            let wide = integer.replace("16", "32");
+            format!(
+                "{{ .reg .b32 wide; cvt.rzi.{wide}.{float} wide, {from}; cvt.u16.u32 {to}, wide; }}"
+            )
+        }
+        (["st", .., kind], [address, values @ ..]) => exact_store(name, kind, address, values)?,
+        _ => return None,
+    };
+    Some(format!("\t{instructions}"))
+}
+
+/// A store should take the low bits of a wider register. If that holds a float, ptxas stores its value.
+fn exact_store(name: &str, kind: &str, address: &str, values: &[&str]) -> Option<String> {
+    // No register is narrower than 16 bits.
+    let bits = kind.strip_prefix('b')?.parse::<u32>().ok()?.max(16);
+    let (mut narrowing, mut narrowed) = (String::new(), Vec::new());
+    for (at, value) in values.iter().enumerate() {
+        let register = value.trim_matches(['{', '}']);
+        let held = match register.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
+            "%rd" => 64,
+            "%r" => 32,
+            _ => bits,
+        };
+        if held > bits {
+            narrowing +=
+                &format!(".reg .b{bits} low{at}; cvt.u{bits}.u{held} low{at}, {register}; ");
+            narrowed.push(value.replace(register, &format!("low{at}")));
+        } else {
+            narrowed.push((*value).to_owned());
+        }
+    }
+    (!narrowing.is_empty())
+        .then(|| format!("{{ {narrowing}{name} {address}, {}; }}", narrowed.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::replacement;
+
+    #[test]
+    fn only_wider_registers_are_narrowed_for_a_store() {
+        assert_eq!(
+            replacement("\tst.local.v2.b32 \t[%rd1+8], {%r7, %rd12};").unwrap(),
+            "\t{ .reg .b32 low1; cvt.u32.u64 low1, %rd12; st.local.v2.b32 [%rd1+8], {%r7, low1}; }"
+        );
+        assert_eq!(
+            replacement("\tst.b8 \t[%rd1], %r2;").unwrap(),
+            "\t{ .reg .b16 low0; cvt.u16.u32 low0, %r2; st.b8 [%rd1], low0; }"
+        );
+        for exact in ["st.b8 [%rd1], %rs2;", "st.b64 [%rd1], %rd2;", "st.b16 [%rd1], -7;"] {
+            assert_eq!(replacement(exact), None);
+        }
+    }
+
+    #[test]
+    fn subtraction_keeps_its_order() {
+        let rewritten = replacement("\tsub.s16 \t%rs3, 5, %rs2;").unwrap();
+        assert_eq!(rewritten, "\tmad.lo.s16 \t%rs3, %rs2, -1, 5;");
+    }
+}
