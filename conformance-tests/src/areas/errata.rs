@@ -1,4 +1,4 @@
-//! Arithmetic that a vendor's compiler gets wrong unless the device compiler steers around it.
+//! Arithmetic that LLVM or a vendor's compiler gets wrong unless the device compiler steers around it.
 
 use super::arithmetic::compare;
 use crate::support::*;
@@ -39,4 +39,18 @@ fn widening_a_float_that_was_cast_to_u8(queue: &Queue) -> Outcome {
         let pair = [i32::from(1.0 / f32::from(small).sqrt() < 1.0), i32::from(small)];
         (std::hint::black_box(&pair)[at], small & 2)
     })
+}
+
+/// After 127 comes -128, so the second element is not always next to the first.
+#[apply(case)]
+fn a_signed_index_wraps(queue: &Queue) -> Outcome {
+    let table = Buffer::from(Vec::from_iter((0..256).map(|at| [at; 3])));
+    let (starts, found) = (Buffer::from([0i8, -1, 126, 127]), filled([4], [0u32; 2]));
+    let kernel = kernel!([table = table.read(), at = starts.read(), found = found.each_mut()] |i: Item| {
+        let table = &table[..256];
+        let entry = |at: i8| table[(isize::from(at) + 128) as usize][0];
+        *found = [entry(at[i]), entry(at[i].wrapping_add(1))];
+    });
+    queue.parallel_for(4, kernel)?;
+    expect(&found, [[128, 129], [127, 128], [254, 255], [255, 0]])
 }

@@ -176,6 +176,8 @@ functions! {
     LLVMGetParam(function: Value, index: c_uint) -> Value;
     LLVMGetInlineAsmAsmString(assembly: Value, length: *mut usize) -> *const u8;
 
+    LLVMParseCommandLineOptions(count: c_int, arguments: *const Text, overview: Text);
+
     LLVMGetEnumAttributeKindForName(name: *const u8, length: usize) -> c_uint;
     LLVMCreateEnumAttribute(context: Context, kind: c_uint, value: u64) -> Attribute;
     LLVMCreateStringAttribute(

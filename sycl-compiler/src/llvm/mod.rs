@@ -40,7 +40,7 @@ thread_local! {
     static CONTEXT: api::Context = llvm!(LLVMContextCreate());
 }
 
-/// Binds to the LLVM in this process, or says why that cannot be done.
+/// Binds to the LLVM in this process and sets its options, or says why that cannot be done.
 pub(crate) fn load() -> Result<(), String> {
     let major = api::major_version().ok_or(
         "this Rust toolchain has no shared LLVM; use one from rustup, on Linux".to_owned(),
@@ -48,7 +48,10 @@ pub(crate) fn load() -> Result<(), String> {
     version::check(major)?;
     api::load().map_err(|function| {
         format!("this Rust toolchain's LLVM lacks `{function}`; use a toolchain from rustup")
-    })
+    })?;
+    let arguments = [c"sycl", version::SKIP_FAULTY_PASSES].map(CStr::as_ptr);
+    llvm!(LLVMParseCommandLineOptions(arguments.len() as _, arguments.as_ptr(), c"".as_ptr()));
+    Ok(())
 }
 
 fn context() -> api::Context {

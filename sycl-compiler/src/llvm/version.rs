@@ -2,6 +2,8 @@
 //!
 //! To support another, check each item here, and run the tests and the device suite with it.
 
+use std::ffi::CStr;
+
 /// The major versions that images are made with. A newer one may read the same IR another way, and
 /// no image is better than a wrong one.
 const KNOWN: [u32; 1] = [22];
@@ -17,6 +19,10 @@ pub(super) fn check(major: u32) -> Result<(), String> {
         "this Rust toolchain has LLVM {major}, and this version of sycl knows only LLVM {newest}; {fix}"
     ))
 }
+
+/// Straight-line strength reduction, which both GPU back ends run, forgets that a narrow signed index
+/// can wrap. LLVM's pull request 204278 mends that, after version 22.
+pub(super) const SKIP_FAULTY_PASSES: &CStr = c"-opt-disable=slsr";
 
 /// `LLVMDISubprogramMetadataKind`.
 pub(super) const SUBPROGRAM_KIND: u32 = 17;
