@@ -1,5 +1,7 @@
 //! Arithmetic that LLVM or a vendor's compiler gets wrong unless the device compiler steers around it.
 
+use std::hint::black_box;
+
 use super::arithmetic::compare;
 use crate::support::*;
 
@@ -10,6 +12,29 @@ fn negating_the_least_i16_wraps(queue: &Queue) -> Outcome {
     compare(queue, &SHORTS, |n| (i64::from((n as i16).wrapping_neg()), n))?;
     compare(queue, &SHORTS, |n| (i64::from((n as i16).wrapping_abs()), n))?;
     compare(queue, &SHORTS, |n| (i64::from((n as i16).saturating_neg()), n))
+}
+
+/// Each use has an operand of its own, since a compiler joins an instruction to its only use.
+#[apply(case)]
+fn the_least_integer_keeps_its_sign(queue: &Queue) -> Outcome {
+    macro_rules! check {
+        ($($signed:ty),*) => {$(
+            check!($signed: wrapping_abs);
+            check!($signed: wrapping_neg);
+        )*};
+        ($signed:ty: $method:ident) => {
+            let inputs = [<$signed>::MIN, <$signed>::MAX, -7, 0].map(|n| [n; 11]);
+            compare(queue, &inputs, |operands| {
+                let n = operands.map(<$signed>::$method);
+                let unsigned = n.map(<$signed>::cast_unsigned);
+                let floats = (n[0] as f32, n[1] as f64, unsigned[2] as f32, unsigned[3] as f64);
+                let widened = (i128::from(n[4]), u128::from(unsigned[5]));
+                (floats, widened, n[6] < 5, n[7] >> 3, n[8] / 3, n[9].max(1), unsigned[10] % 7)
+            })?;
+        };
+    }
+    check!(i8, i16, i32, i64);
+    Ok(())
 }
 
 #[apply(case)]
@@ -26,18 +51,9 @@ fn widening_the_bits_of_a_bool_as_a_float(queue: &Queue) -> Outcome {
     let inputs = Vec::from_iter(ids([4, 4, 3]).map(|id| id.map(|n| n as u32)));
     compare(queue, &inputs, |[a, b, path]| {
         let flag = b != 0 && a.pow(3) / b > 1;
-        let bits = if path == 1 { f32::from(u8::from(flag)).to_bits() } else { 99 / (path + 1) };
-        (u64::from(bits).wrapping_mul(0x2545_f491_4f6c_dd1d), flag)
-    })
-}
-
-/// The narrow integer is stored while a float's register is still in use.
-#[apply(case)]
-fn widening_a_float_that_was_cast_to_u8(queue: &Queue) -> Outcome {
-    compare(queue, &[(0.0, 1), (7.5, 0), (7.5, 1), (300.0, 1)], |(x, at): (f32, usize)| {
-        let small = x as u8;
-        let pair = [i32::from(1.0 / f32::from(small).sqrt() < 1.0), i32::from(small)];
-        (std::hint::black_box(&pair)[at], small & 2)
+        let bits = u64::from(f32::from(u8::from(flag)).to_bits());
+        let product = bits.wrapping_mul(0x2545_f491_4f6c_dd1d);
+        (if path == 1 { black_box(product) } else { 99 / u64::from(path + 1) }, flag)
     })
 }
 

@@ -1,6 +1,6 @@
 //! Avoids valid PTX that NVIDIA's compiler gets wrong.
 //!
-//! Each fault shows in the machine code of `ptxas` 13.0, and has a test in the device suite's `errata`.
+//! Each fault shows in the machine code of `ptxas` 13.0. The device suite's `errata` provokes all but one.
 //! Most are rewritten as text, because LLVM makes these instructions from many kinds of IR.
 
 use crate::llvm::{Builder, Module, Opcode};
@@ -36,8 +36,16 @@ fn replacement(line: &str) -> Option<String> {
         (["abs", "s16"], [to, from]) => format!(
             "{{ .reg .b32 wide; cvt.s32.s16 wide, {from}; abs.s32 wide, wide; cvt.u16.u32 {to}, wide; }}"
         ),
+        // ptxas takes an absolute value to be positive, which that of `MIN` is not.
+        (["abs", signed @ ("s32" | "s64")], [to, from]) => {
+            let unsigned = signed.replace('s', "u");
+            format!(
+                "{{ .reg .{signed} negated; neg.{signed} negated, {from}; min.{unsigned} {to}, {from}, negated; }}"
+            )
+        }
         // The result may share a register with other bits, which then survive its widening. LLVM has
-        // clamped the float already, so it does not need the narrow form's saturation.
+        // clamped the float already, so it does not need the narrow form's saturation. No small kernel
+        // is known to provoke this; random kernel 194 of seed 1 does.
         (["cvt", "rzi", integer @ ("u16" | "s16"), float], [to, from]) => {
             let wide = integer.replace("16", "32");
             format!(
