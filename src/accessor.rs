@@ -12,12 +12,13 @@ use std::slice;
 
 use crate::argument::{KernelArg, Sealed};
 use crate::data::{DeviceCopy, Pod};
+use crate::kernel::pointer::DevicePtr;
 use crate::kernel::shared::Shared;
 use crate::kernel::strided::Strided;
 use crate::kernel::view::{View, ViewMut};
 use crate::kernel::work_item::WorkItem;
+use crate::runtime::area::Mode;
 use crate::runtime::binder::{Binder, Division};
-use crate::runtime::storage::Mode;
 use crate::value::axes::{Axes, to_axes};
 use crate::value::range::Range;
 use crate::window::Window;
@@ -27,14 +28,21 @@ use crate::window::Window;
 #[must_use = "an accessor does nothing until it is passed to a kernel"]
 pub struct Read<T, const D: usize = 1>(pub(crate) Window<T, D>);
 
+/// Every work-item gets the address of a [`Usm`](crate::Usm) allocation, as a [`DevicePtr`].
+#[derive(Clone, Debug)]
+#[must_use = "an accessor does nothing until it is passed to a kernel"]
+pub struct Pointer<T>(pub(crate) Window<T>);
+
+impl<T> Sealed for Pointer<T> {}
+
 macro_rules! writers {
     ($($(#[$doc:meta])* $name:ident $(<$dimensions:ident>)? { $($field:ident: $type:ty)? })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Debug)]
         #[must_use = "an accessor does nothing until it is passed to a kernel"]
         pub struct $name<T $(, const $dimensions: usize = 1)?> {
-            window: Window<T $(, $dimensions)?>,
-            mode: Mode,
+            pub(crate) window: Window<T $(, $dimensions)?>,
+            pub(crate) mode: Mode,
             $($field: $type,)?
         }
 
@@ -93,6 +101,7 @@ macro_rules! argument {
             type InKernel<'item> = $in_kernel;
             type Signature = for<'item> fn(&'item ()) -> $in_kernel;
             type Packed = $packed_type;
+            type Partial = ();
             const LAYOUT: u64 = T::LAYOUT;
 
             #[inline]
@@ -101,6 +110,7 @@ macro_rules! argument {
             #[inline]
             unsafe fn unpack<'item>(
                 $packed: &Self::Packed,
+                _: *mut (),
                 $item: &WorkItem<'item>,
             ) -> Self::InKernel<'item> $unpack
         }
@@ -113,6 +123,15 @@ argument! {
     unpack(elements, item) {
         // SAFETY: nothing writes the window during the launch.
         unsafe { slice::from_raw_parts(elements.read_only(item.form).first(), elements.extent()[0]) }
+    }
+}
+
+argument! {
+    [T: DeviceCopy] Pointer<T> => DevicePtr<T>, packed as *mut T;
+    pack(self, binder) { binder.bind_whole::<T, 1>(&self.0.area, Mode::ReadWrite).first() }
+    unpack(first, _) {
+        // Following it is `unsafe`.
+        DevicePtr::new(*first)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::array;
 
 use crate::kernel::entry::mix;
+use crate::kernel::reducer::Step;
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::binder::Binder;
 
@@ -17,6 +18,9 @@ pub trait Sealed {}
 /// | a [`DeviceCopy`](crate::DeviceCopy) value | a copy |
 /// | an [accessor](crate::accessor) | a reference, a view or [`Shared`](crate::Shared) memory |
 /// | a [`Local`](crate::Local) | [`Shared`](crate::Shared) local memory |
+/// | a [`reduction`](crate::reduction) | `&mut` [`Reducer`](crate::Reducer), or an array of them |
+/// | [`Usm::ptr`](crate::Usm::ptr) | a [`DevicePtr`](crate::DevicePtr) |
+/// | a reference to a [`SpecializationId`](crate::SpecializationId) | its value |
 /// | a [`DeviceFn`](crate::DeviceFn) | the closure |
 /// | an array, tuple or `Option` of arguments, or a struct that derives [`KernelArgs`](crate::KernelArgs) | the same, field by field |
 ///
@@ -43,6 +47,10 @@ pub unsafe trait KernelArg: Sealed + 'static {
     #[doc(hidden)]
     type Packed: Copy;
 
+    /// Room for its reducers. It has no bytes unless there are some.
+    #[doc(hidden)]
+    type Partial;
+
     /// A hash of the layout of the types that host and device must agree on.
     #[doc(hidden)]
     const LAYOUT: u64;
@@ -54,10 +62,23 @@ pub unsafe trait KernelArg: Sealed + 'static {
     /// # Safety
     ///
     /// `packed` was made for the running launch that `item` belongs to, whose binder accepted every
-    /// argument, and this is the only call for that work-item.
+    /// argument, and this is the only call for that work-item. `partial` is aligned, has been
+    /// started, and is that work-item's alone for `'item`.
     #[doc(hidden)]
-    unsafe fn unpack<'item>(packed: &Self::Packed, item: &WorkItem<'item>)
-    -> Self::InKernel<'item>;
+    unsafe fn unpack<'item>(
+        packed: &Self::Packed,
+        partial: *mut Self::Partial,
+        item: &WorkItem<'item>,
+    ) -> Self::InKernel<'item>;
+
+    /// Applies `step` to each reduction in the argument.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Step::apply`].
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn step(_packed: &Self::Packed, _partial: *mut Self::Partial, _step: &mut impl Step) {}
 }
 
 impl<A: KernelArg> Sealed for Option<A> {}
@@ -67,6 +88,7 @@ unsafe impl<A: KernelArg> KernelArg for Option<A> {
     type InKernel<'item> = Option<A::InKernel<'item>>;
     type Signature = for<'item> fn(&'item ()) -> Self::InKernel<'item>;
     type Packed = Option<A::Packed>;
+    type Partial = A::Partial;
     const LAYOUT: u64 = mix(A::LAYOUT, &[size_of::<Self>() as u64]);
 
     #[inline]
@@ -77,20 +99,30 @@ unsafe impl<A: KernelArg> KernelArg for Option<A> {
     #[inline]
     unsafe fn unpack<'item>(
         packed: &Self::Packed,
+        partial: *mut Self::Partial,
         item: &WorkItem<'item>,
     ) -> Self::InKernel<'item> {
         // SAFETY: the caller's promise covers the contents.
-        packed.as_ref().map(|packed| unsafe { A::unpack(packed, item) })
+        packed.as_ref().map(|packed| unsafe { A::unpack(packed, partial, item) })
+    }
+
+    #[inline]
+    unsafe fn step(packed: &Self::Packed, partial: *mut A::Partial, step: &mut impl Step) {
+        if let Some(packed) = packed {
+            // SAFETY: the caller's promise covers the contents.
+            unsafe { A::step(packed, partial, step) }
+        }
     }
 }
 
-impl<A: KernelArg, const N: usize> Sealed for [A; N] {}
+impl<A: Sealed, const N: usize> Sealed for [A; N] {}
 
 // SAFETY: each element is packed and unpacked as an argument of its own.
 unsafe impl<A: KernelArg, const N: usize> KernelArg for [A; N] {
     type InKernel<'item> = [A::InKernel<'item>; N];
     type Signature = for<'item> fn(&'item ()) -> Self::InKernel<'item>;
     type Packed = [A::Packed; N];
+    type Partial = [A::Partial; N];
     const LAYOUT: u64 = mix(A::LAYOUT, &[N as u64]);
 
     #[inline]
@@ -101,10 +133,23 @@ unsafe impl<A: KernelArg, const N: usize> KernelArg for [A; N] {
     #[inline]
     unsafe fn unpack<'item>(
         packed: &Self::Packed,
+        partial: *mut Self::Partial,
         item: &WorkItem<'item>,
     ) -> Self::InKernel<'item> {
         // SAFETY: the caller's promise covers each element.
-        array::from_fn(|at| unsafe { A::unpack(&packed[at], item) })
+        array::from_fn(|at| unsafe {
+            A::unpack(&packed[at], partial.cast::<A::Partial>().add(at), item)
+        })
+    }
+
+    #[inline]
+    unsafe fn step(packed: &Self::Packed, partial: *mut Self::Partial, step: &mut impl Step) {
+        if const { size_of::<A::Partial>() > 0 } {
+            for (at, packed) in packed.iter().enumerate() {
+                // SAFETY: the caller's promise covers each element.
+                unsafe { A::step(packed, partial.cast::<A::Partial>().add(at), step) }
+            }
+        }
     }
 }
 
@@ -130,7 +175,7 @@ pub(crate) use for_each_tuple;
 
 macro_rules! tuple_argument {
     ($($type:ident $field:tt),*) => {
-        impl<$($type: KernelArg),*> Sealed for ($($type,)*) {}
+        impl<$($type: Sealed),*> Sealed for ($($type,)*) {}
 
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "the empty tuple")]
         // SAFETY: each field is packed and unpacked as an argument of its own.
@@ -138,6 +183,7 @@ macro_rules! tuple_argument {
             type InKernel<'item> = ($($type::InKernel<'item>,)*);
             type Signature = for<'item> fn(&'item ()) -> Self::InKernel<'item>;
             type Packed = ($($type::Packed,)*);
+            type Partial = ($($type::Partial,)*);
             const LAYOUT: u64 = mix(0, &[$($type::LAYOUT),*]);
 
             #[inline]
@@ -148,10 +194,17 @@ macro_rules! tuple_argument {
             #[inline]
             unsafe fn unpack<'item>(
                 packed: &Self::Packed,
+                partial: *mut Self::Partial,
                 item: &WorkItem<'item>,
             ) -> Self::InKernel<'item> {
                 // SAFETY: the caller's promise covers each field.
-                unsafe { ($($type::unpack(&packed.$field, item),)*) }
+                unsafe { ($($type::unpack(&packed.$field, &raw mut (*partial).$field, item),)*) }
+            }
+
+            #[inline]
+            unsafe fn step(packed: &Self::Packed, partial: *mut Self::Partial, step: &mut impl Step) {
+                // SAFETY: the caller's promise covers each field.
+                unsafe { $($type::step(&packed.$field, &raw mut (*partial).$field, step);)* }
             }
         }
     };

@@ -1,10 +1,12 @@
 //! Data that follows the kernels that use it (SYCL 2020, 4.7.2).
 
+use std::alloc::Layout;
 use std::ops;
 
 use crate::data::{DeviceCopy, Pod};
 use crate::host_access::{HostRead, HostWrite};
-use crate::runtime::storage::{HostMemory, Storage};
+use crate::runtime::host_memory::HostMemory;
+use crate::runtime::storage::Storage;
 use crate::value::axes::to_axes;
 use crate::value::error::{Result, error};
 use crate::value::range::Range;
@@ -26,7 +28,7 @@ use crate::window::Window;
 /// # sycl::Result::Ok(())
 /// ```
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Buffer<T, const D: usize = 1>(Window<T, D>);
+pub struct Buffer<T, const D: usize = 1>(pub(crate) Window<T, D>);
 
 impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
     /// Takes over `data`, the last dimension varying fastest.
@@ -58,19 +60,12 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
         T: Pod,
     {
         let range = range.into();
-        let memory = range.checked_size().and_then(HostMemory::zeroed::<T>).ok_or_else(|| {
-            error!(
-                MemoryAllocation,
-                "the host cannot allocate a buffer of {:?} elements of {} bytes; use a smaller one",
-                range.0,
-                size_of::<T>()
-            )
-        })?;
+        let memory = HostMemory::zeroed(Layout::new::<T>(), range.size(), 1, None)?;
         Ok(Self::new(memory, range))
     }
 
     fn new(memory: HostMemory, range: Range<D>) -> Self {
-        Self(Window::new(Storage::new(memory, to_axes(range.0, 1), D)))
+        Self(Window::new(Storage::new(memory, to_axes(range.0, 1), D, None)))
     }
 
     /// As [`Window::host_read`], but the guard dereferences to a slice in any number of dimensions.
@@ -81,6 +76,16 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
     /// As [`Window::host_write`], but the guard dereferences to a slice in any number of dimensions.
     pub fn host_write(&self) -> Result<HostWrite<T, D>> {
         HostWrite::acquire(&self.0)
+    }
+
+    /// As [`host_read`](Self::host_read), without blocking.
+    pub async fn host_read_async(&self) -> Result<HostRead<T, D>> {
+        HostRead::acquire_async(&self.0).await
+    }
+
+    /// As [`host_write`](Self::host_write), without blocking.
+    pub async fn host_write_async(&self) -> Result<HostWrite<T, D>> {
+        HostWrite::acquire_async(&self.0).await
     }
 }
 

@@ -1,21 +1,27 @@
 //! A set of one platform's devices (SYCL 2020, 4.6.3).
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::device::Device;
 use crate::info::Descriptor;
+use crate::kernel::pointer::DevicePtr;
 use crate::platform::Platform;
-use crate::value::error::{Result, error};
-use crate::value::properties::Backend;
+use crate::runtime::reporter::AsyncHandler;
+use crate::usm;
+use crate::value::error::{Error, Result, error};
+use crate::value::properties::{Backend, UsmKind};
 
 /// Some devices of one platform. Buffers and events work across contexts, so most programs never
 /// name one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Context {
     /// Tells apart contexts of the same devices. A platform's default has zero.
     serial: u64,
     devices: Arc<[Device]>,
+    pub(crate) handler: Option<AsyncHandler>,
 }
 
 impl Context {
@@ -37,11 +43,40 @@ impl Context {
                 other.0
             ));
         }
-        Ok(Self { serial: SERIAL.fetch_add(1, Ordering::Relaxed), devices: devices.into() })
+        Ok(Self {
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            devices: devices.into(),
+            handler: None,
+        })
+    }
+
+    /// As [`new`](Self::new), with an [`async_handler`](crate::QueueBuilder::async_handler) for those
+    /// of its queues that have none of their own.
+    pub fn with_async_handler(
+        devices: &[Device],
+        handler: impl Fn(Vec<Error>) + Send + Sync + 'static,
+    ) -> Result<Self> {
+        Ok(Self { handler: Some(Arc::new(handler)), ..Self::new(devices)? })
     }
 
     pub(crate) fn default_of(platform: &Platform) -> Self {
-        Self { serial: 0, devices: platform.devices().into() }
+        Self { serial: 0, devices: platform.devices().into(), handler: None }
+    }
+
+    /// What tells it from every other.
+    pub(crate) fn identity(&self) -> (u64, Device) {
+        (self.serial, self.devices[0].clone())
+    }
+
+    /// Refuses a device that is neither one of its own nor part of one.
+    pub(crate) fn check_covers(&self, device: &Device) -> Result<()> {
+        match self.devices.iter().any(|own| device.is_part_of(own)) {
+            true => Ok(()),
+            false => Err(error!(
+                Invalid,
+                "{} is not in the context; choose one of `context.devices()`", device.0
+            )),
+        }
     }
 
     /// Its devices, of which there is at least one.
@@ -62,5 +97,49 @@ impl Context {
     /// Answers a query from [`info::context`](crate::info::context).
     pub fn get_info<I: Descriptor<Self>>(&self) -> Result<I::Value> {
         I::query(self)
+    }
+
+    /// The kind of this context's [`Usm`](crate::Usm) allocation that `pointer` leads into, if any.
+    pub fn pointer_type<T>(&self, pointer: DevicePtr<T>) -> Option<UsmKind> {
+        usm::home_of(pointer.as_ptr().addr(), self).map(|home| home.kind)
+    }
+
+    /// The device that such an allocation was made for. For a host allocation it is the context's first.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if there is no such allocation.
+    pub fn pointer_device<T>(&self, pointer: DevicePtr<T>) -> Result<Device> {
+        match usm::home_of(pointer.as_ptr().addr(), self) {
+            Some(home) if home.kind == UsmKind::Host => Ok(self.devices[0].clone()),
+            Some(home) => Ok(Device(home.device)),
+            None => Err(error!(
+                Invalid,
+                "{pointer:?} is in none of this context's USM allocations; check with `pointer_type`"
+            )),
+        }
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Context {}
+
+impl Hash for Context {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context")
+            .field("serial", &self.serial)
+            .field("devices", &self.devices)
+            .finish()
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::info::Descriptor;
+use crate::interop::NativeDevice;
 use crate::launchable::Kernel;
 use crate::platform::Platform;
 use crate::runtime::binder::Binder;
@@ -22,6 +23,16 @@ use crate::value::properties::{Aspect, Backend};
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Device(pub(crate) &'static DeviceRecord);
+
+/// How to divide a device into sub-devices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Partition<'a> {
+    /// As many as there is room for, each of this many compute units.
+    Equally(u32),
+    /// One for each of these numbers of compute units.
+    ByCounts(&'a [u32]),
+}
 
 impl Device {
     /// Every usable device, in the order of [`Platform::all`].
@@ -60,7 +71,8 @@ impl Device {
         self.platform().backend()
     }
 
-    /// Its number within its backend, as `SYCL_DEVICE_SELECTOR` counts them.
+    /// Its number within its backend, as `SYCL_DEVICE_SELECTOR` counts them. A sub-device has its
+    /// parent's.
     pub fn index(&self) -> usize {
         self.0.index
     }
@@ -92,6 +104,73 @@ impl Device {
     /// [`Errc::FeatureNotSupported`](crate::Errc::FeatureNotSupported) if the driver does not say.
     pub fn get_info<I: Descriptor<Self>>(&self) -> Result<I::Value> {
         I::query(self)
+    }
+
+    /// Its backend's own handles for it, such as a [`CudaDevice`](crate::interop::CudaDevice).
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::BackendMismatch`](crate::Errc::BackendMismatch) if `N` is another backend's.
+    pub fn native<N: NativeDevice>(&self) -> Result<N> {
+        N::of(self)
+    }
+
+    /// Divides the CPU's cores among sub-devices, which run their queues' commands on threads of
+    /// their own. They share the host's memory, and can be divided again.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// let cores = Device::select(cpu_selector)?.create_sub_devices(sycl::Partition::Equally(1))?;
+    /// assert_eq!(cores[0].get_info::<info::device::MaxComputeUnits>()?, 1);
+    /// # sycl::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::FeatureNotSupported`](crate::Errc::FeatureNotSupported) for any other device.
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if a count is zero, or they come to more than it has.
+    pub fn create_sub_devices(&self, partition: Partition<'_>) -> Result<Vec<Self>> {
+        let undividable = || {
+            error!(FeatureNotSupported, "{} cannot be divided; use several queues on it", self.0)
+        };
+        let units =
+            Some(self.max_sub_devices()).filter(|&units| units > 0).ok_or_else(undividable)?;
+        let counts = match partition {
+            Partition::Equally(each) => vec![each; units.checked_div(each).unwrap_or(0) as usize],
+            Partition::ByCounts(counts) => counts.to_vec(),
+        };
+        let total: u64 = counts.iter().copied().map(u64::from).sum();
+        if counts.contains(&0) || !(1..=units.into()).contains(&total) {
+            return Err(error!(
+                Invalid,
+                "{} cannot be divided as {partition:?}; give each sub-device at least 1 of its \
+                 {units} compute units",
+                self.0
+            ));
+        }
+        let mut end = 0;
+        let next = |count: u32| {
+            end += count as usize;
+            self.0.part(end - count as usize..end).map(Self).ok_or_else(undividable)
+        };
+        counts.into_iter().map(next).collect()
+    }
+
+    pub(crate) fn max_sub_devices(&self) -> u32 {
+        self.0
+            .properties
+            .compute_units
+            .filter(|_| self.backend() == Backend::NativeCpu)
+            .unwrap_or(0)
+    }
+
+    pub(crate) fn parent(&self) -> Option<Self> {
+        self.0.parent.as_ref().map(|&(parent, _)| Self(parent))
+    }
+
+    /// Whether it is `whole`, or was divided from it.
+    pub(crate) fn is_part_of(&self, whole: &Self) -> bool {
+        std::iter::successors(Some(self.clone()), Self::parent).any(|ancestor| ancestor == *whole)
     }
 
     /// The largest work-group to use for `kernel` here, given its registers and its arguments' local

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use crate::argument::{KernelArg, Sealed};
 use crate::data::{DeviceCopy, shape_of};
+use crate::kernel::operator::Operator;
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::binder::Binder;
 
@@ -62,6 +63,13 @@ impl<F> fmt::Debug for DeviceFn<F> {
     }
 }
 
+impl<T, F: Fn(T, T) -> T + Copy> Operator<T> for DeviceFn<F> {
+    #[inline]
+    fn apply(self, a: T, b: T) -> T {
+        (self.closure)(a, b)
+    }
+}
+
 impl<F> Sealed for DeviceFn<F> {}
 
 // SAFETY: the closure holds only `DeviceCopy` values and other such closures.
@@ -69,6 +77,7 @@ unsafe impl<F: Copy + Send + Sync + 'static> KernelArg for DeviceFn<F> {
     type InKernel<'item> = F;
     type Signature = fn(&()) -> F;
     type Packed = F;
+    type Partial = ();
     const LAYOUT: u64 = shape_of::<F>();
 
     #[inline]
@@ -77,7 +86,7 @@ unsafe impl<F: Copy + Send + Sync + 'static> KernelArg for DeviceFn<F> {
     }
 
     #[inline]
-    unsafe fn unpack<'item>(packed: &F, _: &WorkItem<'item>) -> Self::InKernel<'item> {
+    unsafe fn unpack<'item>(packed: &F, _: *mut (), _: &WorkItem<'item>) -> Self::InKernel<'item> {
         *packed
     }
 }

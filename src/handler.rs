@@ -3,26 +3,38 @@
 use std::fmt;
 
 use crate::argument::Sealed;
-use crate::data::DeviceCopy;
+use crate::backend::{Hint, Pattern};
+use crate::data::{DeviceCopy, Pod};
+use crate::device::Device;
 use crate::event::Event;
+use crate::host_task::HostArg;
+use crate::kernel::entry::Descriptor;
+use crate::kernel_bundle::KernelBundle;
+use crate::kernel_id::KernelId;
 use crate::launchable::{Kernel, SingleTask, Space};
-use crate::runtime::action::Action;
+use crate::runtime::action::{Action, TaskNeeds};
 use crate::runtime::command::Commands;
 use crate::runtime::discovery::DeviceRecord;
+use crate::runtime::specializations::Specializations;
+use crate::specialization::SpecializationId;
 use crate::value::error::{Result, error};
+use crate::value::properties::Advice;
 use crate::window::Window;
 
 /// Collects one command inside [`Queue::submit`](crate::Queue::submit): at most one action, and the
-/// events that it waits for. Errors are returned by `submit`.
+/// events that it waits for. An action's errors are returned by `submit`.
 pub struct Handler {
     pub(crate) device: &'static DeviceRecord,
     pub(crate) after: Commands,
     pub(crate) action: Option<Result<Action>>,
+    pub(crate) bundle: Option<KernelBundle>,
+    specializations: Specializations,
 }
 
 impl Handler {
     pub(crate) fn new(device: &'static DeviceRecord) -> Self {
-        Self { device, after: Commands::new(), action: None }
+        let (after, specializations) = Default::default();
+        Self { device, after, action: None, bundle: None, specializations }
     }
 
     /// Makes the command wait for `event`, from any queue. It runs even if that command fails.
@@ -32,10 +44,11 @@ impl Handler {
 
     /// As [`Queue::parallel_for`](crate::Queue::parallel_for).
     pub fn parallel_for<K: Kernel>(&mut self, range: impl Into<K::Space>, kernel: K) {
-        let shape = range.into().shape();
-        self.set(Action::launch(self.device, &kernel.descriptor(), &shape, &|binder| {
-            kernel.pack(binder)
-        }));
+        let (shape, descriptor) = (range.into().shape(), kernel.descriptor());
+        let action = self.specializations_for(&descriptor).and_then(|values| {
+            Action::launch(self.device, &descriptor, &shape, values, &|binder| kernel.pack(binder))
+        });
+        self.set(action);
     }
 
     /// As [`Queue::single_task`](crate::Queue::single_task).
@@ -43,9 +56,29 @@ impl Handler {
         self.parallel_for(SingleTask, kernel);
     }
 
+    /// As [`Queue::host_task`](crate::Queue::host_task).
+    pub fn host_task<A: HostArg, R: GroupResult>(
+        &mut self,
+        arguments: A,
+        task: impl for<'task> FnOnce(A::InTask<'task>) -> R + Send + 'static,
+    ) {
+        let mut needs = TaskNeeds::new(self.device);
+        let action = arguments.declare(&mut needs).map(|bound| {
+            // SAFETY: the runtime calls this once, as the task that has these needs.
+            let body = move || task(unsafe { arguments.lend(bound) }).into_result();
+            Action::host_task(needs, Box::new(body))
+        });
+        self.set(action);
+    }
+
     /// As [`Queue::fill`](crate::Queue::fill).
     pub fn fill<T: DeviceCopy, const D: usize>(&mut self, to: &Window<T, D>, value: T) {
-        self.set(Action::fill(self.device, &to.area, crate::backend::Pattern::new(value)));
+        self.set(Action::fill(self.device, &to.area, Pattern::new(value)));
+    }
+
+    /// As [`Queue::memset`](crate::Queue::memset).
+    pub fn memset<T: Pod, const D: usize>(&mut self, to: &Window<T, D>, byte: u8) {
+        self.set(Action::fill(self.device, &to.area, Pattern::repeating(byte, size_of::<T>())));
     }
 
     /// As [`Queue::copy`](crate::Queue::copy).
@@ -55,6 +88,103 @@ impl Handler {
         to: &Window<T, E>,
     ) {
         self.set(Action::copy(self.device, &from.area, &to.area));
+    }
+
+    /// As [`Queue::update_host`](crate::Queue::update_host).
+    pub fn update_host<T: DeviceCopy, const D: usize>(&mut self, window: &Window<T, D>) {
+        self.set(Ok(Action::update_host(&window.area)));
+    }
+
+    /// As [`Queue::prefetch`](crate::Queue::prefetch).
+    pub fn prefetch<T: DeviceCopy, const D: usize>(&mut self, window: &Window<T, D>) {
+        self.set(Action::hint(self.device, &window.area, Hint::Prefetch));
+    }
+
+    /// As [`Queue::mem_advise`](crate::Queue::mem_advise).
+    pub fn mem_advise<T: DeviceCopy, const D: usize>(
+        &mut self,
+        window: &Window<T, D>,
+        advice: Advice,
+    ) {
+        self.set(Action::hint(self.device, &window.area, Hint::Advice(advice)));
+    }
+
+    /// Gives a constant its value for this command's launch.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if the group uses a bundle, or has its action already.
+    pub fn set_specialization_constant<T: DeviceCopy>(
+        &mut self,
+        id: &'static SpecializationId<T>,
+        value: T,
+    ) -> Result<()> {
+        self.check_has_no_bundle()?;
+        self.check_has_no_action("set_specialization_constant")?;
+        self.specializations.set(id.key(), value);
+        Ok(())
+    }
+
+    /// The value that this group has given a constant, or else its default.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if the group uses a bundle.
+    pub fn specialization_constant<T: DeviceCopy>(
+        &self,
+        id: &'static SpecializationId<T>,
+    ) -> Result<T> {
+        self.check_has_no_bundle().map(|()| id.value_in(&self.specializations))
+    }
+
+    /// Takes the launch's kernel and its specialization constants from `bundle`.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if the group has set a constant, or has its action
+    /// already. `submit` returns that too if the bundle is of another context than the queue, and
+    /// [`Errc::KernelNotSupported`](crate::Errc::KernelNotSupported) if it lacks the kernel.
+    pub fn use_kernel_bundle(&mut self, bundle: &KernelBundle) -> Result<()> {
+        self.check_has_no_action("use_kernel_bundle")?;
+        if !self.specializations.is_empty() {
+            return Err(error!(
+                Invalid,
+                "a command group that sets a specialization constant cannot use a kernel bundle; set \
+                 the constant in the input bundle"
+            ));
+        }
+        self.bundle = Some(bundle.clone());
+        Ok(())
+    }
+
+    fn check_has_no_bundle(&self) -> Result<()> {
+        self.bundle.as_ref().map_or(Ok(()), |_| {
+            Err(error!(
+                Invalid,
+                "this command group uses a kernel bundle, which holds its specialization constants; \
+                 use the bundle's methods"
+            ))
+        })
+    }
+
+    fn check_has_no_action(&self, method: &str) -> Result<()> {
+        self.action.as_ref().map_or(Ok(()), |_| {
+            Err(error!(Invalid, "`{method}` came after the command group's action; call it first"))
+        })
+    }
+
+    fn specializations_for(&self, kernel: &Descriptor) -> Result<&Specializations> {
+        let Some(bundle) = &self.bundle else { return Ok(&self.specializations) };
+        let (id, device) = (KernelId(*kernel), Device(self.device));
+        if bundle.has_kernel(id) && bundle.devices().iter().any(|own| device.is_part_of(own)) {
+            return Ok(&bundle.0.values);
+        }
+        Err(error!(
+            KernelNotSupported,
+            "the command group's bundle lacks kernel `{}` for {}; list both when you make it",
+            id.name(),
+            self.device
+        ))
     }
 
     #[inline]
@@ -78,7 +208,7 @@ impl fmt::Debug for Handler {
     }
 }
 
-/// What a command group's closure may return: `()` or `Result<()>`.
+/// What the closure of a command group or a host task may return: `()` or `Result<()>`.
 pub trait GroupResult: Sealed {
     #[doc(hidden)]
     fn into_result(self) -> Result<()>;

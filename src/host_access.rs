@@ -5,8 +5,8 @@ use std::{fmt, ops, slice};
 use crate::data::DeviceCopy;
 use crate::kernel::strided::Strided;
 use crate::kernel::view::{View, ViewMut};
+use crate::runtime::area::Mode;
 use crate::runtime::hold::Hold;
-use crate::runtime::storage::Mode;
 use crate::value::error::Result;
 use crate::value::range::{Id, Range};
 use crate::window::Window;
@@ -35,6 +35,12 @@ macro_rules! guard {
             /// `WHOLE` must be true only if `window` is all of its buffer.
             pub(crate) fn acquire(window: &Window<T, D>) -> Result<Self> {
                 let hold = Hold::acquire(&window.area, Mode::$mode)?;
+                Ok(Self { elements: window.area.on_host(), _hold: hold })
+            }
+
+            /// As `acquire`.
+            pub(crate) async fn acquire_async(window: &Window<T, D>) -> Result<Self> {
+                let hold = Hold::acquire_async(&window.area, Mode::$mode).await?;
                 Ok(Self { elements: window.area.on_host(), _hold: hold })
             }
         }

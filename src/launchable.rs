@@ -9,6 +9,7 @@ use crate::backend::ArgumentBlock;
 use crate::data::DeviceCopy;
 use crate::kernel::entry::{Attributes, Body, Descriptor};
 use crate::kernel::item::{Item, NdItem};
+use crate::kernel::reducer::Step;
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::binder::Binder;
 use crate::runtime::shape::Shape;
@@ -182,6 +183,7 @@ where
     const GROUPED: bool = S::GROUPED;
     const LAYOUT: u64 = A::LAYOUT;
     type Packed = A::Packed;
+    type Partial = A::Partial;
 
     #[inline]
     fn attributes() -> &'static Attributes {
@@ -191,9 +193,15 @@ where
 
     // Otherwise a lightly optimised build pays for a call in every work-item.
     #[inline(always)]
-    unsafe fn run(arguments: &A::Packed, item: &WorkItem<'_>) {
+    unsafe fn run(arguments: &A::Packed, partial: *mut A::Partial, item: &WorkItem<'_>) {
         // SAFETY: `F` is as `N` above, and `Sync`; the caller's promise is the one `unpack` needs.
-        unsafe { (*ptr::dangling::<F>())(S::item(item), A::unpack(arguments, item)) }
+        unsafe { (*ptr::dangling::<F>())(S::item(item), A::unpack(arguments, partial, item)) }
+    }
+
+    #[inline]
+    unsafe fn step(arguments: &A::Packed, partial: *mut A::Partial, step: &mut impl Step) {
+        // SAFETY: the caller's promise.
+        unsafe { A::step(arguments, partial, step) }
     }
 }
 
@@ -236,6 +244,7 @@ unsafe impl<T: DeviceCopy> KernelArg for Value<T> {
     type InKernel<'item> = T;
     type Signature = fn(&()) -> T;
     type Packed = T;
+    type Partial = ();
     const LAYOUT: u64 = T::LAYOUT;
 
     #[inline]
@@ -244,7 +253,7 @@ unsafe impl<T: DeviceCopy> KernelArg for Value<T> {
     }
 
     #[inline]
-    unsafe fn unpack<'item>(packed: &T, _: &WorkItem<'item>) -> Self::InKernel<'item> {
+    unsafe fn unpack<'item>(packed: &T, _: *mut (), _: &WorkItem<'item>) -> Self::InKernel<'item> {
         *packed
     }
 }
@@ -276,6 +285,7 @@ unsafe impl<A: KernelArg> KernelArg for Named<A> {
     type InKernel<'item> = Received<'item, A>;
     type Signature = for<'item> fn(&'item ()) -> Received<'item, A>;
     type Packed = A::Packed;
+    type Partial = A::Partial;
     const LAYOUT: u64 = A::LAYOUT;
 
     #[inline]
@@ -284,8 +294,18 @@ unsafe impl<A: KernelArg> KernelArg for Named<A> {
     }
 
     #[inline]
-    unsafe fn unpack<'item>(packed: &A::Packed, item: &WorkItem<'item>) -> Received<'item, A> {
+    unsafe fn unpack<'item>(
+        packed: &A::Packed,
+        partial: *mut A::Partial,
+        item: &WorkItem<'item>,
+    ) -> Received<'item, A> {
         // SAFETY: the caller's promise.
-        Received(ManuallyDrop::new(unsafe { A::unpack(packed, item) }))
+        Received(ManuallyDrop::new(unsafe { A::unpack(packed, partial, item) }))
+    }
+
+    #[inline]
+    unsafe fn step(packed: &A::Packed, partial: *mut A::Partial, step: &mut impl Step) {
+        // SAFETY: the caller's promise.
+        unsafe { A::step(packed, partial, step) }
     }
 }

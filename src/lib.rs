@@ -24,6 +24,8 @@
 
 pub mod accessor;
 pub mod info;
+pub mod interop;
+pub mod khr;
 
 mod argument;
 mod backend;
@@ -35,13 +37,20 @@ mod device_fn;
 mod event;
 mod handler;
 mod host_access;
+mod host_task;
 mod kernel;
+mod kernel_bundle;
+mod kernel_id;
 mod launchable;
 mod local;
 mod platform;
 mod queue;
+mod queue_builder;
+mod reduction;
 mod runtime;
 mod selector;
+mod specialization;
+mod usm;
 mod usual;
 mod value;
 mod window;
@@ -54,26 +63,45 @@ pub use self::context::Context;
 #[cfg(feature = "bytemuck")]
 pub use self::data::Bits;
 pub use self::data::{DeviceCopy, Opaque, Pod};
-pub use self::device::Device;
+pub use self::device::{Device, Partition};
 pub use self::device_fn::DeviceFn;
-pub use self::event::Event;
+pub use self::event::{Event, EventFuture, EventStatus};
 pub use self::handler::{GroupResult, Handler};
 pub use self::host_access::{HostRead, HostWrite};
-pub use self::kernel::atomic::{AtomicElement, AtomicInteger, AtomicRef, MemoryOrder};
+pub use self::host_task::HostArg;
+pub use self::kernel::atomic::{AtomicElement, AtomicInteger, AtomicRef};
+pub use self::kernel::group;
+#[doc(no_inline)]
+pub use self::kernel::group::{Group, SubGroup};
 pub use self::kernel::item::{Item, NdItem};
 pub use self::kernel::math;
+pub use self::kernel::operator::{
+    BitAnd, BitOr, BitXor, Identity, LogicalAnd, LogicalOr, Maximum, Minimum, Multiplies, Operator,
+    Plus,
+};
+pub use self::kernel::ordering::{MemoryOrder, MemoryScope, atomic_fence};
+pub use self::kernel::pointer::DevicePtr;
+pub use self::kernel::reducer::Reducer;
 pub use self::kernel::shared::Shared;
 pub use self::kernel::tile::Tile;
 pub use self::kernel::view::{View, ViewMut};
+pub use self::kernel_bundle::{KernelBundle, bundle_state};
+pub use self::kernel_id::{DeviceKernel, KernelId};
 pub use self::launchable::{Kernel, SingleTask};
 pub use self::local::Local;
 pub use self::platform::Platform;
-pub use self::queue::{Queue, QueueBuilder};
+pub use self::queue::Queue;
+pub use self::queue_builder::QueueBuilder;
+pub use self::reduction::{ArrayReduction, DeviceOperator, Reduction, array_reduction, reduction};
 pub use self::selector::{
     accelerator_selector, aspect_selector, cpu_selector, default_selector, gpu_selector,
 };
+pub use self::specialization::SpecializationId;
+pub use self::usm::Usm;
 pub use self::value::error::{Errc, Error, KernelPanic};
-pub use self::value::properties::{Aspect, Backend, DeviceType, Mechanism, Skipped};
+pub use self::value::properties::{
+    Advice, Aspect, Backend, DeviceType, FpConfig, Mechanism, Skipped, UsmKind,
+};
 pub use self::value::range::{Id, NdRange, Range, Region};
 pub use self::window::Window;
 
@@ -93,6 +121,12 @@ pub mod prelude {
         Platform, Pod, Queue, Range, Shared, Tile, View, ViewMut, Window, accelerator_selector,
         aspect_selector, cpu_selector, default_selector, device_fn, gpu_selector, info,
     };
+    #[doc(no_inline)]
+    pub use crate::{
+        BitAnd, BitOr, BitXor, DevicePtr, Identity, KernelBundle, KernelId, LogicalAnd, LogicalOr,
+        Maximum, MemoryScope, Minimum, Multiplies, Operator, Plus, Reducer, SpecializationId, Usm,
+        UsmKind, array_reduction, atomic_fence, group::*, reduction,
+    };
 }
 
 /// What the macros expand to. None of it is API.
@@ -102,6 +136,8 @@ pub mod __private {
     pub use crate::data::{layout_of, shape_of};
     pub use crate::device_fn::{closure_parts, hold};
     pub use crate::kernel::entry::{Arithmetic, Attributes, Source, mix};
+    pub use crate::kernel::print::print;
+    pub use crate::kernel::reducer::Step;
     pub use crate::kernel::word::Form;
     pub use crate::kernel::work_item::WorkItem;
     pub use crate::launchable::{Launchable, Listed, ListedArgument, Named};

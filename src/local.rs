@@ -54,6 +54,7 @@ unsafe impl<T: Pod, const D: usize> KernelArg for Local<T, D> {
     type InKernel<'item> = Shared<'item, T, D>;
     type Signature = for<'item> fn(&'item ()) -> Shared<'item, T, D>;
     type Packed = (LocalOffset, Range<D>);
+    type Partial = ();
     const LAYOUT: u64 = T::LAYOUT;
 
     #[inline]
@@ -62,7 +63,11 @@ unsafe impl<T: Pod, const D: usize> KernelArg for Local<T, D> {
     }
 
     #[inline]
-    unsafe fn unpack<'item>(packed: &Self::Packed, item: &WorkItem<'item>) -> Shared<'item, T, D> {
+    unsafe fn unpack<'item>(
+        packed: &Self::Packed,
+        _: *mut (),
+        item: &WorkItem<'item>,
+    ) -> Shared<'item, T, D> {
         let extent = to_axes(packed.1.0, 1);
         // SAFETY: the offset was reserved in this launch's local memory, which is initialised.
         unsafe {
@@ -110,6 +115,7 @@ unsafe impl<T: Pod, const A: usize, const B: usize, const C: usize> KernelArg
     type InKernel<'item> = Tile<'item, T, A, B, C>;
     type Signature = for<'item> fn(&'item ()) -> Tile<'item, T, A, B, C>;
     type Packed = LocalOffset;
+    type Partial = ();
     const LAYOUT: u64 = T::LAYOUT;
 
     #[inline]
@@ -118,7 +124,11 @@ unsafe impl<T: Pod, const A: usize, const B: usize, const C: usize> KernelArg
     }
 
     #[inline]
-    unsafe fn unpack<'item>(packed: &LocalOffset, item: &WorkItem<'item>) -> Self::InKernel<'item> {
+    unsafe fn unpack<'item>(
+        packed: &LocalOffset,
+        _: *mut (),
+        item: &WorkItem<'item>,
+    ) -> Self::InKernel<'item> {
         // SAFETY: the offset was reserved in this launch's local memory, which is initialised.
         unsafe { Tile::new(packed.address(item.local_memory), item.form) }
     }

@@ -6,15 +6,18 @@ use std::ptr;
 use std::sync::Arc;
 
 use crate::context::Context;
-use crate::data::DeviceCopy;
+use crate::data::{DeviceCopy, Pod};
 use crate::device::Device;
 use crate::event::Event;
 use crate::handler::{GroupResult, Handler};
+use crate::host_task::HostArg;
+use crate::info::Descriptor;
 use crate::launchable::{Kernel, SingleTask};
+use crate::queue_builder::QueueBuilder;
 use crate::runtime::action::Action;
 use crate::runtime::submission::Submitter;
-use crate::selector::default_selector;
 use crate::value::error::{Result, error};
+use crate::value::properties::{Advice, Backend};
 use crate::window::Window;
 
 /// Runs commands on one device.
@@ -42,7 +45,7 @@ struct Inner {
 }
 
 impl Queue {
-    /// An out-of-order queue on the best device, by [`default_selector`].
+    /// An out-of-order queue on the best device, by [`default_selector`](crate::default_selector).
     ///
     /// # Errors
     ///
@@ -61,6 +64,19 @@ impl Queue {
         QueueBuilder::default()
     }
 
+    pub(crate) fn from_parts(device: Device, context: Context, submitter: Submitter) -> Self {
+        Self(Arc::new(Inner { device, context, submitter }))
+    }
+
+    pub(crate) fn submitter(&self) -> &Submitter {
+        &self.0.submitter
+    }
+
+    /// What its device is.
+    pub fn backend(&self) -> Backend {
+        self.0.device.backend()
+    }
+
     /// The device that runs the commands.
     pub fn device(&self) -> &Device {
         &self.0.device
@@ -74,6 +90,16 @@ impl Queue {
     /// Whether each command waits for the one before it.
     pub fn is_in_order(&self) -> bool {
         self.0.submitter.is_in_order()
+    }
+
+    /// Whether its commands are timed.
+    pub fn is_profiling(&self) -> bool {
+        self.0.submitter.is_timed()
+    }
+
+    /// Answers a query from [`info::queue`](crate::info::queue).
+    pub fn get_info<I: Descriptor<Self>>(&self) -> Result<I::Value> {
+        I::query(self)
     }
 
     /// Runs `group` now, on this thread, and submits the command that it describes.
@@ -105,6 +131,12 @@ impl Queue {
                 "a queue on {} was left with a handler for {}; use only the handler that `submit` lends",
                 self.0.device.0,
                 handler.device
+            ));
+        }
+        if handler.bundle.as_ref().is_some_and(|bundle| *bundle.context() != self.0.context) {
+            return Err(error!(
+                Invalid,
+                "the kernel bundle is of another context than the queue; make it in `queue.context()`"
             ));
         }
         let action = handler.action.get_or_insert_with(|| Ok(Action::nothing()));
@@ -142,6 +174,36 @@ impl Queue {
         self.submit(|h| h.single_task(kernel))
     }
 
+    /// Runs `task` on a thread of its own, in its turn among the commands. [`HostArg`] lists what
+    /// `arguments` can be. A task that blocks holds up only what depends on it.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// # let queue = Queue::new()?;
+    /// let (data, total) = (Buffer::from([1, 2, 3]), Buffer::from([0]));
+    /// queue.parallel_for(3, kernel!([x = data.each_mut()] |_: Item| *x *= 10))?;
+    /// queue.host_task((data.read(), total.read_write()), |(data, total)| total[0] = data.iter().sum())?;
+    /// assert_eq!(total.to_vec()?, [60]);
+    /// # sycl::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if two arguments overlap and one writes. The task's own
+    /// error or panic is reported later, as a kernel's is.
+    pub fn host_task<A: HostArg, R: GroupResult>(
+        &self,
+        arguments: A,
+        task: impl for<'task> FnOnce(A::InTask<'task>) -> R + Send + 'static,
+    ) -> Result<Event> {
+        self.submit(|h| h.host_task(arguments, task))
+    }
+
+    /// Sets every byte of a buffer or window to `byte`.
+    pub fn memset<T: Pod, const D: usize>(&self, to: &Window<T, D>, byte: u8) -> Result<Event> {
+        self.submit(|h| h.memset(to, byte))
+    }
+
     /// Sets every element of a buffer or window to `value`.
     pub fn fill<T: DeviceCopy, const D: usize>(
         &self,
@@ -165,15 +227,64 @@ impl Queue {
         self.submit(|h| h.copy(from, to))
     }
 
+    /// Brings the elements to the host as soon as they are written, so that a later guard need not.
+    pub fn update_host<T: DeviceCopy, const D: usize>(
+        &self,
+        window: &Window<T, D>,
+    ) -> Result<Event> {
+        self.submit(|h| h.update_host(window))
+    }
+
+    /// Brings the elements of a buffer or a shared allocation to the device, so that a later launch
+    /// need not.
+    pub fn prefetch<T: DeviceCopy, const D: usize>(&self, window: &Window<T, D>) -> Result<Event> {
+        self.submit(|h| h.prefetch(window))
+    }
+
+    /// Tells the driver how part of a shared allocation will be used. Other memory takes no advice.
+    pub fn mem_advise<T: DeviceCopy, const D: usize>(
+        &self,
+        window: &Window<T, D>,
+        advice: Advice,
+    ) -> Result<Event> {
+        self.submit(|h| h.mem_advise(window, advice))
+    }
+
+    /// Whether every command submitted so far is complete. It does not block.
+    pub fn is_empty(&self) -> bool {
+        self.0.submitter.outstanding().is_empty()
+    }
+
+    /// Completes the commands that the device has finished, which shows what they printed. It does not
+    /// block. Commands make progress without it.
+    pub fn flush(&self) {
+        self.0.submitter.poll();
+    }
+
     /// Waits for every command submitted so far.
     ///
     /// # Errors
     ///
     /// The first failure that nobody has seen yet, with any more in
     /// [`Error::others`](crate::Error::others). [`Errc::Invalid`](crate::Errc::Invalid) if the wait
-    /// could end only after this thread dropped a host guard of its own.
+    /// could end only after this thread dropped a host guard of its own, or left its host task.
     pub fn wait(&self) -> Result<()> {
-        self.0.submitter.wait()
+        self.0.submitter.wait()?;
+        self.0.submitter.reporter().collect()
+    }
+
+    /// As [`wait`](Self::wait), but if the queue has an
+    /// [`async_handler`](QueueBuilder::async_handler), the commands' failures go to that.
+    pub fn wait_and_throw(&self) -> Result<()> {
+        self.0.submitter.wait()?;
+        self.0.submitter.reporter().throw()
+    }
+
+    /// As [`wait_and_throw`](Self::wait_and_throw) for the commands that have finished. It does not
+    /// block.
+    pub fn throw_asynchronous(&self) -> Result<()> {
+        self.0.submitter.poll();
+        self.0.submitter.reporter().throw()
     }
 }
 
@@ -197,56 +308,5 @@ impl fmt::Debug for Queue {
             .field("device", self.device())
             .field("in_order", &self.is_in_order())
             .finish()
-    }
-}
-
-/// The options of a [`Queue`].
-#[derive(Clone, Debug, Default)]
-#[must_use = "call `build` to make the queue"]
-pub struct QueueBuilder {
-    device: Option<Device>,
-    context: Option<Context>,
-    in_order: bool,
-}
-
-impl QueueBuilder {
-    /// The device. By default it is the best one, in the context if one is given.
-    pub fn device(self, device: Device) -> Self {
-        Self { device: Some(device), ..self }
-    }
-
-    /// The context. By default it is that of the device's platform.
-    pub fn context(self, context: Context) -> Self {
-        Self { context: Some(context), ..self }
-    }
-
-    /// Makes each command wait for the one before it.
-    pub fn in_order(self) -> Self {
-        Self { in_order: true, ..self }
-    }
-
-    /// Makes the queue.
-    ///
-    /// # Errors
-    ///
-    /// [`Errc::Invalid`](crate::Errc::Invalid) if the device is not in the context; otherwise as for
-    /// [`Queue::new`].
-    pub fn build(self) -> Result<Queue> {
-        let is_allowed = |device: &Device| {
-            self.context.as_ref().is_none_or(|context| context.devices().contains(device))
-        };
-        let device = match self.device {
-            Some(device) => device,
-            None => Device::select(|d| if is_allowed(d) { default_selector(d) } else { -1 })?,
-        };
-        if !is_allowed(&device) {
-            return Err(error!(
-                Invalid,
-                "{} is not in the queue's context; choose one of `context.devices()`", device.0
-            ));
-        }
-        let context = self.context.unwrap_or_else(|| device.platform().default_context());
-        let submitter = Submitter::new(device.0, self.in_order)?;
-        Ok(Queue(Arc::new(Inner { device, context, submitter })))
     }
 }

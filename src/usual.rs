@@ -99,13 +99,18 @@ unsafe impl<Signature: 'static> KernelArg for Unknown<Signature> {
     type InKernel<'item> = Infallible;
     type Signature = Signature;
     type Packed = Infallible;
+    type Partial = ();
     const LAYOUT: u64 = 0;
 
     fn pack(&self, _: &mut Binder<'_>) -> Infallible {
         self.0
     }
 
-    unsafe fn unpack<'item>(packed: &Infallible, _: &WorkItem<'item>) -> Self::InKernel<'item> {
+    unsafe fn unpack<'item>(
+        packed: &Infallible,
+        _: *mut (),
+        _: &WorkItem<'item>,
+    ) -> Self::InKernel<'item> {
         *packed
     }
 }

@@ -1,20 +1,25 @@
 //! A box within a buffer, and every way of reaching its elements.
 
+use std::alloc::Layout;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::accessor::{ChunksMut, EachMut, PerGroupMut, Read, ReadWrite, TilesMut};
+use crate::buffer::Buffer;
 use crate::data::{DeviceCopy, Pod};
 use crate::host_access::{HostRead, HostWrite};
-use crate::runtime::storage::{Area, Storage};
+use crate::interop::Native;
+use crate::runtime::area::Area;
+use crate::runtime::storage::Storage;
 use crate::value::axes::{from_axes, to_axes};
 use crate::value::error::{Result, error};
+use crate::value::properties::Backend;
 use crate::value::range::{Range, Region};
 use crate::value::rect::Rect;
 
-/// A box of a [`Buffer`](crate::Buffer)'s elements, indexed from zero.
+/// A box of a [`Buffer`]'s elements, indexed from zero.
 ///
 /// Commands on windows that do not overlap are independent, and only a window's own elements move
 /// between devices. A window keeps its buffer alive.
@@ -34,7 +39,7 @@ pub struct Window<T, const D: usize = 1> {
 
 impl<T: DeviceCopy, const D: usize> Window<T, D> {
     pub(crate) fn new(storage: Arc<Storage>) -> Self {
-        Self { area: Area { rect: Rect::whole(storage.extent), storage }, element: PhantomData }
+        Self { area: Area::whole(storage), element: PhantomData }
     }
 
     /// The number of elements in each dimension.
@@ -69,7 +74,53 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
             ));
         }
         let rect = self.area.rect.clip(&Rect::new(to_axes(start, 0), to_axes(end, 1)));
-        Ok(Self { area: Area { rect, ..self.area.clone() }, element: PhantomData })
+        Ok(Self { area: self.area.with_rect(rect), element: PhantomData })
+    }
+
+    /// The same memory as a buffer of another shape, the elements pairing in linear order.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if `range` has another number of elements, or the
+    /// window has gaps between its rows.
+    pub fn reshape<const E: usize>(&self, range: impl Into<Range<E>>) -> Result<Buffer<T, E>> {
+        self.seen_as(range.into())
+    }
+
+    /// The same memory as a buffer of another type and shape. Neither type may have padding.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// let floats = Buffer::from([1.0f32, -2.0]);
+    /// let bits = floats.reinterpret::<u32, 1>(2)?;
+    /// Queue::new()?.parallel_for(2, kernel!([x = bits.each_mut()] |_: Item| *x ^= 1 << 31))?;
+    /// assert_eq!(floats.to_vec()?, [-1.0, 2.0]);
+    /// # sycl::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if `range` has another number of bytes, the window has
+    /// gaps between its rows, or it is not aligned for `U`.
+    pub fn reinterpret<U: Pod, const E: usize>(
+        &self,
+        range: impl Into<Range<E>>,
+    ) -> Result<Buffer<U, E>>
+    where
+        T: Pod,
+    {
+        const {
+            assert!(
+                T::FIELD_BYTES == size_of::<T>() && U::FIELD_BYTES == size_of::<U>(),
+                "a type with padding cannot be reinterpreted; fill the gaps with fields"
+            );
+        }
+        self.seen_as(range.into())
+    }
+
+    fn seen_as<U, const E: usize>(&self, range: Range<E>) -> Result<Buffer<U, E>> {
+        let area = self.area.reinterpret(Layout::new::<U>(), to_axes(range.0, 1), E)?;
+        Ok(Buffer(Window { area, element: PhantomData }))
     }
 
     /// Lets every work-item read every element.
@@ -100,6 +151,13 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
         PerGroupMut::new(self.clone())
     }
 
+    /// Gives a host task these elements in the memory of its queue's device, for a native library.
+    /// Submission returns [`Errc::BackendMismatch`](crate::Errc::BackendMismatch) unless that device is
+    /// of `backend`.
+    pub fn native(&self, backend: Backend) -> Native<T, D> {
+        Native::new(self.clone(), backend)
+    }
+
     /// Waits for the commands that write these elements, and brings them to the host. Commands
     /// that write them wait until the guard is dropped.
     ///
@@ -115,6 +173,17 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
     /// As [`host_read`](Self::host_read), but it also waits for, and holds up, commands that read.
     pub fn host_write(&self) -> Result<HostWrite<T, D, false>> {
         HostWrite::acquire(self)
+    }
+
+    /// As [`host_read`](Self::host_read), without blocking, on any executor. Until the guard is
+    /// returned it holds nothing up, so commands that are submitted meanwhile come first.
+    pub async fn host_read_async(&self) -> Result<HostRead<T, D, false>> {
+        HostRead::acquire_async(self).await
+    }
+
+    /// As [`host_write`](Self::host_write), in the way of [`host_read_async`](Self::host_read_async).
+    pub async fn host_write_async(&self) -> Result<HostWrite<T, D, false>> {
+        HostWrite::acquire_async(self).await
     }
 
     /// Copies the elements out, the last dimension varying fastest.
@@ -166,7 +235,9 @@ impl<T, const D: usize> Clone for Window<T, D> {
 /// Windows are equal if they cover the same elements of the same buffer.
 impl<T, const D: usize> PartialEq for Window<T, D> {
     fn eq(&self, other: &Self) -> bool {
-        self.area.storage.id == other.area.storage.id && self.area.rect == other.area.rect
+        let [ours, theirs] =
+            [self, other].map(|it| (it.area.storage.id, it.area.array(), it.area.rect));
+        ours == theirs
     }
 }
 

@@ -11,13 +11,28 @@ mod panic_message;
 use std::any::Any;
 use std::ops;
 
-pub(crate) use self::operation::{ArgumentBlock, Launch, Operation, Pattern, Span};
+pub(crate) use self::operation::{ArgumentBlock, Hint, Launch, Operation, Pattern, Span};
+use crate::value::clock::Times;
 use crate::value::error::{Error, Result};
-use crate::value::properties::{DeviceProperties, PlatformProperties};
+use crate::value::properties::{Aspect, DeviceProperties, PlatformProperties, UsmKind};
 
 /// The room for a kernel's arguments: what CUDA and HSA both guarantee, less the header. The CPU has
 /// the same, so that a launch that suits it suits a GPU too.
 const MAX_PARAMETER_SIZE: usize = 4096 - size_of::<crate::kernel::work_item::Header>();
+
+/// The room for one group's part of a launch's reductions. It is the same on every device.
+pub(crate) const MAX_REDUCTION_BYTES: usize = 1 << 20;
+
+/// What every device here has. `half::f16` computes in single precision where it has to, and the
+/// states of a kernel bundle are the runtime's own.
+const COMMON_ASPECTS: [Aspect; 6] = [
+    Aspect::Fp16,
+    Aspect::Fp64,
+    Aspect::OnlineCompiler,
+    Aspect::OnlineLinker,
+    Aspect::UsmDeviceAllocations,
+    Aspect::UsmHostAllocations,
+];
 
 /// An address in host or device memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +79,13 @@ pub(crate) trait Driver: Send + Sync {
     /// Its own memory, or `None` if it works in the host's.
     fn memory(&'static self) -> Option<&'static dyn Memory>;
 
-    fn create_stream(&'static self) -> Result<Box<dyn Stream>>;
+    /// Only a device with the profiling aspect is asked for one that `is_timed`.
+    fn create_stream(&'static self, is_timed: bool) -> Result<Box<dyn Stream>>;
+
+    /// The device that is these of its compute units, if it can be divided.
+    fn part(&self, _units: ops::Range<usize>) -> Option<&'static dyn Driver> {
+        None
+    }
 
     /// Whether [`Stream::follow`] can usually avoid blocking.
     fn chains_streams(&self) -> bool;
@@ -80,9 +101,9 @@ pub(crate) trait Driver: Send + Sync {
 ///
 /// The transfers' callers promise that every run lies within both allocations, that nothing writes
 /// the source, and that nothing uses the destination.
-pub(crate) trait Memory {
+pub(crate) trait Memory: Sync {
     /// `bytes` is not zero. The contents are unspecified.
-    fn allocate(&self, bytes: usize, alignment: usize) -> Result<Address>;
+    fn allocate(&self, kind: UsmKind, bytes: usize, alignment: usize) -> Result<Address>;
 
     /// It does not wait for the device.
     ///
@@ -137,4 +158,7 @@ pub(crate) trait Stream: Any + Send + Sync {
 
     /// How a finished operation went. It is asked once for each ticket, in order.
     fn take_outcome(&self, ticket: Ticket) -> Result<()>;
+
+    /// When a finished operation ran, if that is known. A timed stream is asked as for the outcome.
+    fn take_times(&self, ticket: Ticket) -> Option<Times>;
 }

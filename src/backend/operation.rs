@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 
 use super::{Address, KernelHandle};
 use crate::data::DeviceCopy;
-use crate::kernel::abi::LaunchHeader;
 use crate::kernel::entry::{Block, Descriptor};
 use crate::kernel::work_item::Header;
 use crate::value::axes::{Axes, as_written, per_axis};
 use crate::value::error::{Error, KernelPanic};
+use crate::value::properties::Advice;
 use crate::value::rect::Rect;
 
 #[allow(clippy::large_enum_variant, reason = "boxing would cost each launch an allocation")]
@@ -27,9 +27,20 @@ pub(crate) enum Operation {
         from: Span,
         to: Span,
     },
+    /// `about` is in a shared allocation that the device reaches.
+    Hint {
+        about: Span,
+        hint: Hint,
+    },
 }
 
-/// A launch of at least one work-item.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Hint {
+    Prefetch,
+    Advice(Advice),
+}
+
+/// A launch of at least one work-item, or else of a kernel that reduces.
 pub(crate) struct Launch {
     pub(crate) kernel: Descriptor,
     pub(crate) handle: KernelHandle,
@@ -37,7 +48,12 @@ pub(crate) struct Launch {
     pub(crate) max_group_size: usize,
     pub(crate) block: ArgumentBlock,
     pub(crate) group_size: Axes,
+    pub(crate) sub_group_size: usize,
+    /// Including what the image keeps for itself.
     pub(crate) local_bytes: usize,
+    /// The room for one group's part of the reductions.
+    pub(crate) reduction_bytes: usize,
+    pub(crate) prints: bool,
 }
 
 impl Launch {
@@ -53,7 +69,7 @@ impl Launch {
 /// What it takes to report a launch's panic.
 #[derive(Clone, Copy)]
 pub(crate) struct Blame {
-    name: &'static str,
+    pub(crate) name: &'static str,
     dimensions: usize,
     offset: Axes,
 }
@@ -79,6 +95,8 @@ pub(crate) struct Span {
     pub(crate) outer: Axes,
     pub(crate) rect: Rect,
     pub(crate) element_size: usize,
+    /// Whether it is in pinned host memory.
+    pub(crate) is_pinned: bool,
 }
 
 impl Span {
@@ -121,6 +139,10 @@ impl Pattern {
         Self(SmallVec::from_slice(bytes))
     }
 
+    pub(crate) fn repeating(byte: u8, count: usize) -> Self {
+        Self(SmallVec::from_elem(MaybeUninit::new(byte), count))
+    }
+
     pub(crate) fn bytes(&self) -> &[MaybeUninit<u8>] {
         &self.0
     }
@@ -138,12 +160,7 @@ impl ArgumentBlock {
     pub(crate) fn new<Packed: Copy>(arguments: Packed) -> Self {
         let units = size_of::<Block<Packed>>().div_ceil(size_of::<Unit>());
         let mut block = Self(SmallVec::from_elem(Unit([MaybeUninit::new(0); 16]), units));
-        let header = Header {
-            launch: LaunchHeader::EMPTY,
-            offset: [0; 3],
-            range: [0; 3],
-            group_range: [0; 3],
-        };
+        let header = Header::EMPTY;
         // SAFETY: there is room, and a block is aligned to no more than a unit.
         unsafe { block.0.as_mut_ptr().cast::<Block<Packed>>().write(Block { header, arguments }) };
         block

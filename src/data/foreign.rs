@@ -17,6 +17,8 @@ macro_rules! same_as_array {
 
         // SAFETY: it is `repr(C)` and laid out as the array, which is `Pod`.
         unsafe impl<T: Pod $(+ $bound)? $(, const $size: usize)*> Pod for $type {
+            const FIELD_BYTES: usize = <$as>::FIELD_BYTES;
+
             #[inline]
             unsafe fn load(from: *const Self, form: Form) -> Self {
                 const { assert!(size_of::<Self>() == size_of::<$as>()) };

@@ -9,7 +9,9 @@ use std::{array, ops};
 #[cfg(feature = "bytemuck")]
 pub use self::foreign::Bits;
 use crate::argument::{KernelArg, for_each_tuple};
-use crate::kernel::atomic::MemoryOrder;
+use crate::kernel::operator;
+use crate::kernel::ordering::{MemoryOrder, MemoryScope};
+use crate::kernel::pointer::DevicePtr;
 use crate::kernel::word::Form;
 use crate::value::range::{Id, NdRange, Range};
 
@@ -61,6 +63,10 @@ pub unsafe trait DeviceCopy:
     note = "`bool`, `char`, enums and `Option` do not; for a struct of numbers, add `#[derive(Pod)]`"
 )]
 pub unsafe trait Pod: DeviceCopy {
+    /// Its size, less any padding.
+    #[doc(hidden)]
+    const FIELD_BYTES: usize;
+
     /// # Safety
     ///
     /// `from` is valid and aligned, and whoever else reaches it does so through this trait.
@@ -87,6 +93,7 @@ macro_rules! __by_value {
             type InKernel<'item> = Self;
             type Signature = fn(&()) -> Self;
             type Packed = Self;
+            type Partial = ();
             const LAYOUT: u64 = $crate::__private::mix($crate::__private::shape_of::<Self>(), $layout);
 
             #[inline]
@@ -97,6 +104,7 @@ macro_rules! __by_value {
             #[inline]
             unsafe fn unpack<'item>(
                 packed: &Self,
+                _: *mut (),
                 _: &$crate::__private::WorkItem<'item>,
             ) -> Self::InKernel<'item> {
                 *packed
@@ -131,6 +139,8 @@ macro_rules! pod_without_padding {
 
         // SAFETY: the macro's user lists only types that accept any bits.
         unsafe impl<$($generics)*> $crate::Pod for $type {
+            const FIELD_BYTES: usize = size_of::<Self>();
+
             #[inline]
             unsafe fn load(from: *const Self, form: $crate::kernel::word::Form) -> Self {
                 // SAFETY: the type has no padding, and the caller's promise.
@@ -159,10 +169,14 @@ pod_without_padding! {
     [] f32, [] f64,
     [const D: usize] Id<D>, [const D: usize] Range<D>,
     [T: ?Sized + Send + Sync + 'static] PhantomData<T>,
+    [T: 'static] DevicePtr<T>,
 }
 device_copy! {
     [] bool, [] char, [] std::cmp::Ordering, [] MemoryOrder, [const D: usize] NdRange<D>,
-    [T: Copy + Send + Sync + 'static] Opaque<T>,
+    [T: Copy + Send + Sync + 'static] Opaque<T>, [] MemoryScope,
+    [] operator::Plus, [] operator::Multiplies, [] operator::Minimum, [] operator::Maximum,
+    [] operator::BitAnd, [] operator::BitOr, [] operator::BitXor,
+    [] operator::LogicalAnd, [] operator::LogicalOr,
 }
 
 // SAFETY: it holds what `T` holds.
@@ -173,6 +187,8 @@ unsafe impl<T: DeviceCopy, const N: usize> DeviceCopy for [T; N] {}
 
 // SAFETY: each element accepts any bits and is reached as a `T`.
 unsafe impl<T: Pod, const N: usize> Pod for [T; N] {
+    const FIELD_BYTES: usize = N * T::FIELD_BYTES;
+
     #[inline]
     unsafe fn load(from: *const Self, form: Form) -> Self {
         // SAFETY: the elements are inside the array, which the caller vouches for.
@@ -196,6 +212,8 @@ macro_rules! tuple_data {
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "the empty tuple")]
         // SAFETY: each field accepts any bits and is reached as its own type.
         unsafe impl<$($type: Pod),*> Pod for ($($type,)*) {
+            const FIELD_BYTES: usize = 0 $(+ $type::FIELD_BYTES)*;
+
             #[inline]
             unsafe fn load(from: *const Self, form: Form) -> Self {
                 // SAFETY: the fields are inside the tuple, which the caller vouches for.

@@ -1,60 +1,12 @@
-//! Atomic operations on one element (SYCL 2020, 4.15.3). Their scope is the device.
+//! Atomic operations on one element (SYCL 2020, 4.15.3).
 
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::{self, Ordering};
 
+use super::ordering::{MemoryOrder, MemoryScope};
 use crate::data::Pod;
-
-/// How an atomic operation orders the memory accesses around it.
-///
-/// Where half of an order cannot apply, as with a releasing load, the other half does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum MemoryOrder {
-    /// No ordering, only atomicity.
-    Relaxed,
-    /// Later accesses see what was written before the release that this reads from.
-    Acquire,
-    /// Earlier accesses become visible to whoever acquires this write.
-    Release,
-    /// Both.
-    AcqRel,
-    /// Both, and all such operations fall in one order.
-    SeqCst,
-}
-
-impl MemoryOrder {
-    #[inline]
-    fn for_update(self) -> Ordering {
-        match self {
-            Self::Relaxed => Ordering::Relaxed,
-            Self::Acquire => Ordering::Acquire,
-            Self::Release => Ordering::Release,
-            Self::AcqRel => Ordering::AcqRel,
-            Self::SeqCst => Ordering::SeqCst,
-        }
-    }
-
-    #[inline]
-    fn for_load(self) -> Ordering {
-        match self {
-            Self::Relaxed | Self::Release => Ordering::Relaxed,
-            Self::Acquire | Self::AcqRel => Ordering::Acquire,
-            Self::SeqCst => Ordering::SeqCst,
-        }
-    }
-
-    #[inline]
-    fn for_store(self) -> Ordering {
-        match self {
-            Self::Relaxed | Self::Acquire => Ordering::Relaxed,
-            Self::Release | Self::AcqRel => Ordering::Release,
-            Self::SeqCst => Ordering::SeqCst,
-        }
-    }
-}
 
 /// A type that has atomic operations: the 32-bit and 64-bit integers and floats.
 pub trait AtomicElement: Pod + sealed::Operations {}
@@ -170,9 +122,11 @@ floats!(f32: AtomicU32, f64: AtomicU64);
 
 /// One element of [`Shared`](crate::Shared) memory, for atomic operations: SYCL's `atomic_ref`.
 ///
-/// Integer arithmetic wraps. Every `fetch_` method returns the old value.
+/// Integer arithmetic wraps. Every `fetch_` method returns the old value. The scope is the device,
+/// unless [`scope`](Self::scope) gives another.
 pub struct AtomicRef<'item, T: AtomicElement> {
     atomic: &'item T::Atomic,
+    scope: MemoryScope,
     borrow: PhantomData<&'item Cell<T>>,
 }
 
@@ -191,7 +145,7 @@ macro_rules! updates {
         $(#[$doc])*
         #[inline]
         pub fn $method(self, value: T, order: MemoryOrder) -> T {
-            T::$method(self.atomic, value, order.for_update())
+            self.scope.around(order.for_update(), |order| T::$method(self.atomic, value, order))
         }
     )*};
 }
@@ -209,25 +163,36 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
             );
         }
         // SAFETY: the atomic has the element's size and alignment, and the caller's promise.
-        Self { atomic: unsafe { &*element.cast() }, borrow: PhantomData }
+        Self {
+            atomic: unsafe { &*element.cast() },
+            scope: MemoryScope::Device,
+            borrow: PhantomData,
+        }
+    }
+
+    /// The same element, for operations that need to be ordered only within `scope`.
+    #[inline]
+    #[must_use]
+    pub fn scope(self, scope: MemoryScope) -> Self {
+        Self { scope, ..self }
     }
 
     /// Reads the element.
     #[inline]
     pub fn load(self, order: MemoryOrder) -> T {
-        T::atomic_load(self.atomic, order.for_load())
+        self.scope.around(order.for_load(), |order| T::atomic_load(self.atomic, order))
     }
 
     /// Writes the element.
     #[inline]
     pub fn store(self, value: T, order: MemoryOrder) {
-        T::atomic_store(self.atomic, value, order.for_store());
+        self.scope.around(order.for_store(), |order| T::atomic_store(self.atomic, value, order));
     }
 
     /// Writes the element and returns what it held.
     #[inline]
     pub fn exchange(self, value: T, order: MemoryOrder) -> T {
-        T::swap(self.atomic, value, order.for_update())
+        self.scope.around(order.for_update(), |order| T::swap(self.atomic, value, order))
     }
 
     /// Writes `new` if the element has the bits of `expected`.
@@ -241,11 +206,18 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
         success: MemoryOrder,
         failure: MemoryOrder,
     ) -> Result<T, T> {
-        T::compare_exchange(
-            self.atomic,
-            [expected, new],
-            [success.for_update(), failure.for_load()],
-        )
+        // Fences cannot depend on the outcome, so success is made as strong as failure.
+        let failure = failure.for_load();
+        let success = match (success.for_update(), failure) {
+            (_, Ordering::SeqCst) => Ordering::SeqCst,
+            (Ordering::Relaxed, _) => failure,
+            (Ordering::Release, Ordering::Acquire) => Ordering::AcqRel,
+            (success, _) => success,
+        };
+        self.scope.around(success, |success| {
+            let failure = if success == Ordering::Relaxed { success } else { failure };
+            T::compare_exchange(self.atomic, [expected, new], [success, failure])
+        })
     }
 
     updates! {
@@ -273,6 +245,6 @@ impl<T: AtomicInteger> AtomicRef<'_, T> {
 
 impl<T: AtomicElement> fmt::Debug for AtomicRef<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("AtomicRef").finish_non_exhaustive()
+        f.debug_struct("AtomicRef").field("scope", &self.scope).finish_non_exhaustive()
     }
 }

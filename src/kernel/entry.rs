@@ -1,14 +1,15 @@
-//! The only code that is generic over a kernel: its entry on a device and its loops on the host.
+//! How a kernel describes itself, to the runtime and to the device compiler.
 
 use std::any::TypeId;
-use std::cell::Cell;
 use std::hash::{Hash, Hasher};
-use std::{ops, ptr};
 
-use super::intrinsics::*;
-use super::word::Form;
+use super::image_form::enter_on_device;
+use super::intrinsics::sycl_intrinsic_kernel;
+use super::plain_form::{PlainForm, PlainReductions};
+use super::reducer::Step;
 use super::work_item::{Header, WorkItem};
-use crate::value::axes::{Axes, delinearize, per_axis, to_axes};
+use crate::value::axes::{Axes, to_axes};
+use crate::value::properties::Aspect;
 
 /// Folds `words` into `hash`. It detects accidents, and is cheap enough for the optimiser to fold.
 #[inline]
@@ -54,6 +55,8 @@ pub struct Attributes {
     pub(crate) size_hint: Option<Axes>,
     pub(crate) arithmetic: Arithmetic,
     pub(crate) recursion_depth: Option<u32>,
+    pub(crate) sub_group_size: Option<usize>,
+    pub(crate) aspects: &'static [Aspect],
 }
 
 impl Attributes {
@@ -64,6 +67,8 @@ impl Attributes {
         size_hint: Option<[usize; D]>,
         arithmetic: Arithmetic,
         recursion_depth: Option<usize>,
+        sub_group_size: Option<usize>,
+        aspects: &'static [Aspect],
     ) -> Self {
         const fn checked<const D: usize>(size: Option<[usize; D]>) -> Option<Axes> {
             let Some(size) = size else { return None };
@@ -76,6 +81,8 @@ impl Attributes {
             required_size: checked(required_size),
             size_hint: checked(size_hint),
             arithmetic,
+            sub_group_size,
+            aspects,
             recursion_depth: match recursion_depth {
                 Some(depth @ 1..=0x10_0000) => Some(depth as u32),
                 Some(_) => panic!("`recursion_depth` must be from 1 to 1048576"),
@@ -92,15 +99,24 @@ pub(crate) trait Body: 'static {
     const GROUPED: bool;
     /// A hash of the layout of everything that the arguments hold or point to.
     const LAYOUT: u64;
+    /// Whether any argument is a reduction.
+    const REDUCES: bool = size_of::<Self::Partial>() > 0;
     type Packed: Copy;
+    /// Room for a reducer for each element of each reduction.
+    type Partial;
 
     fn attributes() -> &'static Attributes;
 
     /// # Safety
     ///
     /// `arguments` were packed for the launch that `item` belongs to, which is running, and no
-    /// other call is made for the same work-item.
-    unsafe fn run(arguments: &Self::Packed, item: &WorkItem<'_>);
+    /// other call is made for the same work-item. `partial` has been started, and is the caller's.
+    unsafe fn run(arguments: &Self::Packed, partial: *mut Self::Partial, item: &WorkItem<'_>);
+
+    /// # Safety
+    ///
+    /// As for [`Step::apply`], for each reduction.
+    unsafe fn step(arguments: &Self::Packed, partial: *mut Self::Partial, step: &mut impl Step);
 }
 
 /// What a launch passes to a kernel. Over-aligned arguments are copied out before use.
@@ -108,19 +124,6 @@ pub(crate) trait Body: 'static {
 pub(crate) struct Block<Packed> {
     pub(crate) header: Header,
     pub(crate) arguments: Packed,
-}
-
-/// Runs the work-items of a plain range with these ranks, noting the rank of one that panics.
-pub(crate) type RunRange = unsafe fn(*const u8, ops::Range<usize>, &Cell<usize>);
-/// Runs one work-item of a group.
-pub(crate) type RunItem = unsafe fn(*const u8, &WorkItem<'_>);
-
-/// A kernel as a function on the host. Each takes the argument block first.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum PlainForm {
-    /// The kernel cannot see its groups, so the range may be divided in any way.
-    Range(RunRange),
-    Groups(RunItem),
 }
 
 /// All that the runtime needs to know about a kernel.
@@ -132,6 +135,7 @@ pub struct Descriptor {
     pub(crate) dimensions: usize,
     pub(crate) block_size: usize,
     pub(crate) plain_form: PlainForm,
+    pub(crate) reductions: Option<&'static PlainReductions>,
     /// Never called: taking its address makes rustc emit it for the device compiler.
     _describe: fn(),
 }
@@ -144,10 +148,11 @@ impl Descriptor {
             attributes: K::attributes(),
             dimensions: K::DIMENSIONS,
             block_size: size_of::<Block<K::Packed>>(),
-            plain_form: if const { K::GROUPED } {
-                PlainForm::Groups(run_item::<K>)
+            plain_form: PlainForm::of::<K>(),
+            reductions: if const { K::REDUCES } {
+                Some(const { &PlainReductions::of::<K>() })
             } else {
-                PlainForm::Range(run_range::<K>)
+                None
             },
             _describe: sycl_describe_kernel::<K>,
         }
@@ -205,85 +210,4 @@ fn sycl_describe_kernel<K: Body>() {
         *arithmetic as u8,
         recursion_depth.unwrap_or(0),
     );
-}
-
-/// # Safety
-///
-/// It runs in an image, once for each work-item, on a block packed for this kernel and launch.
-unsafe fn enter_on_device<K: Body>(block: *const u8) {
-    // SAFETY: every block starts with a header.
-    let header = unsafe { &*block.cast::<Header>() };
-    let hardware = |read: fn(u32) -> u32, unused: usize| {
-        per_axis(|a| if a < K::DIMENSIONS { read(a as u32) as usize } else { unused })
-    };
-    let local_id = hardware(sycl_intrinsic_local_id, 0);
-    let local_range = hardware(sycl_intrinsic_local_range, 1);
-    let in_grid = hardware(sycl_intrinsic_group_id, 0);
-    let first_group = header.launch.first_group;
-    let group_id = per_axis(|a| if a < K::DIMENSIONS { first_group[a] + in_grid[a] } else { 0 });
-    let position = per_axis(|a| group_id[a] * local_range[a] + local_id[a]);
-    let is_padding = |a: usize| a < K::DIMENSIONS && position[a] >= header.range[a];
-    if !K::GROUPED && (is_padding(0) || is_padding(1) || is_padding(2)) {
-        return;
-    }
-    let item = WorkItem {
-        form: Form::Image,
-        dimensions: K::DIMENSIONS,
-        header,
-        position,
-        local_id,
-        local_range,
-        group_id,
-        local_memory: sycl_intrinsic_local_memory(),
-        group: None,
-    };
-    // SAFETY: the caller's promise.
-    unsafe { K::run(&{ (*block.cast::<Block<K::Packed>>()).arguments }, &item) }
-}
-
-/// # Safety
-///
-/// `block` was packed for this kernel and a running launch, whose `ranks` nobody else runs.
-unsafe fn run_range<K: Body>(block: *const u8, ranks: ops::Range<usize>, blame: &Cell<usize>) {
-    /// Publishes the rank when the loop is left, so that the loop itself stores nothing.
-    struct Cursor<'a>(usize, &'a Cell<usize>);
-    impl Drop for Cursor<'_> {
-        #[inline]
-        fn drop(&mut self) {
-            self.1.set(self.0);
-        }
-    }
-    // SAFETY: the caller's promise.
-    let Block { header, arguments } = unsafe { block.cast::<Block<K::Packed>>().read() };
-    let mut cursor = Cursor(ranks.start, blame);
-    let [mut first, mut y, mut z] = delinearize(ranks.start, header.range);
-    while cursor.0 < ranks.end {
-        for x in first..first + (header.range[0] - first).min(ranks.end - cursor.0) {
-            let item = WorkItem {
-                form: Form::Plain,
-                dimensions: K::DIMENSIONS,
-                header: &header,
-                position: [x, y, z],
-                local_id: [0; 3],
-                local_range: [1; 3],
-                group_id: [0; 3],
-                local_memory: ptr::null_mut(),
-                group: None,
-            };
-            // SAFETY: the caller's promise; each rank is visited once.
-            unsafe { K::run(&arguments, &item) };
-            cursor.0 += 1;
-        }
-        (first, y, z) = if y + 1 < header.range[1] { (0, y + 1, z) } else { (0, 0, z + 1) };
-    }
-}
-
-/// # Safety
-///
-/// As for [`Body::run`], with `block` holding the arguments.
-unsafe fn run_item<K: Body>(block: *const u8, item: &WorkItem<'_>) {
-    // Constants in place of what the caller set, so that the optimiser can use them.
-    let item = WorkItem { form: Form::Plain, dimensions: K::DIMENSIONS, ..*item };
-    // SAFETY: the caller's promise.
-    unsafe { K::run(&{ (*block.cast::<Block<K::Packed>>()).arguments }, &item) }
 }

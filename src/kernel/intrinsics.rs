@@ -1,29 +1,126 @@
 //! The functions that the device compiler recognises by name and gives a device's body.
 //!
 //! They are neither generic nor inline, so they reach it as declarations. The bodies here serve the
-//! plain form, which calls only the group functions.
+//! plain form.
 
+use std::cell::Cell;
+use std::io::{self, Write};
 use std::panic::Location;
+use std::ptr;
+use std::sync::atomic::{self, Ordering};
+
+use super::work_item::WorkItem;
+
+pub(crate) type Site = &'static Location<'static>;
 
 /// What the plain form needs from whoever runs its work-group.
 pub(crate) trait GroupRunner {
     /// Returns once every work-item of the group has arrived from `site`.
-    fn barrier(&self, site: &'static Location<'static>);
+    fn barrier(&self, site: Site);
+    /// Returns once every work-item of the sub-group has arrived from `site`, with each one's `word`.
+    fn meet(&self, word: u32, site: Site) -> &[Cell<u32>];
     /// Lets other work-items run, and ends this one if the launch has failed.
     fn spin_wait(&self);
+    fn sub_group_size(&self) -> u32;
+    /// As [`sycl_intrinsic_scratch`], for the most sub-groups that any group can have.
+    fn scratch(&self, slot_bytes: usize) -> *mut u8;
 }
 
-/// The runner of a work-item's group. Images have none.
-pub(crate) type Group<'item> = Option<&'item &'item dyn GroupRunner>;
+thread_local! {
+    /// The work-item of a group whose own code this thread is running, or null.
+    static RUNNING: Cell<*const ()> = const { Cell::new(ptr::null()) };
+}
 
+/// Sets [`RUNNING`] when it is dropped, however that comes about.
+struct Restore(*const ());
+
+impl Drop for Restore {
+    fn drop(&mut self) {
+        RUNNING.set(self.0);
+    }
+}
+
+/// Runs `body` as `item`, which the functions here then act for.
+pub(crate) fn run_as(item: &WorkItem<'_>, body: impl FnOnce()) {
+    RUNNING.set(ptr::from_ref(item).cast());
+    let _restore = Restore(ptr::null());
+    body();
+}
+
+/// Other work-items may run on this thread meanwhile.
+fn with_runner<R>(call: impl FnOnce(&dyn GroupRunner) -> R) -> R {
+    let running = Restore(RUNNING.replace(ptr::null()));
+    // SAFETY: it is null, or an item that `run_as` is borrowing further up this stack.
+    let item = unsafe { running.0.cast::<WorkItem<'_>>().as_ref() };
+    call(item.and_then(|item| item.runner).expect("a group was used after its work-item ended"))
+}
+
+/// Where the address of the running [`WorkItem`] is kept. It holds null outside a work-group.
 #[inline(never)]
-pub(crate) fn sycl_intrinsic_barrier(group: Group<'_>, site: &'static Location<'static>) {
-    group.inspect(|runner| runner.barrier(site));
+pub(crate) fn sycl_intrinsic_item_slot() -> *mut *const () {
+    RUNNING.with(Cell::as_ptr)
 }
 
 #[inline(never)]
-pub(crate) fn sycl_intrinsic_spin_wait(group: Group<'_>) {
-    group.inspect(|runner| runner.spin_wait());
+pub(crate) fn sycl_intrinsic_barrier(site: Site) {
+    with_runner(|runner| runner.barrier(site));
+}
+
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_sub_group_barrier(site: Site) {
+    with_runner(|runner| _ = runner.meet(0, site));
+}
+
+/// The `word` of the lane `source`, or some number if there is no such lane.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_shuffle(word: u32, source: u32, site: Site) -> u32 {
+    with_runner(|runner| runner.meet(word, site).get(source as usize).map_or(!word, Cell::get))
+}
+
+/// Each lane's `vote`, which is 0 or 1, as a bit.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_ballot(vote: u32, site: Site) -> u64 {
+    with_runner(|runner| {
+        runner.meet(vote, site).iter().rev().fold(0, |bits, vote| bits << 1 | u64::from(vote.get()))
+    })
+}
+
+/// A power of two from 4 to 64.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_sub_group_size() -> u32 {
+    with_runner(|runner| runner.sub_group_size())
+}
+
+/// Initialised memory that the group shares, aligned as local memory is, with a slot for each of its
+/// sub-groups. `slot_bytes` is a constant.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_scratch(slot_bytes: usize) -> *mut u8 {
+    with_runner(|runner| runner.scratch(slot_bytes))
+}
+
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_spin_wait() {
+    with_runner(|runner| runner.spin_wait());
+}
+
+/// A sequentially consistent fence among a work-group.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_group_fence() {
+    atomic::fence(Ordering::SeqCst);
+}
+
+/// Gives all of a kernel's atomics and fences the system's scope, which the host's have anyway.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_system_scope() {
+    atomic::compiler_fence(Ordering::SeqCst);
+}
+
+/// Adds `text` to the launch's output, in one piece.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_print(text: &[u8]) {
+    let mut output = io::stdout().lock();
+    // A closed output is no reason to fail a launch.
+    let _ = output.write_all(text).and_then(|()| output.flush());
 }
 
 macro_rules! image_only {
@@ -65,6 +162,8 @@ image_only! {
     fn sycl_intrinsic_group_id(axis: u32) -> u32;
     /// The start of the group's local memory.
     fn sycl_intrinsic_local_memory() -> *mut u8;
+    /// Where a work-item of a reducing kernel notes which grid it is on, for a panic to report.
+    fn sycl_intrinsic_grid_slot() -> *mut u32;
     /// Returns `start`, and promises that the launch writes nothing that is derived from it.
     fn sycl_intrinsic_read_only(start: *mut u8) -> *mut u8;
     /// A plain load that gives some value, rather than undefined behaviour, in a race.

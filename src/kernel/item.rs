@@ -3,8 +3,10 @@
 use std::panic::Location;
 use std::{fmt, ops};
 
-use super::intrinsics::{Group, sycl_intrinsic_barrier, sycl_intrinsic_spin_wait};
-use super::work_item::WorkItem;
+use super::group::{Group, SubGroup};
+use super::intrinsics::{sycl_intrinsic_barrier, sycl_intrinsic_spin_wait};
+use super::word::Form;
+use super::work_item::{InWorkItem, WorkItem};
 use crate::value::axes::{from_axes, linearize, per_axis, to_axes};
 use crate::value::range::{Id, NdRange, Range};
 
@@ -61,12 +63,13 @@ pub struct NdItem<'item, const D: usize = 1> {
     global_range: Range<D>,
     local_range: Range<D>,
     group_range: Range<D>,
-    group: Group<'item>,
+    pub(super) form: Form,
+    _item: InWorkItem<'item>,
 }
 
 impl<'item, const D: usize> NdItem<'item, D> {
     #[inline]
-    pub(crate) fn of(item: &WorkItem<'item>) -> Self {
+    pub(crate) fn of(item: &WorkItem<'_>) -> Self {
         Self {
             global_id: Id(from_axes(item.position)),
             local_id: Id(from_axes(item.local_id)),
@@ -74,7 +77,8 @@ impl<'item, const D: usize> NdItem<'item, D> {
             global_range: Range(from_axes(item.header.range)),
             local_range: Range(from_axes(item.local_range)),
             group_range: Range(from_axes(item.header.group_range)),
-            group: item.group,
+            form: item.form,
+            _item: InWorkItem::default(),
         }
     }
 
@@ -138,6 +142,18 @@ impl<'item, const D: usize> NdItem<'item, D> {
         NdRange::new(self.global_range, self.local_range)
     }
 
+    /// This work-item's group, for the [group algorithms](crate::group).
+    #[inline]
+    pub fn group(self) -> Group<'item, D> {
+        Group(self)
+    }
+
+    /// This work-item's sub-group, for the [group algorithms](crate::group).
+    #[inline]
+    pub fn sub_group(self) -> SubGroup<'item> {
+        SubGroup::within(self.group())
+    }
+
     /// Waits for the whole group, and makes its earlier writes to local and global memory visible.
     ///
     /// Every work-item of the group must make the same call. The CPU device fails a launch in
@@ -145,7 +161,7 @@ impl<'item, const D: usize> NdItem<'item, D> {
     #[inline]
     #[track_caller]
     pub fn barrier(self) {
-        sycl_intrinsic_barrier(self.group, Location::caller());
+        sycl_intrinsic_barrier(Location::caller());
     }
 
     /// Call this in a loop that waits for another work-item.
@@ -154,7 +170,7 @@ impl<'item, const D: usize> NdItem<'item, D> {
     /// Wait only for this group or for one that has started: no device runs all groups at once.
     #[inline]
     pub fn spin_wait(self) {
-        sycl_intrinsic_spin_wait(self.group);
+        sycl_intrinsic_spin_wait();
     }
 }
 

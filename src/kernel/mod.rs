@@ -5,11 +5,20 @@
 
 pub(crate) mod atomic;
 pub(crate) mod entry;
+pub mod group;
+mod image_form;
 pub(crate) mod intrinsics;
 pub(crate) mod item;
 pub mod math;
+pub(crate) mod operator;
+pub(crate) mod ordering;
+pub(crate) mod plain_form;
+pub(crate) mod pointer;
+pub(crate) mod print;
+pub(crate) mod reducer;
 pub(crate) mod shared;
 pub(crate) mod strided;
+pub(crate) mod this_item;
 pub(crate) mod tile;
 pub(crate) mod view;
 pub(crate) mod word;

@@ -1,11 +1,11 @@
 //! Memory that many work-items read and write at once.
 
 use std::cell::Cell;
-use std::fmt;
 use std::marker::PhantomData;
+use std::{fmt, ops};
 
 use super::atomic::{AtomicElement, AtomicRef};
-use super::strided::{Strided, check_bounds};
+use super::strided::{Strided, check_bounds, units};
 use super::word::Form;
 use crate::data::Pod;
 use crate::value::axes::to_axes;
@@ -124,6 +124,18 @@ impl<'item, T: Pod, const D: usize> Shared<'item, T, D> {
         let first = self.elements.element(id);
         check_bounds(id.0[D - 1].saturating_add(N.saturating_sub(1)), self.range().0[D - 1]);
         first.cast()
+    }
+}
+
+impl<T: Pod> Shared<'_, T> {
+    /// The elements in `bounds`, indexed from zero.
+    #[inline]
+    #[must_use]
+    #[track_caller]
+    pub fn slice(self, bounds: ops::Range<usize>) -> Self {
+        let first = self.elements.first().wrapping_add(bounds.start);
+        let extent = [units(self.len())[bounds].len(), 1, 1];
+        Self { elements: Strided::new(first, extent, extent), ..self }
     }
 }
 

@@ -11,10 +11,20 @@ use crate::value::range::{Id, Range};
 #[inline]
 #[track_caller]
 pub(crate) fn check_bounds(index: usize, extent: usize) {
+    units(extent)[index]
+}
+
+/// Panics as slicing does, blaming the caller, unless `count <= room`.
+#[inline]
+#[track_caller]
+pub(crate) fn check_room(count: usize, room: usize) {
+    let _ = &units(room)[..count];
+}
+
+#[inline]
+pub(crate) fn units(count: usize) -> &'static [()] {
     // SAFETY: any number of `()` can be read from any aligned address.
-    let units: &[()] =
-        unsafe { &*std::ptr::slice_from_raw_parts(NonNull::dangling().as_ptr(), extent) };
-    units[index]
+    unsafe { &*std::ptr::slice_from_raw_parts(NonNull::dangling().as_ptr(), count) }
 }
 
 /// A raw `D`-dimensional box. Its rows are contiguous.

@@ -88,6 +88,13 @@ impl<'item, T: Pod, const A: usize, const B: usize, const C: usize> Tile<'item, 
     }
 }
 
+impl<'item, T: Pod, const N: usize> From<Tile<'item, T, N>> for Shared<'item, T> {
+    #[inline]
+    fn from(tile: Tile<'item, T, N>) -> Self {
+        tile.as_shared()
+    }
+}
+
 impl<T, const A: usize, const B: usize, const C: usize> fmt::Debug for Tile<'_, T, A, B, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tile").field("shape", &[A, B, C]).finish_non_exhaustive()

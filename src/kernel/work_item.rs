@@ -1,9 +1,11 @@
 //! Everything that is known about a running work-item, from which its item and arguments are made.
 
 use std::fmt;
+use std::marker::PhantomData;
+use std::ptr;
 
 use super::abi::LaunchHeader;
-use super::intrinsics::Group;
+use super::intrinsics::GroupRunner;
 use super::word::Form;
 use crate::value::axes::{Axes, linearize, per_axis};
 
@@ -19,7 +21,33 @@ pub(crate) struct Header {
     pub(crate) offset: Axes,
     pub(crate) range: Axes,
     pub(crate) group_range: Axes,
+    pub(crate) reduction: ReductionHeader,
 }
+
+impl Header {
+    pub(crate) const EMPTY: Self = Self {
+        launch: LaunchHeader::EMPTY,
+        offset: [0; 3],
+        range: [0; 3],
+        group_range: [0; 3],
+        reduction: ReductionHeader { workspace: ptr::null_mut(), grid: [0; 3], counter: 0 },
+    };
+}
+
+/// What an image needs if its kernel reduces.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct ReductionHeader {
+    /// Device memory that only this launch is using: two 32-bit counters, and then the rows.
+    pub(crate) workspace: *mut u8,
+    /// The groups that the hardware runs. They go over the launch's groups, one such grid at a time.
+    pub(crate) grid: [u32; 3],
+    /// Which counter is this launch's, and zero. It zeroes the other for the next launch.
+    pub(crate) counter: u32,
+}
+
+/// Ties a value to a work-item, and so to its thread.
+pub(crate) type InWorkItem<'item> = PhantomData<&'item *const ()>;
 
 /// One work-item's coordinates and surroundings, in axis order.
 pub struct WorkItem<'item> {
@@ -32,7 +60,8 @@ pub struct WorkItem<'item> {
     pub(crate) local_range: Axes,
     pub(crate) group_id: Axes,
     pub(crate) local_memory: *mut u8,
-    pub(crate) group: Group<'item>,
+    /// Only the plain form has one, and only in a work-group.
+    pub(crate) runner: Option<&'item dyn GroupRunner>,
 }
 
 impl WorkItem<'_> {

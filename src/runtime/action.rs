@@ -1,27 +1,94 @@
 //! A validated command that is ready to be scheduled.
 
-use super::binder::{Binder, check_last_is_apart};
+use tracing::Span as TraceSpan;
+
+use super::area::{Area, Mode, Need, Needs, check_last_is_apart};
+use super::binder::Binder;
 use super::discovery::DeviceRecord;
+use super::host_task::Body;
 use super::program;
 use super::shape::Shape;
-use super::storage::{Area, Mode, Need, Needs, Place};
-use crate::backend::{ArgumentBlock, Launch, Operation, Pattern, Span};
-use crate::kernel::abi::LaunchHeader;
+use super::specializations::Specializations;
+use super::storage::Place;
+use crate::backend::{
+    Address, ArgumentBlock, Hint, Launch, MAX_REDUCTION_BYTES, Operation, Pattern, Span,
+};
 use crate::kernel::entry::Descriptor;
 use crate::kernel::work_item::Header;
 use crate::value::axes::per_axis;
 use crate::value::error::{Result, error};
+use crate::value::properties::UsmKind;
 use crate::value::rect::Rect;
 
-/// What a device is to do, and every element that it touches.
+/// What a device or a host task is to do, and every element that it touches.
 pub(crate) struct Action {
     pub(super) operation: Operation,
+    pub(super) task: Option<Body>,
     pub(super) needs: Needs,
+    /// What a trace calls it.
+    pub(super) name: &'static str,
+    /// It lasts from submission until the command is seen to be complete.
+    pub(super) span: TraceSpan,
+}
+
+/// The needs of a host task, as its arguments declare them.
+pub struct TaskNeeds {
+    pub(crate) device: &'static DeviceRecord,
+    needs: Needs,
+}
+
+impl TaskNeeds {
+    pub(crate) fn new(device: &'static DeviceRecord) -> Self {
+        Self { device, needs: Needs::new() }
+    }
+
+    pub(crate) fn add(&mut self, area: &Area, mode: Mode, place: Place) -> Result<Address> {
+        self.needs.push(Need { area: area.clone(), mode, place });
+        check_last_is_apart(&self.needs)?;
+        area.storage.address(place)
+    }
+}
+
+impl std::fmt::Debug for TaskNeeds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("TaskNeeds").finish_non_exhaustive()
+    }
 }
 
 impl Action {
+    #[inline]
+    fn new(name: &'static str, operation: Operation, needs: Needs) -> Self {
+        Self { operation, task: None, needs, name, span: TraceSpan::none() }
+    }
+
     pub(crate) fn nothing() -> Self {
-        Self { operation: Operation::Nothing, needs: Needs::new() }
+        Self::new("nothing", Operation::Nothing, Needs::new())
+    }
+
+    pub(crate) fn host_task(needs: TaskNeeds, body: Body) -> Self {
+        Self { task: Some(body), ..Self::new("host_task", Operation::Nothing, needs.needs) }
+    }
+
+    pub(crate) fn update_host(area: &Area) -> Self {
+        let need = Need { area: area.clone(), mode: Mode::Read, place: Place::Host };
+        Self::new("update_host", Operation::Nothing, Needs::from_iter([need]))
+    }
+
+    /// The runtime prefetches by itself whatever is not in a shared allocation, and takes no advice.
+    pub(crate) fn hint(device: &'static DeviceRecord, area: &Area, hint: Hint) -> Result<Self> {
+        let is_shared = area.storage.home.is_some_and(|home| home.kind == UsmKind::Shared)
+            && area.storage.place_on(device) == Place::Host;
+        let name = match hint {
+            Hint::Prefetch => "prefetch",
+            Hint::Advice(_) if is_shared => "mem_advise",
+            Hint::Advice(_) => {
+                return Ok(Self::new("mem_advise", Operation::Nothing, Needs::new()));
+            }
+        };
+        let about = span(area, device)?;
+        let operation =
+            if is_shared { Operation::Hint { about, hint } } else { Operation::Nothing };
+        Ok(Self::new(name, operation, Needs::from_iter([need(area.clone(), Mode::Read, device)])))
     }
 
     /// The one launch that every kernel goes through. `pack` packs `kernel`'s arguments.
@@ -29,6 +96,7 @@ impl Action {
         device: &'static DeviceRecord,
         kernel: &Descriptor,
         shape: &Shape,
+        specializations: &Specializations,
         pack: &dyn Fn(&mut Binder<'_>) -> ArgumentBlock,
     ) -> Result<Self> {
         let limit = device.properties.max_parameter_size;
@@ -44,21 +112,29 @@ impl Action {
         let loaded = program::load(device, kernel)?;
         let group_size = shape.group_size(kernel.attributes, loaded.max_group_size, device)?;
 
-        let mut binder = Binder::new(Place::of(device), shape);
+        let mut binder = Binder::new(device, shape, specializations);
         let mut block = pack(&mut binder);
-        let local_bytes = binder.local_bytes();
-        let needs = binder.finish()?;
-        program::check_local_memory(device, local_bytes)?;
-        if shape.ids.is_empty() {
-            return Ok(Self { operation: Operation::Nothing, needs });
+        let (local_bytes, reduction_bytes) = (binder.local_bytes(), binder.reduction_bytes);
+        let (needs, name) = (binder.finish()?, kernel.attributes.source.name);
+        let local_bytes = loaded.check_local_memory(device, local_bytes)?;
+        if reduction_bytes > MAX_REDUCTION_BYTES {
+            return Err(error!(
+                KernelArgument,
+                "the reductions of kernel `{name}` take {reduction_bytes} bytes, and the limit is \
+                 {MAX_REDUCTION_BYTES}; use atomics for so many elements"
+            ));
+        }
+        // A reduction writes its initial value even if there are no work-items.
+        if shape.ids.is_empty() && kernel.reductions.is_none() {
+            return Ok(Self::new(name, Operation::Nothing, needs));
         }
 
-        let range = shape.ids.extent();
+        let range = if shape.ids.is_empty() { [0; 3] } else { shape.ids.extent() };
         *block.header_mut() = Header {
-            launch: LaunchHeader::EMPTY,
             offset: shape.ids.start,
             range,
             group_range: per_axis(|a| range[a].div_ceil(group_size[a])),
+            ..Header::EMPTY
         };
         let launch = Launch {
             kernel: *kernel,
@@ -66,17 +142,17 @@ impl Action {
             max_group_size: loaded.max_group_size,
             block,
             group_size,
+            sub_group_size: program::sub_group_size(device, kernel),
             local_bytes,
+            reduction_bytes,
+            prints: loaded.prints,
         };
-        Ok(Self { operation: Operation::Launch(launch), needs })
+        Ok(Self::new(name, Operation::Launch(launch), needs))
     }
 
     pub(crate) fn fill(device: &'static DeviceRecord, to: &Area, pattern: Pattern) -> Result<Self> {
-        let operation = Operation::Fill { to: span(to, device)?, pattern };
-        Ok(Self {
-            operation,
-            needs: Needs::from_iter([Need { area: to.clone(), mode: Mode::Discard }]),
-        })
+        let needs = Needs::from_iter([need(to.clone(), Mode::Discard, device)]);
+        Ok(Self::new("fill", Operation::Fill { to: span(to, device)?, pattern }, needs))
     }
 
     pub(crate) fn copy(device: &'static DeviceRecord, from: &Area, to: &Area) -> Result<Self> {
@@ -87,25 +163,30 @@ impl Action {
                 "cannot copy {count} elements to a window of {room}; slice the source to fit"
             ));
         }
-        let mut needs = Needs::from_iter([Need { area: from.clone(), mode: Mode::Read }]);
+        let mut needs = Needs::from_iter([need(from.clone(), Mode::Read, device)]);
         for rect in first_elements(&to.rect, count) {
-            needs.push(Need { area: Area { rect, ..to.clone() }, mode: Mode::Discard });
+            needs.push(need(to.with_rect(rect), Mode::Discard, device));
             check_last_is_apart(&needs)?;
         }
-        Ok(Self {
-            operation: Operation::Copy { from: span(from, device)?, to: span(to, device)? },
-            needs,
-        })
+        let operation = Operation::Copy { from: span(from, device)?, to: span(to, device)? };
+        Ok(Self::new("copy", operation, needs))
     }
 }
 
+fn need(area: Area, mode: Mode, device: &'static DeviceRecord) -> Need {
+    Need { place: area.storage.place_on(device), area, mode }
+}
+
 fn span(area: &Area, device: &'static DeviceRecord) -> Result<Span> {
-    let storage = &area.storage;
+    let (storage, array) = (&area.storage, area.array());
+    let place = storage.place_on(device);
     Ok(Span {
-        base: storage.address(Place::of(device))?,
-        outer: storage.extent,
+        base: storage.address(place)?.plus(array.offset),
+        outer: array.extent,
         rect: area.rect,
-        element_size: storage.element_size(),
+        element_size: array.element_size,
+        is_pinned: place == Place::Host
+            && storage.home.is_some_and(|home| home.kind == UsmKind::Host),
     })
 }
 

@@ -2,8 +2,10 @@
 
 use std::{fmt, ptr};
 
+use super::area::{Area, Mode, Need, Needs, check_last_is_apart};
+use super::discovery::DeviceRecord;
 use super::shape::Shape;
-use super::storage::{Area, Mode, Need, Needs, Place};
+use super::specializations::Specializations;
 use crate::backend::Address;
 use crate::kernel::strided::Strided;
 use crate::kernel::work_item::LOCAL_MEMORY_ALIGNMENT;
@@ -44,20 +46,37 @@ impl LocalOffset {
 /// What arguments are packed with. It keeps the first error, so that packing itself cannot fail.
 pub struct Binder<'a> {
     /// `None` if it only measures local memory.
-    launch: Option<(Place, &'a Shape)>,
+    launch: Option<(&'static DeviceRecord, &'a Shape)>,
+    pub(crate) specializations: Option<&'a Specializations>,
     needs: Needs,
     local_bytes: usize,
+    pub(super) reduction_bytes: usize,
     error: Option<Error>,
 }
 
 impl<'a> Binder<'a> {
     /// `shape` has been validated.
-    pub(super) fn new(place: Place, shape: &'a Shape) -> Self {
-        Self { launch: Some((place, shape)), ..Self::measuring() }
+    pub(super) fn new(
+        device: &'static DeviceRecord,
+        shape: &'a Shape,
+        specializations: &'a Specializations,
+    ) -> Self {
+        Self {
+            launch: Some((device, shape)),
+            specializations: Some(specializations),
+            ..Self::measuring()
+        }
     }
 
     pub(crate) fn measuring() -> Self {
-        Self { launch: None, needs: Needs::new(), local_bytes: 0, error: None }
+        Self {
+            launch: None,
+            specializations: None,
+            needs: Needs::new(),
+            local_bytes: 0,
+            reduction_bytes: 0,
+            error: None,
+        }
     }
 
     pub(crate) fn local_bytes(&self) -> usize {
@@ -70,7 +89,7 @@ impl<'a> Binder<'a> {
         area: &Area,
         mode: Mode,
     ) -> Strided<T, D> {
-        area.at(self.bind(area, mode, None).unwrap_or(Address(ptr::null_mut())))
+        self.bind(area, |shape| Ok(unless_empty(shape, area, (area.rect, mode))))
     }
 
     /// Binds an argument that gives each work-item or group a part of `area`.
@@ -80,24 +99,55 @@ impl<'a> Binder<'a> {
         mode: Mode,
         division: Division,
     ) -> Strided<T, D> {
-        area.at(self.bind(area, mode, Some(division)).unwrap_or(Address(ptr::null_mut())))
+        self.bind(area, |shape| {
+            Ok(unless_empty(shape, area, (reach(area, division, shape)?, mode)))
+        })
     }
 
-    fn bind(&mut self, area: &Area, mode: Mode, division: Option<Division>) -> Option<Address> {
-        let (place, shape) = self.launch.filter(|_| self.error.is_none())?;
-        let mut bind = || {
-            let rect = match division {
-                Some(division) => reach(area, division, shape)?,
-                None => area.rect,
-            };
-            // A launch of nothing changes nothing, but it still waits for what it would have used.
-            let (rect, mode) =
-                if shape.ids.is_empty() { (area.rect, Mode::Read) } else { (rect, mode) };
-            self.needs.push(Need { area: Area { storage: area.storage.clone(), rect }, mode });
+    /// Binds the results of a reduction of `count` elements, whose part takes `bytes` a group.
+    pub(crate) fn bind_reduction<T>(
+        &mut self,
+        area: &Area,
+        mode: Mode,
+        count: usize,
+        bytes: usize,
+    ) -> *mut T {
+        self.reduction_bytes = self.reduction_bytes.saturating_add(bytes);
+        let usage = |_: &Shape| match area.rect.volume() {
+            given if given == count => Ok((area.rect, mode)),
+            given => Err(error!(
+                Invalid,
+                "a reduction of {count} was given {given} elements for its result; `slice` the \
+                 buffer, or use `array_reduction` of that length"
+            )),
+        };
+        self.bind::<T, 1>(area, usage).first()
+    }
+
+    /// `usage` says which of its elements the launch uses, and how.
+    #[inline]
+    fn bind<T, const D: usize>(
+        &mut self,
+        area: &Area,
+        usage: impl Fn(&Shape) -> Result<(Rect, Mode)>,
+    ) -> Strided<T, D> {
+        area.at(self.add_need(area, &usage).unwrap_or(Address(ptr::null_mut())))
+    }
+
+    fn add_need(
+        &mut self,
+        area: &Area,
+        usage: &dyn Fn(&Shape) -> Result<(Rect, Mode)>,
+    ) -> Option<Address> {
+        let (device, shape) = self.launch.filter(|_| self.error.is_none())?;
+        let mut add = || {
+            area.storage.check_reach(device)?;
+            let ((rect, mode), place) = (usage(shape)?, area.storage.place_on(device));
+            self.needs.push(Need { area: area.with_rect(rect), mode, place });
             check_last_is_apart(&self.needs)?;
             area.storage.address(place)
         };
-        bind().map_err(|error| self.error = Some(error)).ok()
+        add().map_err(|error| self.error = Some(error)).ok()
     }
 
     pub(crate) fn reserve_local<T>(&mut self, count: usize) -> LocalOffset {
@@ -132,6 +182,11 @@ impl fmt::Debug for Binder<'_> {
     }
 }
 
+/// A launch of nothing changes nothing, but it still waits for what it would have used.
+fn unless_empty(shape: &Shape, area: &Area, usage: (Rect, Mode)) -> (Rect, Mode) {
+    if shape.ids.is_empty() { (area.rect, Mode::Read) } else { usage }
+}
+
 fn needs_groups(what: &str) -> Error {
     error!(
         KernelArgument,
@@ -142,7 +197,7 @@ fn needs_groups(what: &str) -> Error {
 
 /// The part of `area` that the launch's work-items are given, if each is given one.
 fn reach(area: &Area, division: Division, shape: &Shape) -> Result<Rect> {
-    let (dimensions, extent) = (area.storage.dimensions, area.rect.extent());
+    let (dimensions, extent) = (area.array().dimensions, area.rect.extent());
     let written = |axes: Axes| as_written(axes, dimensions);
     let (accessor, owners, tile) = match division {
         Division::Each | Division::Padded => ("each_mut", "work-items", [1; 3]),
@@ -185,21 +240,4 @@ fn reach(area: &Area, division: Division, shape: &Shape) -> Result<Rect> {
     }
     let scale = |ids: Axes| per_axis(|a| ids[a].saturating_mul(tile[a]));
     Ok(area.rect.clip(&Rect { start: scale(ids.start), end: scale(ids.end) }))
-}
-
-/// Refuses the last need if it overlaps an earlier one and either writes.
-pub(super) fn check_last_is_apart(needs: &[Need]) -> Result<()> {
-    let [earlier @ .., last] = needs else { return Ok(()) };
-    for other in earlier.iter().filter(|other| other.area.storage.id == last.area.storage.id) {
-        let both_read = other.mode == Mode::Read && last.mode == Mode::Read;
-        if let Some(common) = other.area.rect.intersection(&last.area.rect).filter(|_| !both_read) {
-            return Err(error!(
-                Invalid,
-                "two arguments overlap in the elements {:?} of one buffer, and one of them writes; \
-                 use windows that are apart, a second buffer, or one `read_write()` for both",
-                common.as_written(last.area.storage.dimensions)
-            ));
-        }
-    }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::thread::ThreadId;
 
 use parking_lot::{Condvar, Mutex};
@@ -10,8 +10,10 @@ use smallvec::SmallVec;
 
 use super::job::Job;
 use super::lane::Lane;
+use super::reporter::Reporter;
 use super::{deadlock, worker};
 use crate::backend::Ticket;
+use crate::value::clock::Times;
 use crate::value::error::{Error, Result};
 
 pub(crate) type Commands = SmallVec<[Arc<Command>; 4]>;
@@ -36,6 +38,11 @@ impl Failure {
         self.is_seen.store(true, Ordering::Relaxed);
         self.error.clone()
     }
+
+    /// As `report`, for only one of those who ask.
+    pub(super) fn report_if_unseen(&self) -> Option<Error> {
+        (!self.is_seen.swap(true, Ordering::Relaxed)).then(|| self.error.clone())
+    }
 }
 
 impl Drop for Failure {
@@ -46,12 +53,39 @@ impl Drop for Failure {
     }
 }
 
+/// The user's code that a pending command ends with.
+#[derive(Clone, Copy)]
+pub(super) enum Holder {
+    Guard(ThreadId),
+    /// It has a thread once it is running.
+    Task(Option<ThreadId>),
+}
+
+impl Holder {
+    pub(super) fn thread(self) -> Option<ThreadId> {
+        match self {
+            Self::Guard(thread) => Some(thread),
+            Self::Task(thread) => thread,
+        }
+    }
+}
+
+/// What only some queues' commands have.
+pub(crate) struct Origin {
+    /// When it was submitted, if its queue is profiling.
+    pub(crate) submitted: Option<u64>,
+    /// Whether its own queue has a handler.
+    pub(crate) is_handled: bool,
+    /// Those with a handler, among its queue's and those of the events that it was told to wait for.
+    pub(crate) reporters: Vec<Weak<Reporter>>,
+}
+
 #[derive(Clone)]
 pub(super) enum Phase {
-    /// Not started. `holder` is the thread whose host guard this command stands for.
+    /// Not on a device's stream.
     Pending {
         after: Arc<[Arc<Command>]>,
-        holder: Option<ThreadId>,
+        holder: Option<Holder>,
     },
     /// On a device's stream, where it will finish without the host's help.
     Issued(Arc<Lane>, Ticket),
@@ -67,7 +101,7 @@ impl Phase {
     }
 }
 
-/// A launch, copy, fill, transfer or host guard.
+/// A launch, copy, fill, transfer, host task or host guard.
 ///
 /// It completes only after everything it depends on has, so waiting for the last writer of an element
 /// covers all that came before.
@@ -79,6 +113,8 @@ pub(crate) struct Command {
     issued: OnceLock<(usize, Ticket)>,
     /// Set as soon as it is known, which may be before completion.
     failure: OnceLock<Arc<Failure>>,
+    pub(crate) origin: OnceLock<Box<Origin>>,
+    pub(crate) times: OnceLock<Times>,
 }
 
 /// Each command is itself alone.
@@ -102,6 +138,8 @@ impl Command {
             state: Mutex::new(State { phase, blocked: Vec::new() }),
             progressed: Condvar::new(),
             failure: OnceLock::new(),
+            origin: OnceLock::new(),
+            times: OnceLock::new(),
         })
     }
 
@@ -148,6 +186,31 @@ impl Command {
     /// The outcome of a complete command, for handing to the user.
     pub(crate) fn result(&self) -> Result<()> {
         self.failure().map_or(Ok(()), |failure| Err(failure.report()))
+    }
+
+    pub(super) fn note_times(&self, times @ [start, end]: Times, span: &tracing::Span) {
+        self.times.get_or_init(|| times);
+        span.record("start_ns", start).record("end_ns", end);
+    }
+
+    /// Whether it has begun. On a device, that is when all before it on its stream have ended.
+    pub(crate) fn has_started(&self) -> bool {
+        match self.phase() {
+            Phase::Pending { holder, .. } => holder.and_then(Holder::thread).is_some(),
+            Phase::Issued(lane, ticket) => lane.has_started(ticket),
+            Phase::Complete => true,
+        }
+    }
+
+    /// The unfinished commands that it directly waits for.
+    pub(crate) fn wait_list(&self) -> Vec<Arc<Command>> {
+        let all = match self.phase() {
+            Phase::Pending { after, .. } => after.to_vec(),
+            Phase::Issued(lane, ticket) => lane.dependencies_of(ticket),
+            Phase::Complete => Vec::new(),
+        };
+        let mut seen = std::collections::HashSet::new();
+        all.into_iter().filter(|it| !it.is_complete() && seen.insert(Arc::as_ptr(it))).collect()
     }
 
     pub(super) fn advance(&self, phase: Phase) {

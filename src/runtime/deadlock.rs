@@ -1,4 +1,4 @@
-//! Turns a wait that could end only after the waiter dropped its own host guard into an error.
+//! Turns a wait that could end only after the waiter dropped its own host guard, or left its own host task, into an error.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::thread::{self, ThreadId};
 
 use parking_lot::Mutex;
 
-use super::command::{Command, Phase};
+use super::command::{Command, Holder, Phase};
 use crate::value::error::{Result, error};
 
 /// The pending command that each thread is waiting for.
@@ -16,7 +16,7 @@ pub(super) struct Waiting(ThreadId);
 
 /// Notes that this thread is about to wait for `command`, unless that would never end.
 ///
-/// Guards cannot leave their thread, and a command's dependencies never grow, so a cycle can only be
+/// Guards and running tasks cannot leave their thread, and a command's dependencies never grow, so a cycle can only be
 /// closed by a new wait: checking here is enough.
 pub(super) fn begin_wait(command: &Arc<Command>) -> Result<Waiting> {
     let me = thread::current().id();
@@ -25,6 +25,14 @@ pub(super) fn begin_wait(command: &Arc<Command>) -> Result<Waiting> {
     let mut unvisited = vec![command.clone()];
     while let Some(next) = unvisited.pop() {
         let Phase::Pending { after, holder } = next.phase() else { continue };
+        if matches!(holder, Some(Holder::Task(Some(thread))) if thread == me) {
+            return Err(error!(
+                Invalid,
+                "this wait would never end: it depends on the host task that is waiting; pass the \
+                 task its data as arguments, and wait outside it"
+            ));
+        }
+        let holder = holder.and_then(Holder::thread);
         if holder == Some(me) {
             return Err(error!(
                 Invalid,
@@ -40,8 +48,8 @@ pub(super) fn begin_wait(command: &Arc<Command>) -> Result<Waiting> {
     Ok(Waiting(me))
 }
 
-/// Whether `command` cannot start until some thread drops a host guard.
-pub(super) fn is_behind_a_guard(command: &Arc<Command>) -> bool {
+/// Whether `command` cannot end until a host guard is dropped or a host task returns.
+pub(super) fn is_behind_the_user(command: &Arc<Command>) -> bool {
     let mut visited = HashSet::new();
     let mut unvisited = vec![command.clone()];
     while let Some(next) = unvisited.pop() {

@@ -2,7 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
-use std::{fmt, ptr};
+use std::{fmt, ops, ptr};
+
+use parking_lot::Mutex;
 
 use super::environment::Environment;
 use super::images;
@@ -29,6 +31,8 @@ pub(crate) struct DeviceRecord {
     pub(crate) index: usize,
     pub(crate) properties: DeviceProperties,
     pub(crate) driver: &'static dyn Driver,
+    /// For a sub-device, the device that it is part of and which of its compute units.
+    pub(crate) parent: Option<(&'static DeviceRecord, ops::Range<usize>)>,
 }
 
 pub(crate) fn system() -> Result<&'static System> {
@@ -65,7 +69,7 @@ fn discover() -> Result<System> {
             let index = numbered.iter().filter(|&&earlier| earlier == backend).count();
             numbered.push(backend);
             if environment.filter.accepts(backend, mechanism, properties.device_type, index) {
-                let device = DeviceRecord { platform, index, properties, driver };
+                let device = DeviceRecord { platform, index, properties, driver, parent: None };
                 system.devices.push(Box::leak(Box::new(device)));
                 system.platforms.push(platform);
             }
@@ -95,6 +99,22 @@ fn start(
         _ => {}
     }
     Vec::new()
+}
+
+impl DeviceRecord {
+    /// The one sub-device that is these of its compute units, if it can be divided.
+    pub(crate) fn part(&'static self, units: ops::Range<usize>) -> Option<&'static Self> {
+        static PARTS: Mutex<Vec<&'static DeviceRecord>> = Mutex::new(Vec::new());
+        let (mut parts, parent) = (PARTS.lock(), Some((self, units.clone())));
+        parts.iter().copied().find(|part| part.parent == parent).or_else(|| {
+            let compute_units = units.len().try_into().ok();
+            let properties = DeviceProperties { compute_units, ..self.properties.clone() };
+            let driver = self.driver.part(units)?;
+            let part = &*Box::leak(Box::new(Self { properties, driver, parent, ..*self }));
+            parts.push(part);
+            Some(part)
+        })
+    }
 }
 
 impl PlatformRecord {
@@ -127,7 +147,10 @@ identified_by_address!(PlatformRecord, DeviceRecord);
 impl fmt::Display for DeviceRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let backend = self.platform.properties.backend;
-        write!(f, "{} ({backend}:{})", self.properties.name, self.index)
+        match &self.parent {
+            Some((parent, units)) => write!(f, "units {units:?} of {parent}"),
+            None => write!(f, "{} ({backend}:{})", self.properties.name, self.index),
+        }
     }
 }
 

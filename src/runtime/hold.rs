@@ -4,9 +4,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::{mem, thread};
 
-use super::command::{Command, Failure, Phase};
-use super::job::{Dependencies, Job, Work};
-use super::storage::{Area, Mode, Need, Place, Storage};
+use super::area::{Area, Mode, Need};
+use super::command::{Command, Failure, Holder, Phase};
+use super::completion::Completion;
+use super::job::{Dependencies, Job, Mover, Work};
+use super::storage::{Place, Storage};
 use super::worker;
 use crate::value::error::Result;
 
@@ -22,32 +24,30 @@ pub(crate) struct Hold {
 
 impl Hold {
     pub(crate) fn acquire(area: &Area, mode: Mode) -> Result<Self> {
-        let need = Need { area: area.clone(), mode };
+        let need = Need { area: area.clone(), mode, place: Place::Host }.tracked();
         // Waiting before taking a place in line means that a failure leaves no trace, and that the
         // download can usually be done right here.
         let mut earlier = Dependencies::default();
-        area.storage.regions.lock().conflicts(&need, Place::Host, &mut earlier);
+        area.storage.regions.lock().conflicts(&need, &mut earlier);
         earlier.iter().try_for_each(Command::wait)?;
 
         let mut dependencies = Dependencies::default();
         let mut regions = area.storage.regions.lock();
-        if mode != Mode::Discard {
-            regions.bring(area, Place::Host)?;
-        }
-        regions.conflicts(&need, Place::Host, &mut dependencies);
+        regions.bring(&need, Mover::Caller)?;
+        regions.conflicts(&need, &mut dependencies);
         dependencies.inputs.iter().try_for_each(|input| input.result())?;
         if dependencies.iter().next().is_some() {
             worker::start()?;
         }
-        let command = dependencies.pending_command(Some(thread::current().id()));
-        regions.record(&need, Place::Host, &command);
+        let command = dependencies.pending_command(Some(Holder::Guard(thread::current().id())));
+        regions.record(&need, &command);
         drop(regions);
 
         // Only commands that other threads submitted in between are left to wait for.
         let mut hold =
             Self { command, dependencies, _storage: area.storage.clone(), _not_send: PhantomData };
         if let Err(deadlock) = hold.dependencies.iter().try_for_each(Command::wait) {
-            if mode == Mode::Discard {
+            if need.mode == Mode::Discard {
                 // It stands as the writer of elements that it neither fetched nor wrote.
                 hold.command.fail(|| Failure::new(deadlock.clone()));
             }
@@ -56,6 +56,36 @@ impl Hold {
         hold.dependencies.inputs.iter().try_for_each(|input| input.result())?;
         hold.dependencies = Dependencies::default();
         Ok(hold)
+    }
+
+    /// As [`acquire`](Self::acquire), without blocking. It takes no place in line until its turn has
+    /// come, so a future that is dropped, or is not polled, holds nothing up.
+    pub(crate) async fn acquire_async(area: &Area, mode: Mode) -> Result<Self> {
+        let need = Need { area: area.clone(), mode, place: Place::Host }.tracked();
+        loop {
+            let awaited = match Self::try_acquire(&need)? {
+                Ok(hold) => return Ok(hold),
+                Err(awaited) => awaited,
+            };
+            for command in awaited.iter().cloned().collect::<Vec<_>>() {
+                Completion::of(command).await?;
+            }
+            awaited.inputs.iter().try_for_each(|input| input.result())?;
+        }
+    }
+
+    /// The hold, or what is in its way.
+    fn try_acquire(need: &Need) -> Result<Result<Self, Dependencies>> {
+        let (storage, mut dependencies) = (&need.area.storage, Dependencies::default());
+        let mut regions = storage.regions.lock();
+        regions.bring(need, Mover::Worker)?;
+        regions.conflicts(need, &mut dependencies);
+        if dependencies.iter().next().is_some() {
+            return Ok(Err(dependencies));
+        }
+        let command = dependencies.pending_command(Some(Holder::Guard(thread::current().id())));
+        regions.record(need, &command);
+        Ok(Ok(Self { command, dependencies, _storage: storage.clone(), _not_send: PhantomData }))
     }
 }
 

@@ -70,6 +70,10 @@ pub struct Image {
     pub target: &'static str,
     /// The name of its entry point.
     pub symbol: &'static str,
+    /// The local memory that it needs beyond what its arguments ask for.
+    pub local_bytes: usize,
+    /// Whether its launches need an output for text.
+    pub prints: bool,
     /// Or why this target cannot have it.
     pub code: Result<&'static [u8], &'static str>,
 }
@@ -88,12 +92,12 @@ pub(crate) fn program_can_run_on(device: &DeviceRecord) -> bool {
     }
 }
 
-/// The code and the entry point's name of `kernel`'s best image among `targets`.
+/// `kernel`'s best image among `targets`, and its code.
 pub(super) fn find(
     kernel: &Descriptor,
     targets: &[&str],
     device: &DeviceRecord,
-) -> Result<(&'static [u8], &'static str)> {
+) -> Result<(&'static Image, &'static [u8])> {
     let refuse = |why: &str| -> Error {
         let source = &kernel.attributes.source;
         let (name, file, line) = (source.name, source.file, source.line);
@@ -105,7 +109,7 @@ pub(super) fn find(
     let own: Vec<_> = all().filter(|image| image.key == kernel.key).collect();
     let usable = targets.iter().flat_map(|&target| own.iter().filter(move |i| i.target == target));
     if let Some(image) = usable.min_by_key(|image| image.code.is_err()) {
-        return Ok((image.code.map_err(refuse)?, image.symbol));
+        return Ok((image, image.code.map_err(refuse)?));
     }
     if !own.is_empty() {
         let mut built: Vec<_> = own.iter().map(|image| image.target).collect();

@@ -1,11 +1,12 @@
 //! A command's work, and the rule for when it may start.
 
-use std::mem;
 use std::sync::Arc;
-use std::thread::ThreadId;
+use std::{mem, panic};
 
 use super::action::Action;
-use super::command::{Command, Commands, Failure, Phase};
+use super::command::{Command, Commands, Failure, Holder, Phase};
+use super::completion::Alarm;
+use super::host_task::HostTask;
 use super::lane::Lane;
 use super::transfer::Transfer;
 use super::worker;
@@ -40,7 +41,7 @@ impl Dependencies {
     }
 
     /// Makes the command of a job that cannot start yet.
-    pub(super) fn pending_command(&self, holder: Option<ThreadId>) -> Arc<Command> {
+    pub(super) fn pending_command(&self, holder: Option<Holder>) -> Arc<Command> {
         Command::new(Phase::Pending { after: self.iter().cloned().collect(), holder })
     }
 }
@@ -51,6 +52,10 @@ pub(super) enum Work {
     Device(Arc<Lane>, Action),
     /// It is done by whichever thread finds its dependencies complete.
     Transfer(Transfer),
+    /// It gets a thread of its own. The lane only hears of its failure.
+    Task(Arc<Lane>, Action),
+    /// Tells a future that it can go on.
+    Wake(Alarm),
     /// The end of a host guard.
     Nothing,
 }
@@ -79,21 +84,48 @@ pub(super) fn submit_action(
     action: &mut Action,
     dependencies: Dependencies,
 ) -> Result<Arc<Command>> {
-    if dependencies.iter().any(|dependency| is_blocked_by(Some(lane), dependency)) {
-        return Work::Device(lane.clone(), mem::replace(action, Action::nothing()))
-            .defer(dependencies);
-    }
-    lane.issue(None, action, dependencies)
+    let (work, holder): (fn(_, _) -> _, _) = if action.task.is_some() {
+        (Work::Task, Some(Holder::Task(None)))
+    } else if dependencies.iter().any(|dependency| is_blocked_by(Some(lane), dependency)) {
+        (Work::Device, None)
+    } else {
+        return lane.issue(None, action, dependencies);
+    };
+    worker::start()?;
+    let command = dependencies.pending_command(holder);
+    lane.expect(command.clone());
+    let work = work(lane.clone(), mem::replace(action, Action::nothing()));
+    Job::new(command.clone(), work, dependencies).try_start();
+    Ok(command)
 }
 
-/// As [`submit_action`], but a transfer that can start has finished when this returns.
+/// Who does a transfer that can start at once.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mover {
+    /// So it has finished when the call returns.
+    Caller,
+    Worker,
+}
+
+/// As [`submit_action`], for a transfer.
 pub(super) fn submit_transfer(
     transfer: Transfer,
     dependencies: Dependencies,
+    mover: Mover,
 ) -> Result<Arc<Command>> {
     let work = Work::Transfer(transfer);
-    if dependencies.iter().any(|dependency| is_blocked_by(None, dependency)) {
-        return work.defer(dependencies);
+    if mover == Mover::Worker
+        || dependencies.iter().any(|dependency| is_blocked_by(None, dependency))
+    {
+        worker::start()?;
+        let command = dependencies.pending_command(None);
+        let job = Job::new(command.clone(), work, dependencies);
+        if mover == Mover::Worker {
+            worker::retry(vec![job])
+        } else {
+            job.try_start()
+        }
+        return Ok(command);
     }
     let command = Command::completed();
     work.run_on_host(&command, &dependencies).map(|()| command)
@@ -107,19 +139,17 @@ impl Work {
         }
     }
 
-    fn defer(self, dependencies: Dependencies) -> Result<Arc<Command>> {
-        worker::start()?;
-        let command = dependencies.pending_command(None);
-        self.lane().inspect(|lane| lane.expect(command.clone()));
-        Job::new(command.clone(), self, dependencies).try_start();
-        Ok(command)
-    }
-
     fn run_on_host(&self, command: &Command, dependencies: &Dependencies) -> Result<()> {
         command.inherit_failure(&dependencies.inputs);
         match self {
             // SAFETY: its dependencies are complete, and whatever conflicts with it waits for it.
             Self::Transfer(transfer) if command.failure().is_none() => unsafe { transfer.run() },
+            Self::Wake(alarm) => {
+                let waker = alarm.lock().take();
+                // An executor's panic must not end the thread that every waiting command relies on.
+                let _ = panic::catch_unwind(|| waker.into_iter().for_each(|waker| waker.wake()));
+                Ok(())
+            }
             _ => Ok(()),
         }
     }
@@ -159,6 +189,10 @@ impl Job {
             // With a command to carry it, a failure is not returned.
             let _ = lane.issue(Some(command), &mut action, dependencies);
             return;
+        }
+        if let Work::Task(lane, action) = work {
+            command.inherit_failure(&dependencies.inputs);
+            return HostTask { lane, action, command }.start();
         }
         if let Err(error) = work.run_on_host(&command, &dependencies) {
             command.fail(|| Failure::new(error));

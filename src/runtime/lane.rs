@@ -13,12 +13,13 @@ use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
 use super::action::Action;
-use super::command::{Command, Commands, Failure, Phase};
+use super::area::Needs;
+use super::command::{Command, Failure, Phase};
 use super::deadlock;
 use super::discovery::DeviceRecord;
 use super::job::Dependencies;
+use super::reporter::{AsyncHandler, Reporter};
 use super::room::with_room_on;
-use super::storage::Needs;
 use crate::backend::{Operation, Refusal, Stream, Ticket};
 use crate::value::error::Result;
 
@@ -29,6 +30,8 @@ static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
 
 pub(super) struct Lane {
     pub(super) device: &'static DeviceRecord,
+    pub(super) reporter: Arc<Reporter>,
+    pub(super) is_timed: bool,
     stream: Box<dyn Stream>,
     state: Mutex<State>,
     watched: Mutex<Watched>,
@@ -42,15 +45,15 @@ struct State {
     in_flight: VecDeque<InFlight>,
     /// Commands that were pending when they were submitted. Some have since been issued.
     expected: VecDeque<Arc<Command>>,
-    failures: Vec<Arc<Failure>>,
 }
 
 struct InFlight {
     ticket: Ticket,
     command: Arc<Command>,
-    inputs: Commands,
+    dependencies: Dependencies,
     /// Keeps the buffers alive.
     needs: Needs,
+    span: tracing::Span,
 }
 
 #[derive(Default)]
@@ -59,12 +62,12 @@ struct Watched {
     has_watcher: bool,
 }
 
-/// Waits for every command on `device` but those that a host guard holds up, perhaps for good.
+/// Waits for every command on `device` but those that a guard or a host task holds up, perhaps for good.
 pub(super) fn finish_all_on(device: &DeviceRecord) {
     let lanes: Vec<_> = LANES.lock().iter().filter_map(Weak::upgrade).collect();
     for lane in lanes.iter().filter(|lane| lane.device == device) {
         let expected = lane.state.lock().expected.clone();
-        for command in expected.iter().filter(|command| !deadlock::is_behind_a_guard(command)) {
+        for command in expected.iter().filter(|command| !deadlock::is_behind_the_user(command)) {
             // Only a guard can make a wait fail.
             let _ = command.wait();
         }
@@ -73,10 +76,16 @@ pub(super) fn finish_all_on(device: &DeviceRecord) {
 }
 
 impl Lane {
-    pub(super) fn new(device: &'static DeviceRecord) -> Result<Arc<Self>> {
+    pub(super) fn new(
+        device: &'static DeviceRecord,
+        is_timed: bool,
+        handler: Option<AsyncHandler>,
+    ) -> Result<Arc<Self>> {
         let lane = Arc::new(Self {
             device,
-            stream: with_room_on(device, || device.driver.create_stream())?,
+            reporter: Reporter::new(handler),
+            is_timed,
+            stream: with_room_on(device, || device.driver.create_stream(is_timed))?,
             state: Mutex::default(),
             watched: Mutex::default(),
             has_watched: Condvar::new(),
@@ -93,7 +102,7 @@ impl Lane {
         ptr::eq(self, other) || self.device == other.device && self.device.driver.chains_streams()
     }
 
-    /// Notes a pending command that will be issued here.
+    /// Notes a pending command that will be issued here, or is a host task of the queue.
     pub(super) fn expect(&self, command: Arc<Command>) {
         let expected = &mut self.state.lock().expected;
         if expected.len() == expected.capacity() {
@@ -109,7 +118,7 @@ impl Lane {
     pub(super) fn issue(
         self: &Arc<Self>,
         pending: Option<Arc<Command>>,
-        Action { operation, needs }: &mut Action,
+        Action { operation, needs, span, .. }: &mut Action,
         dependencies: Dependencies,
     ) -> Result<Arc<Command>> {
         for dependency in
@@ -145,8 +154,14 @@ impl Lane {
         if let Some(failure) = failure {
             command.fail(|| failure);
         }
-        let (inputs, needs) = (dependencies.inputs, mem::take(needs));
-        state.in_flight.push_back(InFlight { ticket, command: command.clone(), inputs, needs });
+        let (needs, span) = (mem::take(needs), mem::replace(span, tracing::Span::none()));
+        state.in_flight.push_back(InFlight {
+            ticket,
+            command: command.clone(),
+            dependencies,
+            needs,
+            span,
+        });
         if was_pending {
             command.advance(issued());
         }
@@ -179,27 +194,45 @@ impl Lane {
         loop {
             let mut state = self.state.lock();
             let oldest = state.in_flight.front().filter(|oldest| oldest.ticket <= ticket)?;
-            for input in &oldest.inputs {
+            for input in &oldest.dependencies.inputs {
                 if let Phase::Issued(lane, ticket) = input.phase() {
                     return Some((lane, ticket));
                 }
             }
             let oldest = state.in_flight.pop_front()?;
             let outcome = self.stream.take_outcome(oldest.ticket);
-            oldest.command.inherit_failure(&oldest.inputs);
+            oldest.command.inherit_failure(&oldest.dependencies.inputs);
+            if let Some(times) =
+                self.is_timed.then(|| self.stream.take_times(oldest.ticket)).flatten()
+            {
+                oldest.command.note_times(times, &oldest.span);
+            }
             if let Err(error) = outcome {
                 oldest.command.fail(|| Failure::new(error));
             }
-            if let Some(failure) = oldest.command.failure() {
-                state.failures.retain(|known| !known.is_seen());
-                if !state.failures.iter().any(|known| Arc::ptr_eq(known, failure)) {
-                    state.failures.push(failure.clone());
-                }
-            }
+            oldest.command.failure().inspect(|failure| self.reporter.note(failure));
             // Whoever sees it complete may count on the memory of the buffers that only it held.
-            drop(oldest.needs);
+            drop((oldest.needs, oldest.span));
             oldest.command.advance(Phase::Complete);
         }
+    }
+
+    pub(super) fn has_started(&self, ticket: Ticket) -> bool {
+        self.stream.poll(Some(ticket - 1)) + 1 >= ticket
+    }
+
+    pub(super) fn dependencies_of(&self, ticket: Ticket) -> Vec<Arc<Command>> {
+        let state = self.state.lock();
+        let entries = state.in_flight.iter().filter(|entry| entry.ticket == ticket);
+        entries.flat_map(|entry| entry.dependencies.iter().cloned()).collect()
+    }
+
+    /// Commands that are all complete once everything that has been submitted is.
+    pub(super) fn outstanding(&self) -> Vec<Arc<Command>> {
+        let state = self.state.lock();
+        let commands =
+            state.expected.iter().chain(state.in_flight.back().map(|last| &last.command));
+        commands.filter(|command| !command.is_complete()).cloned().collect()
     }
 
     fn last_ticket(&self) -> Option<Ticket> {
@@ -212,18 +245,14 @@ impl Lane {
         }
     }
 
-    /// Waits for every command submitted so far, and returns the failures that nobody has seen.
+    /// Waits for every command submitted so far.
     pub(super) fn finish(self: &Arc<Self>) -> Result<()> {
         let expected = self.state.lock().expected.clone();
         // The latest first: it usually waits for the rest, and one search for a deadlock covers them.
         expected.iter().rev().try_for_each(Command::wait)?;
         self.finish_issued();
-
-        let mut state = self.state.lock();
-        state.expected.retain(|command| !command.is_complete());
-        let failures = mem::take(&mut state.failures);
-        let mut unseen = failures.iter().filter(|failure| !failure.is_seen()).map(|f| f.report());
-        unseen.next().map_or(Ok(()), |first| Err(first.with_others(unseen.collect())))
+        self.state.lock().expected.retain(|command| !command.is_complete());
+        Ok(())
     }
 
     /// Arranges for the commands to be retired without their queue.

@@ -9,20 +9,26 @@
 //! None is held across user code.
 
 pub(crate) mod action;
+pub(crate) mod area;
 pub(crate) mod binder;
 pub(crate) mod command;
+pub(crate) mod completion;
 mod deadlock;
 pub(crate) mod discovery;
 mod environment;
 mod filter;
 pub(crate) mod hold;
+pub(crate) mod host_memory;
+pub(crate) mod host_task;
 pub(crate) mod images;
 mod job;
 mod lane;
 pub(crate) mod program;
 mod regions;
+pub(crate) mod reporter;
 mod room;
 pub(crate) mod shape;
+pub(crate) mod specializations;
 pub(crate) mod storage;
 pub(crate) mod submission;
 mod transfer;

@@ -15,23 +15,31 @@ use crate::value::axes::as_written;
 use crate::value::error::{Result, error};
 
 #[derive(Clone, Copy)]
-pub(super) struct Loaded {
+pub(crate) struct Loaded {
     pub(super) handle: KernelHandle,
     /// The largest group to use when the launch has no local memory.
     pub(super) max_group_size: usize,
+    /// The local memory that its image keeps for itself.
+    reserved_bytes: usize,
+    pub(super) prints: bool,
 }
 
 /// Loads `kernel` on first use. A failure is not remembered, so the next launch tries again.
-pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
+pub(crate) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
     /// By the device's address, and the two halves of the kernel's key.
     type Kernels = DashMap<(u64, u64, u64), Loaded, BuildHasherDefault<Mixer>>;
     static KERNELS: LazyLock<Kernels> = LazyLock::new(DashMap::default);
     static LOADING: Mutex<()> = Mutex::new(());
 
-    check_required_size(device, kernel)?;
+    check_options(device, kernel)?;
     let Format::Image(targets) = device.driver.format() else {
         let max_group_size = device.properties.max_group_size;
-        return Ok(Loaded { handle: KernelHandle::default(), max_group_size });
+        return Ok(Loaded {
+            handle: KernelHandle::default(),
+            max_group_size,
+            reserved_bytes: 0,
+            prints: false,
+        });
     };
     let key =
         (std::ptr::from_ref(device).addr() as u64, (kernel.key >> 64) as u64, kernel.key as u64);
@@ -45,10 +53,28 @@ pub(super) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result
         return Ok(loaded);
     }
     let _span = tracing::debug_span!("load", kernel = kernel.attributes.source.name).entered();
-    let (code, symbol) = images::find(kernel, targets, device)?;
-    let handle = device.driver.load(code, symbol)?;
+    let (image, code) = images::find(kernel, targets, device)?;
+    let handle = device.driver.load(code, image.symbol)?;
     let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))?;
-    Ok(*KERNELS.entry(key).insert(Loaded { handle, max_group_size }))
+    Ok(*KERNELS.entry(key).insert(Loaded {
+        handle,
+        max_group_size,
+        reserved_bytes: image.local_bytes,
+        prints: image.prints,
+    }))
+}
+
+/// Whether `kernel` could be launched on `device`, as far as can be told without loading it.
+pub(crate) fn is_compatible(device: &DeviceRecord, kernel: &Descriptor) -> bool {
+    check_options(device, kernel).is_ok()
+        && match device.driver.format() {
+            Format::PlainRust => true,
+            Format::Image(targets) => images::find(kernel, targets, device).is_ok(),
+        }
+}
+
+pub(crate) fn sub_group_size(device: &DeviceRecord, kernel: &Descriptor) -> usize {
+    kernel.attributes.sub_group_size.unwrap_or(device.properties.sub_group_size)
 }
 
 pub(crate) fn max_group_size(
@@ -57,7 +83,7 @@ pub(crate) fn max_group_size(
     local_bytes: usize,
 ) -> Result<usize> {
     let loaded = load(device, kernel)?;
-    check_local_memory(device, local_bytes)?;
+    let local_bytes = loaded.check_local_memory(device, local_bytes)?;
     match kernel.attributes.required_size {
         Some(size) => Ok(size.iter().product()),
         None if local_bytes == 0 => Ok(loaded.max_group_size),
@@ -65,26 +91,51 @@ pub(crate) fn max_group_size(
     }
 }
 
-pub(super) fn check_local_memory(device: &DeviceRecord, bytes: usize) -> Result<()> {
-    let limit = device.properties.local_memory;
-    if bytes <= limit {
-        return Ok(());
+impl Loaded {
+    /// All the local memory of a launch whose arguments ask for `bytes`, if the device has that much.
+    pub(super) fn check_local_memory(&self, device: &DeviceRecord, bytes: usize) -> Result<usize> {
+        let (limit, total) =
+            (device.properties.local_memory, bytes.saturating_add(self.reserved_bytes));
+        if total <= limit {
+            return Ok(total);
+        }
+        let more = match self.reserved_bytes {
+            0 => String::new(),
+            reserved => format!(" (and {reserved} for its group algorithms and reductions)"),
+        };
+        Err(error!(
+            MemoryAllocation,
+            "the kernel asks for {bytes} bytes of local memory a group{more}, and {device} has \
+             {limit}; use smaller tiles"
+        ))
     }
-    Err(error!(
-        MemoryAllocation,
-        "the kernel asks for {bytes} bytes of local memory a group, and {device} has {limit}; \
-         use smaller tiles"
-    ))
 }
 
-fn check_required_size(device: &DeviceRecord, kernel: &Descriptor) -> Result<()> {
+fn check_options(device: &DeviceRecord, kernel: &Descriptor) -> Result<()> {
+    let (name, properties) = (kernel.attributes.source.name, &device.properties);
+    if let Some(aspect) =
+        kernel.attributes.aspects.iter().find(|it| !properties.aspects.contains(it))
+    {
+        return Err(error!(
+            KernelNotSupported,
+            "kernel `{name}` needs the aspect `{aspect}`, which {device} lacks; choose a device with \
+             `aspect_selector`"
+        ));
+    }
+    let sizes = properties.sub_group_sizes;
+    if let Some(size) = kernel.attributes.sub_group_size.filter(|size| !sizes.contains(size)) {
+        return Err(error!(
+            KernelNotSupported,
+            "kernel `{name}` requires sub-groups of {size}, and {device} has {sizes:?}; change \
+             `reqd_sub_group_size`, or leave it out"
+        ));
+    }
     let Some(size) = kernel.attributes.required_size else { return Ok(()) };
     let dimensions = kernel.dimensions;
     super::shape::check_group_fits(size, dimensions, device).map_err(|limit| {
         error!(
             KernelNotSupported,
-            "kernel `{}` requires work-groups of {:?}, but {limit}; lower `reqd_work_group_size`",
-            kernel.attributes.source.name,
+            "kernel `{name}` requires work-groups of {:?}, but {limit}; lower `reqd_work_group_size`",
             as_written(size, dimensions)
         )
     })

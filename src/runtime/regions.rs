@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::area::{Area, Mode, Need};
 use super::command::Command;
 use super::discovery::DeviceRecord;
-use super::job::{self, Dependencies};
-use super::storage::{Area, Mode, Need, Place};
+use super::job::{self, Dependencies, Mover};
+use super::storage::Place;
 use super::transfer::{Direction, Transfer};
 use crate::value::axes::Axes;
 use crate::value::error::Result;
@@ -108,9 +109,13 @@ impl Regions {
         }
     }
 
-    /// Schedules the transfers that make `area` current in `place`. Data between two devices goes
+    /// Schedules the transfers that `need` calls for. Data between two devices goes
     /// through the host.
-    pub(super) fn bring(&mut self, area: &Area, place: Place) -> Result<()> {
+    pub(super) fn bring(&mut self, need: &Need, mover: Mover) -> Result<()> {
+        let &Need { ref area, mode, place } = need;
+        if mode == Mode::Discard {
+            return Ok(());
+        }
         let mut is_there = true;
         self.histories.visit(&area.rect, |_, history| {
             is_there &= history.copy_in(place).is_some_and(Replica::is_usable)
@@ -124,14 +129,14 @@ impl Regions {
             self.histories.visit(&area.rect, |_, history| steps.extend(history.next_step(place)));
             // Downloads first, so that all that is missing then goes up in one transfer.
             match steps.into_iter().min_by_key(|&(_, direction)| direction != Direction::Download) {
-                Some(step) => self.take_step(area, place, step)?,
+                Some(step) => self.take_step(area, place, step, mover)?,
                 None => return Ok(()),
             }
         }
     }
 
     /// Schedules one transfer, for all the elements whose next step towards `place` is `step`.
-    fn take_step(&mut self, area: &Area, place: Place, step: Step) -> Result<()> {
+    fn take_step(&mut self, area: &Area, place: Place, step: Step, mover: Mover) -> Result<()> {
         let (device, direction) = step;
         let (source, destination) = match direction {
             Direction::Download => (Place::Device(device), Place::Host),
@@ -152,7 +157,7 @@ impl Regions {
         });
         coalesce(&mut rects);
         let transfer = Transfer { storage: area.storage.clone(), device, direction, rects };
-        let transfer = Some(job::submit_transfer(transfer, dependencies)?);
+        let transfer = Some(job::submit_transfer(transfer, dependencies, mover)?);
         self.histories.update(&area.rect, |history| {
             if history.next_step(place) == Some(step) {
                 history.copies.push(Replica { place: destination, transfer: transfer.clone() });
@@ -161,8 +166,8 @@ impl Regions {
         Ok(())
     }
 
-    /// Adds what a command in `place` must wait for to meet `need`.
-    pub(super) fn conflicts(&self, need: &Need, place: Place, dependencies: &mut Dependencies) {
+    /// Adds what a command must wait for to meet `need`.
+    pub(super) fn conflicts(&self, need: &Need, dependencies: &mut Dependencies) {
         self.histories.visit(&need.area.rect, |_, history| {
             if need.mode == Mode::Discard {
                 history.writer.iter().for_each(|writer| dependencies.add_earlier(writer));
@@ -170,7 +175,7 @@ impl Regions {
                 history
                     .writer
                     .iter()
-                    .chain(history.arrival_in(place))
+                    .chain(history.arrival_in(need.place))
                     .for_each(|input| dependencies.add_input(input));
             }
             if need.mode != Mode::Read {
@@ -180,12 +185,12 @@ impl Regions {
         });
     }
 
-    /// Notes that `command`, in `place`, has been scheduled with `need`.
-    pub(super) fn record(&mut self, need: &Need, place: Place, command: &Arc<Command>) {
+    /// Notes that `command` has been scheduled with `need`.
+    pub(super) fn record(&mut self, need: &Need, command: &Arc<Command>) {
         self.histories.update(&need.area.rect, |history| match need.mode {
             Mode::Read => history.readers.push(command.clone()),
             Mode::ReadWrite | Mode::Discard => {
-                *history = History::written(place, Some(command.clone()))
+                *history = History::written(need.place, Some(command.clone()))
             }
         });
         self.commands_until_tidy -= 1;

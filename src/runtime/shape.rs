@@ -53,7 +53,7 @@ impl Shape {
             ));
         }
         if self.ids.is_empty() {
-            return Ok([1; 3]);
+            return Ok(kernel.required_size.unwrap_or([1; 3]));
         }
         if (0..3).any(|a| !range[a].is_multiple_of(local[a])) {
             return Err(error!(

@@ -1,7 +1,5 @@
 //! A buffer's memory on the host and on each device, without its element type.
 
-use std::alloc::{self, Layout};
-use std::mem::ManuallyDrop;
 use std::ops;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,24 +7,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
+use super::area::Array;
 use super::discovery::DeviceRecord;
+use super::host_memory::HostMemory;
 use super::regions::Regions;
 use super::room::with_room_on;
 use crate::backend::Address;
-use crate::data::{DeviceCopy, Pod};
-use crate::kernel::strided::Strided;
-use crate::value::axes::{Axes, linearize};
+use crate::value::axes::Axes;
 use crate::value::error::{Result, error};
+use crate::value::properties::UsmKind;
 use crate::value::rect::Rect;
-
-/// How a command uses the elements that it names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mode {
-    Read,
-    ReadWrite,
-    /// It writes them, and their old contents do not matter.
-    Discard,
-}
 
 /// A memory that can hold a copy of a buffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,47 +32,20 @@ impl Place {
     }
 }
 
-/// The initialised elements on the host, from Rust's global allocator.
-pub(crate) struct HostMemory {
-    address: Address,
-    allocation: Layout,
-    element: Layout,
-    is_zeroed: bool,
+/// Where a USM allocation stays. One on a device has a copy on the host too, for guards; for the other
+/// kinds, the host's copy is the one that devices use.
+#[derive(Clone, Copy)]
+pub(crate) struct Home {
+    pub(crate) kind: UsmKind,
+    pub(crate) device: &'static DeviceRecord,
+    pub(crate) alignment: usize,
 }
 
-impl HostMemory {
-    pub(crate) fn from_vec<T: DeviceCopy>(data: Vec<T>) -> Self {
-        let mut data = ManuallyDrop::new(data);
-        let element = Layout::new::<T>();
-        // SAFETY: this is the layout that the vector allocated with.
-        let allocation = unsafe {
-            Layout::from_size_align_unchecked(element.size() * data.capacity(), element.align())
-        };
-        Self { address: Address(data.as_mut_ptr().cast()), allocation, element, is_zeroed: false }
-    }
-
-    pub(crate) fn zeroed<T: Pod>(count: usize) -> Option<Self> {
-        let allocation = Layout::array::<T>(count).ok()?;
-        let address = match allocation.size() {
-            0 => std::ptr::dangling_mut::<T>().cast(),
-            // SAFETY: the size is not zero.
-            _ => unsafe { alloc::alloc_zeroed(allocation) },
-        };
-        let element = Layout::new::<T>();
-        (!address.is_null()).then(|| Self {
-            address: Address(address),
-            allocation,
-            element,
-            is_zeroed: true,
-        })
-    }
-}
-
-impl Drop for HostMemory {
-    fn drop(&mut self) {
-        if self.allocation.size() > 0 {
-            // SAFETY: both constructors allocated with this layout, and `Copy` elements need no drop.
-            unsafe { alloc::dealloc(self.address.0, self.allocation) };
+impl Home {
+    fn is_reached_from(&self, device: &'static DeviceRecord) -> bool {
+        match self.kind {
+            UsmKind::Device => Place::of(device) == Place::of(self.device),
+            _ => Place::of(device) == Place::Host || device.platform == self.device.platform,
         }
     }
 }
@@ -90,8 +53,8 @@ impl Drop for HostMemory {
 /// One buffer. Every command that uses it holds it, so its memory outlives the last use.
 pub(crate) struct Storage {
     pub(crate) id: u64,
-    pub(crate) extent: Axes,
-    pub(crate) dimensions: usize,
+    pub(crate) array: Array,
+    pub(crate) home: Option<Home>,
     host: HostMemory,
     replicas: Mutex<SmallVec<[(&'static DeviceRecord, Address); 1]>>,
     pub(super) regions: Mutex<Regions>,
@@ -99,12 +62,17 @@ pub(crate) struct Storage {
 
 impl Storage {
     /// `host` holds as many elements as `extent` has.
-    pub(crate) fn new(host: HostMemory, extent: Axes, dimensions: usize) -> Arc<Self> {
+    pub(crate) fn new(
+        host: HostMemory,
+        extent: Axes,
+        dimensions: usize,
+        home: Option<Home>,
+    ) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            extent,
-            dimensions,
+            array: Array { offset: 0, extent, dimensions, element_size: host.element.size() },
+            home,
             regions: Mutex::new(Regions::new(extent, host.is_zeroed)),
             host,
             replicas: Mutex::default(),
@@ -115,13 +83,36 @@ impl Storage {
         self.host.address
     }
 
-    pub(super) fn element_size(&self) -> usize {
-        self.host.element.size()
+    /// What every copy is aligned to, at least.
+    pub(super) fn alignment(&self) -> usize {
+        self.host.alignment
+    }
+
+    /// Where `device` works on it.
+    pub(crate) fn place_on(&self, device: &'static DeviceRecord) -> Place {
+        match self.home {
+            Some(home) if home.kind != UsmKind::Device && home.is_reached_from(device) => {
+                Place::Host
+            }
+            _ => Place::of(device),
+        }
+    }
+
+    /// Refuses a kernel on `device` a USM allocation that would have to move.
+    pub(crate) fn check_reach(&self, device: &'static DeviceRecord) -> Result<()> {
+        match self.home.filter(|home| !home.is_reached_from(device)) {
+            Some(Home { kind, device: owner, .. }) => Err(error!(
+                Invalid,
+                "{device} cannot reach a {kind} allocation that was made for {owner}; copy it to one \
+                 made for this queue, or use a `Buffer`"
+            )),
+            None => Ok(()),
+        }
     }
 
     /// The first element's address in `place`, where the buffer is allocated on first use.
-    pub(super) fn address(&self, place: Place) -> Result<Address> {
-        let bytes = Rect::whole(self.extent).volume() * self.element_size();
+    pub(crate) fn address(&self, place: Place) -> Result<Address> {
+        let bytes = Rect::whole(self.array.extent).volume() * self.array.element_size;
         let Place::Device(device) = place else { return Ok(self.host.address) };
         let Some(memory) = device.driver.memory().filter(|_| bytes > 0) else {
             // Nothing is ever read through it, and it is aligned.
@@ -140,7 +131,8 @@ impl Storage {
             if let Some(&(_, address)) = replicas.iter().find(|(owner, _)| *owner == device) {
                 return Ok(address);
             }
-            let address = memory.allocate(bytes, self.host.element.align())?;
+            let alignment = self.alignment().max(self.home.map_or(1, |home| home.alignment));
+            let address = memory.allocate(UsmKind::Device, bytes, alignment)?;
             replicas.push((device, address));
             Ok(address)
         })
@@ -148,8 +140,8 @@ impl Storage {
 
     /// The byte ranges that hold `rect`.
     pub(super) fn byte_runs(&self, rect: &Rect) -> impl Iterator<Item = ops::Range<usize>> + use<> {
-        let size = self.element_size();
-        rect.runs(self.extent)
+        let size = self.array.element_size;
+        rect.runs(self.array.extent)
             .map(move |run| run.start * size..run.end * size)
             .filter(|run| !run.is_empty())
     }
@@ -165,32 +157,3 @@ impl Drop for Storage {
         }
     }
 }
-
-/// A box within a buffer.
-#[derive(Clone)]
-pub(crate) struct Area {
-    pub(crate) storage: Arc<Storage>,
-    pub(crate) rect: Rect,
-}
-
-impl Area {
-    /// The box as a raw view of the copy that starts at `base`. `T` is the buffer's element.
-    pub(super) fn at<T, const D: usize>(&self, base: Address) -> Strided<T, D> {
-        let outer = self.storage.extent;
-        let skipped = if self.rect.is_empty() { 0 } else { linearize(self.rect.start, outer) };
-        Strided::new(base.0.cast::<T>().wrapping_add(skipped), self.rect.extent(), outer)
-    }
-
-    pub(crate) fn on_host<T, const D: usize>(&self) -> Strided<T, D> {
-        self.at(self.storage.host.address)
-    }
-}
-
-/// A command's use of an area.
-#[derive(Clone)]
-pub(super) struct Need {
-    pub(super) area: Area,
-    pub(super) mode: Mode,
-}
-
-pub(super) type Needs = SmallVec<[Need; 4]>;

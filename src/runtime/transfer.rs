@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::discovery::DeviceRecord;
 use super::storage::{Place, Storage};
+use crate::value::clock;
 use crate::value::error::Result;
 use crate::value::rect::Rect;
 
@@ -30,18 +31,28 @@ impl Transfer {
     /// Meanwhile nothing writes them at the source or uses them at the destination.
     pub(super) unsafe fn run(&self) -> Result<()> {
         let Self { storage, device, direction, rects } = self;
-        let _span =
-            tracing::debug_span!("transfer", buffer = storage.id, %device, ?direction).entered();
+        let span = tracing::debug_span!(
+            "transfer",
+            buffer = storage.id,
+            %device,
+            ?direction,
+            bytes = rects.iter().map(Rect::volume).sum::<usize>() * storage.array.element_size,
+            start_ns = clock::now(),
+            end_ns = tracing::field::Empty,
+        )
+        .entered();
         let Some(memory) = device.driver.memory() else { return Ok(()) };
         let (host, replica) = (storage.host_address(), storage.address(Place::Device(device))?);
         let runs = &mut rects.iter().flat_map(|rect| storage.byte_runs(rect));
         // SAFETY: the runs lie within both copies, which `storage` keeps alive; the caller's promise.
-        unsafe {
+        let outcome = unsafe {
             match direction {
                 Direction::Upload => memory.upload(host, replica, runs),
                 Direction::Download => memory.download(replica, host, runs),
                 Direction::Zero => memory.zero(replica, runs),
             }
-        }
+        };
+        span.record("end_ns", clock::now());
+        outcome
     }
 }

@@ -9,12 +9,16 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Errc {
-    /// A driver failed, or no device matched a selector.
+    /// A driver failed, a host task panicked, or no device matched a selector.
     Runtime,
     /// A kernel panicked, or misused a barrier.
     Kernel,
     /// A launch's range or work-group size is not allowed.
     NdRange,
+    /// An accessor was misused. Only a program's own errors have this code.
+    Accessor,
+    /// An event was misused. Only a program's own errors have this code.
+    Event,
     /// A kernel's arguments do not suit the launch or the device.
     KernelArgument,
     /// The driver refused a kernel's image.
@@ -23,10 +27,16 @@ pub enum Errc {
     Invalid,
     /// There is not enough host, device or local memory.
     MemoryAllocation,
+    /// A platform failed. Only a program's own errors have this code.
+    Platform,
+    /// A command's times could not be taken.
+    Profiling,
     /// The device cannot answer this request.
     FeatureNotSupported,
     /// The device cannot run this kernel.
     KernelNotSupported,
+    /// A native handle was asked of another backend than the object's.
+    BackendMismatch,
 }
 
 /// A failure, with a message that names the value, the limit and the fix.
@@ -42,8 +52,9 @@ struct Details {
 }
 
 impl Error {
+    /// An error of your own, such as for a host task or a command group to return.
     #[cold]
-    pub(crate) fn new(code: Errc, message: impl Into<String>) -> Self {
+    pub fn new(code: Errc, message: impl Into<String>) -> Self {
         Self(Arc::new(Details { code, message: message.into(), panic: None, others: Vec::new() }))
     }
 

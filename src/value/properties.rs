@@ -121,6 +121,57 @@ words! {
     }
 }
 
+words! {
+    /// Where a [`Usm`](crate::Usm) allocation lives (SYCL 2020, 4.8.2).
+    UsmKind {
+        /// In one device's own memory.
+        Device = "device",
+        /// In pinned host memory, which a device reaches over the bus and copies at full speed.
+        Host = "host",
+        /// Wherever it was last used: the driver moves it page by page.
+        Shared = "shared",
+    }
+}
+
+words! {
+    /// How a shared allocation will be used. It never changes a result.
+    Advice {
+        /// Takes back all earlier advice.
+        Default = "default",
+        /// Everyone who reads it may keep a copy.
+        ReadMostly = "read_mostly",
+        /// It is best kept on the queue's device.
+        PreferDevice = "prefer_device",
+        /// It is best kept on the host.
+        PreferHost = "prefer_host",
+        /// The queue's device should reach it without a fault, wherever it is.
+        AccessedByDevice = "accessed_by_device",
+    }
+}
+
+words! {
+    /// Something that a kernel's floating-point arithmetic does (SYCL 2020, 4.6.4.4).
+    FpConfig {
+        /// It keeps subnormal numbers.
+        Denorm = "denorm",
+        /// It has infinities and NaNs.
+        InfNan = "inf_nan",
+        /// It rounds to the nearest, ties to even.
+        RoundToNearest = "round_to_nearest",
+        /// `mul_add` rounds once.
+        Fma = "fma",
+        /// Division and `sqrt` are correctly rounded.
+        CorrectlyRoundedDivideSqrt = "correctly_rounded_divide_sqrt",
+    }
+}
+
+/// A `CUdevice`, and the address of its primary context.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct CudaHandles {
+    pub(crate) device: i32,
+    pub(crate) context: usize,
+}
+
 /// A device or driver that discovery left out, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -159,4 +210,12 @@ pub(crate) struct DeviceProperties {
     pub(crate) max_allocation: u64,
     pub(crate) local_memory: usize,
     pub(crate) max_parameter_size: usize,
+    /// From the least to the greatest.
+    pub(crate) sub_group_sizes: &'static [usize],
+    /// The one that a kernel gets unless it asks.
+    pub(crate) sub_group_size: usize,
+    /// The width of a work-item's vector registers in bytes, or zero if it has none.
+    pub(crate) vector_bytes: u32,
+    pub(crate) cache_size: Option<u64>,
+    pub(crate) cuda: Option<CudaHandles>,
 }

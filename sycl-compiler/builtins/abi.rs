@@ -29,9 +29,23 @@ impl LaunchHeader {
     };
 }
 
+/// The most text that one launch can print.
+pub const OUTPUT_CAPACITY: usize = 1 << 20;
+
+/// What a launch has printed.
+#[repr(C)]
+pub struct Output {
+    /// How many bytes it tried to print, which may be more than were kept.
+    pub length: u64,
+    /// The first of them.
+    pub text: [u8; OUTPUT_CAPACITY],
+}
+
 /// A work-item's panic.
 #[repr(C)]
 pub struct FaultRecord {
+    /// Host memory, which the runtime sets if the image prints.
+    pub output: *mut Output,
     /// The launch that wrote it.
     pub serial: u64,
     /// The values for a `KIND_TEMPLATE`.

@@ -8,4 +8,5 @@
 mod abi;
 mod numbers;
 mod panics;
+mod print;
 mod report;

@@ -12,7 +12,10 @@ use crate::abi::*;
 
 unsafe extern "C" {
     #[link_name = "sycl.launch_header"]
-    safe fn launch_header() -> &'static LaunchHeader;
+    pub safe fn launch_header() -> &'static LaunchHeader;
+    /// The grid that was launched, unless the kernel goes over several by itself.
+    #[link_name = "sycl.grid"]
+    safe fn current_grid(launched: u32) -> u32;
     #[link_name = "sycl.local_id"]
     safe fn local_id(axis: u32) -> u32;
     #[link_name = "sycl.group_id"]
@@ -89,13 +92,13 @@ pub fn fail_with_text(at: At, text: &str) -> ! {
 #[inline]
 pub fn fail_with_numbers(at: At, text: &str, first: usize, second: usize) -> ! {
     let LaunchHeader { record, claim, serial, grid, .. } = *launch_header();
-    report_numbers(record, claim, serial, grid, at, text, first, second)
+    report_numbers(record, claim, serial, current_grid(grid), at, text, first, second)
 }
 
 #[inline]
 pub fn fail_with_parts(site: Site, parts: &[Part<'_>]) -> ! {
     let LaunchHeader { record, claim, serial, grid, .. } = *launch_header();
-    report_parts(record, claim, serial, grid, &site, parts)
+    report_parts(record, claim, serial, current_grid(grid), &site, parts)
 }
 
 /// Declares a function that stays out of line, and gives its body a writer if it is the first to fail.

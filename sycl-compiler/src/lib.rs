@@ -90,6 +90,10 @@ pub struct Image {
     pub target: String,
     /// The name of its entry point.
     pub symbol: String,
+    /// The local memory that it needs beyond what its arguments ask for.
+    pub local_bytes: usize,
+    /// Whether its launches need an output for text.
+    pub prints: bool,
     /// Or why this one target cannot have it.
     pub code: Result<Vec<u8>, String>,
 }

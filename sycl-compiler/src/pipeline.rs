@@ -27,7 +27,14 @@ pub(crate) fn run(
             Ok(()) => Lowering { module: module.clone(), kernel, support, target }.run(&depths)?,
             Err(reason) => Err(reason),
         };
-        Ok(Image { key: kernel.key, target: target.name().into(), symbol: kernel.symbol(), code })
+        Ok(Image {
+            key: kernel.key,
+            target: target.name().into(),
+            symbol: kernel.symbol(),
+            local_bytes: kernel.reserved.bytes() as usize,
+            prints: kernel.prints,
+            code,
+        })
     };
     targets.iter().map(|target| image(&**target)).collect()
 }
@@ -40,6 +47,7 @@ fn prepare(module: &Module, kernel: &Kernel, support: &Support<'_>) -> Result<De
     if indirect_calls::run(module, machine) {
         inline::run(module, machine);
     }
+    hidden_parameters::bind_item_slot(module, machine, kernel.body);
     let depths = pin_barriers::pin(module, machine, kernel.body)?;
     let equivalents = machine.parse(host_processor::EQUIVALENTS);
     host_processor::run(module, &equivalents);
@@ -74,6 +82,8 @@ impl Lowering<'_> {
         machine.run(module, "default<O3>");
 
         pin_barriers::unpin(module, entry, depths)?;
+        let is_system_wide = atomics::take_system_scope(module);
+        let scope = if is_system_wide { atomics::SYSTEM_SCOPE } else { facts.device_scope };
         read_only::run(module);
         if recursion::run(module, machine, kernel.recursion_depth) {
             self.link_intrinsics(entry);
@@ -95,9 +105,11 @@ impl Lowering<'_> {
         machine.run(module, "function(sroa,early-cse,instsimplify,adce),globaldce");
         legality::check(module, facts.intrinsic_prefix)?;
 
-        atomics::set_scopes(module, facts.device_scope);
+        atomics::set_scopes(module, scope);
         module.remove_debug_information();
-        Ok(facts.check_private_memory(module, machine).and_then(|()| target.emit(module, entry)))
+        Ok(facts
+            .check_private_memory(module, machine)
+            .and_then(|()| target.emit(module, entry, scope)))
     }
 
     /// Links and inlines the builtins and the target's intrinsics that the kernel calls.

@@ -23,7 +23,7 @@ macro_rules! sources {
     };
 }
 
-const BUILTINS: &[(&str, &str)] = sources!("builtins": lib, abi, numbers, panics, report);
+const BUILTINS: &[(&str, &str)] = sources!("builtins": lib, abi, numbers, panics, print, report);
 const MATH: &[(&str, &str)] = sources!("math":
     lib, approximate, coefficients, exponential, hyperbolic, inverse_trigonometric, logarithm, pair,
     power, real, reduction, trigonometric

@@ -70,12 +70,17 @@ pub(crate) fn carry_images(site: Option<&Site>) -> TokenStream {
 
 fn register(crate_name: &str, images: &Result<Vec<Image>, String>) -> TokenStream {
     let result = quote!(::core::result::Result);
-    let image = |Image { key, target, symbol, code }: &Image| {
+    let image = |Image { key, target, symbol, local_bytes, prints, code }: &Image| {
         let code = match code.as_deref().map(Literal::byte_string) {
             Ok(code) => quote!(#result::Ok(#code)),
             Err(reason) => quote!(#result::Err(#reason)),
         };
-        quote!(::sycl::__private::Image { key: #key, target: #target, symbol: #symbol, code: #code })
+        quote! {
+            ::sycl::__private::Image {
+                key: #key, target: #target, symbol: #symbol, local_bytes: #local_bytes,
+                prints: #prints, code: #code,
+            }
+        }
     };
     let images = match images.as_ref().map(|images| images.iter().map(image)) {
         Ok(images) => quote!(#result::Ok(&[#(#images),*])),

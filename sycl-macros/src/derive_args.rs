@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Data, DeriveInput, Error, Field, Fields, Result, WherePredicate, parse_quote,
+    Data, DeriveInput, Error, Field, Fields, Index, Result, WherePredicate, parse_quote,
     parse_quote_spanned,
 };
 
@@ -67,6 +67,7 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
     );
     let parts: Vec<_> = (0..members.len()).map(|at| format_ident!("field{at}")).collect();
     let pattern = nest(parts.iter());
+    let positions: Vec<_> = (0..members.len()).map(Index::from).collect();
     Ok(quote! {
         #[doc = #summary]
         #[allow(dead_code, missing_debug_implementations)]
@@ -94,6 +95,9 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
             #[allow(missing_debug_implementations)]
             #visibility struct __Packed #generics (#packed_type) #where_clause;
 
+            #[allow(missing_debug_implementations)]
+            #visibility struct __Partial #generics (#(#as_argument::Partial),*) #where_clause;
+
             impl #parameters ::core::marker::Copy for __Packed #arguments #where_clause {}
 
             impl #parameters ::core::clone::Clone for __Packed #arguments #where_clause {
@@ -107,6 +111,7 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
                 type InKernel<'item> = #in_kernel #item_arguments;
                 type Signature = for<'item> fn(&'item ()) -> #in_kernel #item_arguments;
                 type Packed = __Packed #arguments;
+                type Partial = __Partial #arguments;
                 const LAYOUT: u64 = ::sycl::__private::mix(0, &[#(#as_argument::LAYOUT),*]);
 
                 #[inline]
@@ -117,9 +122,23 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
                 #[inline]
                 unsafe fn unpack<'item>(
                     __Packed(#pattern): &Self::Packed,
+                    partial: *mut Self::Partial,
                     item: &::sycl::__private::WorkItem<'item>,
                 ) -> Self::InKernel<'item> {
-                    unsafe { #in_kernel { #(#members: #as_argument::unpack(#parts, item)),* } }
+                    unsafe {
+                        #in_kernel {
+                            #(#members: #as_argument::unpack(#parts, &raw mut (*partial).#positions, item)),*
+                        }
+                    }
+                }
+
+                #[inline]
+                unsafe fn step(
+                    __Packed(#pattern): &Self::Packed,
+                    partial: *mut Self::Partial,
+                    step: &mut impl ::sycl::__private::Step,
+                ) {
+                    unsafe { #(#as_argument::step(#parts, &raw mut (*partial).#positions, step);)* }
                 }
             }
         };

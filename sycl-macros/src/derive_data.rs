@@ -129,6 +129,8 @@ pub(crate) fn pod(input: DeriveInput) -> Result<TokenStream> {
     Ok(quote! {
         #[allow(unused_unsafe, unused_variables)]
         unsafe impl #parameters ::sycl::Pod for #name #arguments #where_clause {
+            const FIELD_BYTES: usize = 0 #(+ #as_pod::FIELD_BYTES)*;
+
             #[inline]
             unsafe fn load(from: *const Self, form: ::sycl::__private::Form) -> Self {
                 unsafe { Self { #(#fields: #as_pod::load(&raw const (*from).#fields, form)),* } }

@@ -48,6 +48,8 @@ fn expand<Input: syn::parse::Parse>(
 /// |---|---|
 /// | `reqd_work_group_size(a, b, c)` | Every launch has groups of this size, one constant a dimension. The image is compiled for it |
 /// | `work_group_size_hint(a, b, c)` | The size that a plain-range launch prefers |
+/// | `reqd_sub_group_size(n)` | Sub-groups have `n` work-items. A device that lacks the size refuses the kernel |
+/// | `device_has(Aspect::Fp64, ..)` | A device that lacks one of these aspects refuses the kernel |
 /// | `recursion_depth(n)` | On a GPU, recursion has room for `n` nested calls. Without it there is room for at least 64 |
 /// | `fma` | A multiplication and an addition may be fused, which changes rounding |
 /// | `fast_math` | Floating-point arithmetic may also be reordered and approximated |

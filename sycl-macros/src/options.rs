@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::parse::{Parse, ParseStream};
+use syn::parse::{Parse, ParseBuffer, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, ExprLit, Ident, Lit, Result, Token, parenthesized, token};
 
@@ -15,6 +15,8 @@ pub(crate) struct Options {
     required_size: Option<Size>,
     size_hint: Option<Size>,
     recursion_depth: Option<Expr>,
+    sub_group_size: Option<Expr>,
+    aspects: Punctuated<Expr, Token![,]>,
 }
 
 struct Size {
@@ -41,15 +43,16 @@ impl Options {
             match option.to_string().as_str() {
                 "reqd_work_group_size" => self.required_size = Some(Size::parse(option, input)?),
                 "work_group_size_hint" => self.size_hint = Some(Size::parse(option, input)?),
-                "recursion_depth" if input.peek(token::Paren) => {
-                    let content;
-                    parenthesized!(content in input);
+                "recursion_depth" => {
+                    let content = argument(&option, input, "a number of calls", "500")?;
                     self.recursion_depth = Some(content.parse()?);
                 }
-                "recursion_depth" => {
-                    let message = "`recursion_depth` takes a number of calls in parentheses, as in \
-                                   `recursion_depth(500)`";
-                    return Err(Error::new(option.span(), message));
+                "reqd_sub_group_size" => {
+                    self.sub_group_size = Some(argument(&option, input, "a size", "32")?.parse()?);
+                }
+                "device_has" => {
+                    let content = argument(&option, input, "aspects", "Aspect::Fp64")?;
+                    self.aspects = content.parse_terminated(Expr::parse, Token![,])?;
                 }
                 "fma" | "fast_math" if input.peek(token::Paren) || input.peek(Token![=]) => {
                     return Err(Error::new(option.span(), format!("`{option}` takes no value")));
@@ -58,7 +61,8 @@ impl Options {
                 _ => {
                     let message = format!(
                         "unknown kernel option `{option}`; the options are `reqd_work_group_size`, \
-                         `work_group_size_hint`, `recursion_depth`, `fma` and `fast_math`"
+                         `work_group_size_hint`, `reqd_sub_group_size`, `device_has`, \
+                         `recursion_depth`, `fma` and `fast_math`"
                     );
                     return Err(Error::new(option.span(), message));
                 }
@@ -85,30 +89,43 @@ impl Options {
             });
         let (required_size, size_hint, dimensions) =
             (required_size?, size_hint?, space.dimensions());
-        let recursion_depth = match &self.recursion_depth {
-            Some(depth) => quote!(::core::option::Option::Some(#depth)),
-            None => quote!(::core::option::Option::None),
-        };
+        let [recursion_depth, sub_group_size] =
+            [&self.recursion_depth, &self.sub_group_size].map(|number| match number {
+                Some(number) => quote!(::core::option::Option::Some(#number)),
+                None => quote!(::core::option::Option::None),
+            });
+        let aspects = &self.aspects;
         Ok(quote! {
             || const {
                 &::sycl::__private::Attributes::new::<#dimensions>(
                     #site, #required_size, #size_hint, ::sycl::__private::Arithmetic::#arithmetic,
-                    #recursion_depth,
+                    #recursion_depth, #sub_group_size, const { &[#aspects] },
                 )
             }
         })
     }
 }
 
+/// What follows `option` in parentheses.
+fn argument<'a>(
+    option: &Ident,
+    input: &ParseBuffer<'a>,
+    what: &str,
+    example: &str,
+) -> Result<ParseBuffer<'a>> {
+    if !input.peek(token::Paren) {
+        let message =
+            format!("`{option}` takes {what} in parentheses, as in `{option}({example})`");
+        return Err(Error::new(option.span(), message));
+    }
+    let content;
+    parenthesized!(content in input);
+    Ok(content)
+}
+
 impl Size {
     fn parse(option: Ident, input: ParseStream<'_>) -> Result<Self> {
-        if !input.peek(token::Paren) {
-            let message =
-                format!("`{option}` takes its sizes in parentheses, as in `{option}(64)`");
-            return Err(Error::new(option.span(), message));
-        }
-        let content;
-        parenthesized!(content in input);
+        let content = argument(&option, input, "its sizes", "64")?;
         let extents = content.parse_terminated(Expr::parse, Token![,])?;
         for extent in &extents {
             if matches!(extent, Expr::Lit(ExprLit { lit: Lit::Int(n), .. }) if n.base10_digits() == "0")

@@ -4,29 +4,26 @@
 //! rest. A kernel without barriers therefore uses one fiber a group.
 
 use std::cell::Cell;
-use std::panic::{self, Location};
 use std::sync::OnceLock;
-use std::{mem, thread};
+use std::{mem, ops, panic, thread};
 
 use super::fibers::{Coroutine, CoroutineResult, Lease, Yielder};
+use super::group_memory::GroupMemory;
 use super::panics;
+use super::partials::Partials;
 use crate::backend::Launch;
-use crate::kernel::entry::RunItem;
-use crate::kernel::intrinsics::GroupRunner;
+use crate::kernel::intrinsics::{GroupRunner, Site, run_as};
+use crate::kernel::plain_form::RunItem;
 use crate::kernel::word::Form;
-use crate::kernel::work_item::{LOCAL_MEMORY_ALIGNMENT, WorkItem};
+use crate::kernel::work_item::WorkItem;
 use crate::value::axes::{Axes, as_written, delinearize, per_axis};
 use crate::value::error::{Error, error};
-
-#[derive(Clone, Copy)]
-#[repr(C, align(256))]
-struct LocalLine([u8; LOCAL_MEMORY_ALIGNMENT]);
-const _: () = assert!(align_of::<LocalLine>() == LOCAL_MEMORY_ALIGNMENT);
 
 /// Why a work-item, given by its rank in the group, stopped running.
 #[derive(Clone, Copy)]
 enum Pause {
-    Barrier(usize, &'static Location<'static>),
+    Barrier(usize, Site),
+    SubGroup(usize, Site),
     Spin,
 }
 
@@ -46,10 +43,19 @@ pub(super) struct GroupEngine<'task> {
     launch: &'task Launch,
     run_item: RunItem,
     failure: &'task OnceLock<Error>,
-    local_memory: Vec<LocalLine>,
-    stacks: Lease,
-    /// The fibers to resume in this round, and those that have paused in it.
+    memory: GroupMemory,
+    /// One for each rank, shared by the groups that are run in turn.
+    pub(super) partials: Partials,
+    fibers: Fibers,
+    /// The fibers to resume in this round.
     round: Vec<(Fiber, Pause)>,
+    /// For each sub-group, where its first member waits for it, and how many wait there.
+    meetings: Vec<Option<(Site, usize)>>,
+}
+
+struct Fibers {
+    stacks: Lease,
+    /// Those that have paused in this round.
     paused: Vec<(Fiber, Pause)>,
 }
 
@@ -60,10 +66,11 @@ struct Group<'task> {
     failure: &'task OnceLock<Error>,
     id: Axes,
     size: usize,
-    local_memory: *mut u8,
+    memory: &'task GroupMemory,
+    partials: &'task Partials,
     next_rank: Cell<usize>,
-    /// A work-item that has returned.
-    finished: Cell<Option<usize>>,
+    /// Whether any work-item has returned.
+    has_finished: Cell<bool>,
 }
 
 impl<'task> GroupEngine<'task> {
@@ -72,15 +79,20 @@ impl<'task> GroupEngine<'task> {
         run_item: RunItem,
         failure: &'task OnceLock<Error>,
     ) -> Self {
-        let lines = launch.local_bytes.div_ceil(LOCAL_MEMORY_ALIGNMENT);
+        let size: usize = launch.group_size.iter().product();
+        let partials = Partials::new(launch, size).unwrap_or_else(|error| {
+            failure.get_or_init(|| error);
+            Partials::NONE
+        });
         Self {
             launch,
             run_item,
             failure,
-            local_memory: vec![LocalLine([0; _]); lines],
-            stacks: Lease::new(launch.group_size.iter().product()),
+            memory: GroupMemory::new(launch),
+            partials,
+            fibers: Fibers { stacks: Lease::new(size), paused: Vec::new() },
             round: Vec::new(),
-            paused: Vec::new(),
+            meetings: vec![None; size.div_ceil(launch.sub_group_size)],
         }
     }
 
@@ -96,12 +108,13 @@ impl<'task> GroupEngine<'task> {
             failure: self.failure,
             id: delinearize(rank, self.launch.block.header().group_range),
             size: self.launch.group_size.iter().product(),
-            local_memory: self.local_memory.as_mut_ptr().cast(),
+            memory: &self.memory,
+            partials: &self.partials,
             next_rank: Cell::new(0),
-            finished: Cell::new(None),
+            has_finished: Cell::new(false),
         };
         while group.next_rank.get() < group.size && !group.has_failed() {
-            match self.stacks.take() {
+            match self.fibers.stacks.take() {
                 Ok(stack) => {
                     let group = &group;
                     // SAFETY: every fiber ends, or is leaked, before this function returns; nothing
@@ -112,7 +125,7 @@ impl<'task> GroupEngine<'task> {
                             group.run_items(yielder)
                         })
                     };
-                    self.resume(fiber, Resume::Continue);
+                    self.fibers.resume(fiber, Resume::Continue);
                 }
                 Err(cause) => group.fail(|| {
                     error!(
@@ -124,25 +137,55 @@ impl<'task> GroupEngine<'task> {
                 }),
             }
         }
-        while !self.paused.is_empty() {
-            let is_spinning = self.paused.iter().any(|(_, pause)| matches!(pause, Pause::Spin));
+        while !self.fibers.paused.is_empty() {
+            let (mut is_spinning, mut has_met) = (false, false);
+            self.meetings.fill(None);
+            for (_, pause) in &self.fibers.paused {
+                match *pause {
+                    Pause::Barrier(..) => {}
+                    Pause::Spin => is_spinning = true,
+                    Pause::SubGroup(rank, site) => {
+                        let (number, members) = group.sub_group_of(rank);
+                        let (first_site, arrived) = self.meetings[number].get_or_insert((site, 0));
+                        *arrived += usize::from(is_same(site, first_site));
+                        if *arrived == members.len() {
+                            self.memory.deliver(members);
+                            has_met = true;
+                        }
+                    }
+                }
+            }
             if is_spinning {
                 thread::yield_now();
-            } else {
-                group.check_all_arrived(&self.paused);
+            } else if !has_met {
+                group.check_all_arrived(&self.fibers.paused);
             }
-            let mut round = mem::replace(&mut self.paused, mem::take(&mut self.round));
+            let is_held = |pause: Pause| match pause {
+                Pause::Barrier(..) => is_spinning || has_met,
+                Pause::Spin => false,
+                Pause::SubGroup(rank, _) => {
+                    let (number, members) = group.sub_group_of(rank);
+                    self.meetings[number].is_none_or(|(_, arrived)| arrived < members.len())
+                }
+            };
+            let mut round = mem::replace(&mut self.fibers.paused, mem::take(&mut self.round));
             for (fiber, pause) in round.drain(..) {
                 match pause {
-                    _ if group.has_failed() => self.cancel(fiber),
-                    Pause::Barrier(..) if is_spinning => self.paused.push((fiber, pause)),
-                    _ => self.resume(fiber, Resume::Continue),
+                    _ if group.has_failed() => self.fibers.cancel(fiber),
+                    _ if is_held(pause) => self.fibers.paused.push((fiber, pause)),
+                    _ => self.fibers.resume(fiber, Resume::Continue),
                 }
             }
             self.round = round;
         }
     }
+}
 
+fn is_same(site: Site, other: Site) -> bool {
+    std::ptr::eq(site, other) || site == other
+}
+
+impl Fibers {
     fn resume(&mut self, mut fiber: Fiber, how: Resume) {
         match fiber.resume(how) {
             CoroutineResult::Yield(pause) => self.paused.push((fiber, pause)),
@@ -168,10 +211,17 @@ impl Group<'_> {
         per_axis(|a| self.id[a] * self.launch.group_size[a] + local_id[a])
     }
 
+    /// The number of the sub-group that holds `rank`, and its members.
+    fn sub_group_of(&self, rank: usize) -> (usize, ops::Range<usize>) {
+        let width = self.launch.sub_group_size;
+        let first = rank & !(width - 1);
+        (rank >> width.ilog2(), first..self.size.min(first + width))
+    }
+
     /// The body of a fiber.
     unsafe fn run_items(&self, yielder: &Yielder<Resume, Pause>) {
         let launch = self.launch;
-        let runner = FiberRunner { yielder, rank: Cell::new(0) };
+        let runner = FiberRunner { group: self, yielder, rank: Cell::new(0) };
         let outcome = panics::catch(|| {
             while self.next_rank.get() < self.size {
                 let rank = self.next_rank.replace(self.next_rank.get() + 1);
@@ -185,12 +235,13 @@ impl Group<'_> {
                     local_id,
                     local_range: launch.group_size,
                     group_id: self.id,
-                    local_memory: self.local_memory,
-                    group: Some(&(&runner as &dyn GroupRunner)),
+                    local_memory: self.memory.local(),
+                    runner: Some(&runner),
                 };
+                let partial = self.partials.at(rank);
                 // SAFETY: the block is this kernel's, and each rank is handed out once.
-                unsafe { (self.run_item)(launch.block.as_ptr(), &item) };
-                self.finished.set(Some(rank));
+                run_as(&item, || unsafe { (self.run_item)(launch.block.as_ptr(), partial, &item) });
+                self.has_finished.set(true);
             }
         });
         match outcome {
@@ -204,17 +255,32 @@ impl Group<'_> {
         }
     }
 
-    /// Fails the launch unless the whole group is waiting at one barrier.
+    /// Fails the launch unless the whole group is waiting at one barrier. No sub-group can go on.
     fn check_all_arrived(&self, paused: &[(Fiber, Pause)]) {
-        let mut arrivals = paused.iter().filter_map(|(_, pause)| match *pause {
-            Pause::Barrier(rank, site) => Some((rank, site)),
-            Pause::Spin => None,
+        let arrivals = || {
+            paused.iter().filter_map(|(_, pause)| match *pause {
+                Pause::Barrier(rank, site) => Some((rank, site, false)),
+                Pause::SubGroup(rank, site) => Some((rank, site, true)),
+                Pause::Spin => None,
+            })
+        };
+        let in_sub_group = arrivals().find(|&(.., is_in_sub_group)| is_in_sub_group);
+        let Some((first, site, is_in_sub_group)) = in_sub_group.or_else(|| arrivals().next())
+        else {
+            return;
+        };
+        let (members, kind, call) = match is_in_sub_group {
+            true => (self.sub_group_of(first).1, "sub-group", "sub-group operation"),
+            false => (0..self.size, "group", "barrier"),
+        };
+        let elsewhere = arrivals().find(|&(rank, other, is_alike)| {
+            members.contains(&rank) && (is_alike != is_in_sub_group || !is_same(site, other))
         });
-        let Some((first, site)) = arrivals.next() else { return };
-        let elsewhere = arrivals.find(|&(_, other)| !std::ptr::eq(other, site) && other != site);
-        let (stray, what) = match (self.finished.get(), elsewhere) {
+        let has_returned = |rank: &usize| arrivals().all(|(waiting, ..)| waiting != *rank);
+        let finished = self.has_finished.get().then(|| members.clone().rfind(has_returned));
+        let (stray, what) = match (finished.flatten(), elsewhere) {
             (Some(rank), _) => (rank, "returned without reaching it".to_owned()),
-            (None, Some((rank, other))) => (rank, format!("waits at the one at {other}")),
+            (None, Some((rank, other, _))) => (rank, format!("waits at the one at {other}")),
             (None, None) => return,
         };
         let id = |rank| {
@@ -224,8 +290,8 @@ impl Group<'_> {
         self.fail(|| {
             error!(
                 Kernel,
-                "in kernel `{}`, work-item {:?} waits at the barrier at {site}, but work-item {:?} of \
-                 the same group {what}; every work-item of a group must reach the same barriers",
+                "in kernel `{}`, work-item {:?} waits at the {call} at {site}, but work-item {:?} of \
+                 the same {kind} {what}; every work-item of a {kind} must reach the same {call}s",
                 self.launch.kernel.attributes.source.name,
                 id(first),
                 id(stray)
@@ -235,6 +301,7 @@ impl Group<'_> {
 }
 
 struct FiberRunner<'fiber> {
+    group: &'fiber Group<'fiber>,
     yielder: &'fiber Yielder<Resume, Pause>,
     rank: Cell<usize>,
 }
@@ -249,8 +316,23 @@ impl FiberRunner<'_> {
 }
 
 impl GroupRunner for FiberRunner<'_> {
-    fn barrier(&self, site: &'static Location<'static>) {
+    fn barrier(&self, site: Site) {
         self.pause(Pause::Barrier(self.rank.get(), site));
+    }
+
+    fn meet(&self, word: u32, site: Site) -> &[Cell<u32>] {
+        let (rank, memory) = (self.rank.get(), self.group.memory);
+        memory.posted[rank].set(word);
+        self.pause(Pause::SubGroup(rank, site));
+        &memory.delivered[self.group.sub_group_of(rank).1]
+    }
+
+    fn sub_group_size(&self) -> u32 {
+        self.group.launch.sub_group_size as u32
+    }
+
+    fn scratch(&self, slot_bytes: usize) -> *mut u8 {
+        self.group.memory.scratch(slot_bytes)
     }
 
     fn spin_wait(&self) {

@@ -2,12 +2,19 @@
 
 mod fibers;
 mod group;
+mod group_memory;
 mod panics;
+mod partials;
 mod pool;
 mod stream;
 mod task;
 
-use super::{Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory, Stream};
+use std::ops;
+
+use self::pool::Pool;
+use super::{
+    COMMON_ASPECTS, Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory, Stream,
+};
 use crate::value::error::Result;
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -17,13 +24,21 @@ use crate::value::properties::{
 const MAX_GROUP_SIZE: usize = 1024;
 const LOCAL_MEMORY: usize = 256 << 10;
 
-struct Cpu;
+const SUB_GROUP_SIZES: [usize; 5] = [4, 8, 16, 32, 64];
+/// As on NVIDIA's GPUs, so that group algorithms round as they do there.
+const SUB_GROUP_SIZE: usize = 32;
 
 pub(crate) fn discover() -> FoundPlatform {
     let version = Some(env!("CARGO_PKG_VERSION").to_owned());
     let (processor, memory) = (read_table("/proc/cpuinfo"), read_table("/proc/meminfo"));
-    let kibibytes = |text: String| text.trim_end_matches(" kB").parse::<u64>().ok();
-    let mut aspects = vec![Aspect::Cpu, Aspect::HostDebuggable, Aspect::Fp64];
+    let kibibytes = |text: String| text.split(' ').next()?.parse::<u64>().ok();
+    let mut aspects = vec![Aspect::Cpu, Aspect::HostDebuggable, Aspect::QueueProfiling];
+    aspects.extend(COMMON_ASPECTS);
+    aspects.extend([
+        Aspect::UsmSharedAllocations,
+        Aspect::UsmAtomicHostAllocations,
+        Aspect::UsmAtomicSharedAllocations,
+    ]);
     // 32-bit x86 Linux aligns a `u64` to four bytes, which is too little for an atomic.
     aspects.extend((align_of::<u64>() == 8).then_some(Aspect::Atomic64));
     let device = DeviceProperties {
@@ -33,7 +48,7 @@ pub(crate) fn discover() -> FoundPlatform {
         vendor_id: None,
         driver_version: version.clone(),
         aspects,
-        compute_units: pool::size().try_into().ok(),
+        compute_units: pool::all_cores().try_into().ok(),
         clock_megahertz: processor("cpu MHz")
             .and_then(|text| text.parse::<f32>().ok())
             .map(|f| f as u32),
@@ -43,6 +58,16 @@ pub(crate) fn discover() -> FoundPlatform {
         max_allocation: isize::MAX as u64,
         local_memory: LOCAL_MEMORY,
         max_parameter_size: MAX_PARAMETER_SIZE,
+        sub_group_sizes: &SUB_GROUP_SIZES,
+        sub_group_size: SUB_GROUP_SIZE,
+        vector_bytes: cfg_select! {
+            target_feature = "avx512f" => 64,
+            target_feature = "avx2" => 32,
+            any(target_feature = "sse2", target_feature = "neon") => 16,
+            _ => 0,
+        },
+        cache_size: processor("cache size").and_then(kibibytes).map(|size| size << 10),
+        cuda: None,
     };
     let properties = PlatformProperties {
         backend: Backend::NativeCpu,
@@ -51,7 +76,7 @@ pub(crate) fn discover() -> FoundPlatform {
         vendor: Some("sycl".into()),
         version,
     };
-    FoundPlatform { properties, devices: vec![(device, &Cpu)] }
+    FoundPlatform { properties, devices: vec![(device, Pool::on(0..pool::all_cores()))] }
 }
 
 /// Looks up `key: value` lines in the first paragraph of one of Linux's files, if there is one.
@@ -68,7 +93,7 @@ fn read_table(path: &str) -> impl Fn(&str) -> Option<String> + use<> {
     }
 }
 
-impl Driver for Cpu {
+impl Driver for Pool {
     fn format(&self) -> Format {
         Format::PlainRust
     }
@@ -77,9 +102,13 @@ impl Driver for Cpu {
         None
     }
 
-    fn create_stream(&'static self) -> Result<Box<dyn Stream>> {
-        pool::start()?;
-        Ok(Box::new(stream::CpuStream::default()))
+    fn create_stream(&'static self, is_timed: bool) -> Result<Box<dyn Stream>> {
+        self.start()?;
+        Ok(Box::new(stream::CpuStream::new(self, is_timed)))
+    }
+
+    fn part(&self, units: ops::Range<usize>) -> Option<&'static dyn Driver> {
+        Some(Self::on(self.cores.start + units.start..self.cores.start + units.end))
     }
 
     fn chains_streams(&self) -> bool {

@@ -7,17 +7,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
-use super::pool;
+use super::pool::Pool;
 use super::task::Task;
 use crate::backend::{Operation, Refusal, Stream, Ticket};
+use crate::value::clock::{self, Times};
 use crate::value::error::{Error, Result};
 
-#[derive(Default)]
 pub(super) struct CpuStream(Arc<Line>);
 
 /// The part of a stream that its running task reports to.
-#[derive(Default)]
 pub(super) struct Line {
+    pub(super) pool: &'static Pool,
+    pub(super) is_timed: bool,
     state: Mutex<State>,
     finished: AtomicU64,
     progressed: Condvar,
@@ -30,6 +31,8 @@ struct State {
     waiting: VecDeque<(Operation, Inputs)>,
     /// The operations that failed, or that are skipped because an input did, until they retire.
     spoiled: BTreeMap<Ticket, Option<Error>>,
+    /// Those of the finished operations, until they retire.
+    times: VecDeque<Times>,
 }
 
 type Inputs = SmallVec<[Ticket; 2]>;
@@ -48,8 +51,9 @@ fn skip_if_spoiled(
 
 impl Line {
     /// Ends the running operation, and starts the next.
-    pub(super) fn finish(self: &Arc<Self>, failure: Option<Error>) {
+    pub(super) fn finish(self: &Arc<Self>, failure: Option<Error>, started: Option<u64>) {
         let mut state = self.state.lock();
+        state.times.extend(started.map(|started| [started, clock::now()]));
         let ticket = self.finished.fetch_add(1, Ordering::Release) + 1;
         if failure.is_some() {
             let State { waiting, spoiled, .. } = &mut *state;
@@ -62,7 +66,7 @@ impl Line {
         drop(state);
         self.progressed.notify_all();
         if let Some((operation, _)) = next {
-            pool::run(Task::new(operation, self.clone()));
+            self.pool.run(Task::new(operation, self.clone()));
         }
     }
 }
@@ -93,15 +97,24 @@ impl Stream for CpuStream {
     fn take_outcome(&self, ticket: Ticket) -> Result<()> {
         self.0.state.lock().spoiled.remove(&ticket).flatten().map_or(Ok(()), Err)
     }
+
+    fn take_times(&self, _: Ticket) -> Option<Times> {
+        self.0.state.lock().times.pop_front()
+    }
 }
 
 impl CpuStream {
+    pub(super) fn new(pool: &'static Pool, is_timed: bool) -> Self {
+        let (state, finished, progressed) = Default::default();
+        Self(Arc::new(Line { pool, is_timed, state, finished, progressed }))
+    }
+
     fn push(&self, mut entry: (Operation, Inputs)) -> Ticket {
         let mut state = self.0.state.lock();
         let ticket = state.issued + 1;
         skip_if_spoiled(&mut state.spoiled, ticket, &mut entry);
         if state.issued == self.poll(None) {
-            pool::run(Task::new(entry.0, self.0.clone()));
+            self.0.pool.run(Task::new(entry.0, self.0.clone()));
         } else {
             state.waiting.push_back(entry);
         }

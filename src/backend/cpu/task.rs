@@ -6,17 +6,21 @@ use std::sync::{Arc, OnceLock};
 use std::{ops, ptr};
 
 use super::group::GroupEngine;
+use super::panics;
+use super::partials::Partials;
 use super::stream::Line;
-use super::{panics, pool};
 use crate::backend::{Address, Launch, Operation, Pattern};
-use crate::kernel::entry::{PlainForm, RunRange};
+use crate::kernel::plain_form::{PlainForm, RunRange};
 use crate::value::axes::delinearize;
+use crate::value::clock;
 use crate::value::error::Error;
 
 /// Enough pieces that uneven work balances out.
 const PIECES_PER_THREAD: usize = 32;
 /// Few enough work-items that the other threads soon notice a failure.
 const LARGEST_PIECE: usize = 1 << 20;
+/// Each piece of a reducing launch keeps a partial result.
+const MOST_PIECES: usize = 1 << 16;
 
 pub(super) struct Task {
     operation: Operation,
@@ -26,7 +30,10 @@ pub(super) struct Task {
     next_unit: AtomicUsize,
     /// Units that have been neither run nor given up.
     unaccounted: AtomicUsize,
+    /// One for each piece. They are combined at the end, so it does not matter who ran which.
+    partials: Partials,
     failure: OnceLock<Error>,
+    started: OnceLock<u64>,
     line: Arc<Line>,
 }
 
@@ -40,13 +47,29 @@ impl Task {
             },
             _ => 1,
         };
+        let units = usize::max(units, 1);
+        let mut piece = (units / (line.pool.size() * PIECES_PER_THREAD)).clamp(1, LARGEST_PIECE);
+        let (mut partials, mut failure) = (Partials::NONE, OnceLock::new());
+        if let Operation::Launch(launch) = &operation
+            && launch.kernel.reductions.is_some()
+        {
+            piece = piece.max(units / MOST_PIECES);
+            match Partials::new(launch, units.div_ceil(piece)) {
+                Ok(made) => partials = made,
+                Err(error) => failure = error.into(),
+            }
+            // SAFETY: they were just made, and starting them only copies the operators.
+            unsafe { partials.start(launch) };
+        }
         Arc::new(Self {
             operation,
             units,
-            piece: (units / (pool::size() * PIECES_PER_THREAD)).clamp(1, LARGEST_PIECE),
+            piece,
+            partials,
+            started: OnceLock::new(),
             next_unit: AtomicUsize::new(0),
             unaccounted: AtomicUsize::new(units),
-            failure: OnceLock::new(),
+            failure,
             line,
         })
     }
@@ -66,6 +89,9 @@ impl Task {
             },
             _ => None,
         };
+        if self.line.is_timed {
+            self.started.get_or_init(clock::now);
+        }
         loop {
             // After a failure, one claim takes all that is left.
             let has_failed = self.failure.get().is_some();
@@ -87,22 +113,36 @@ impl Task {
             }
             if self.unaccounted.fetch_sub(count, Ordering::AcqRel) == count {
                 drop(engine);
-                return self.line.finish(self.failure.get().cloned());
+                if let (Operation::Launch(launch), None) = (&self.operation, self.failure.get()) {
+                    // SAFETY: every piece has been run, and its partial result left.
+                    self.combine(launch, || unsafe { self.partials.commit(launch) });
+                }
+                return self.line.finish(self.failure.get().cloned(), self.started.get().copied());
             }
         }
     }
 
     unsafe fn run(&self, units: ops::Range<usize>, engine: &mut Option<GroupEngine<'_>>) {
+        let partial = self.partials.at(units.start / self.piece);
         match &self.operation {
-            Operation::Nothing => {}
+            Operation::Nothing | Operation::Hint { .. } => {}
+            Operation::Launch(launch) if launch.block.header().range.contains(&0) => {}
             Operation::Launch(launch) => match launch.kernel.plain_form {
                 // SAFETY: the caller's promise.
-                PlainForm::Range(run) => unsafe { self.run_range(launch, run, units) },
+                PlainForm::Range(run) => unsafe { self.run_range(launch, run, partial, units) },
                 PlainForm::Groups(_) => {
                     let engine = engine.as_mut().expect("`help` made it");
+                    // SAFETY: the launch is running, and the engine is this thread's.
+                    unsafe { engine.partials.start(launch) };
                     for group in units.take_while(|_| self.failure.get().is_none()) {
                         // SAFETY: the caller's promise.
                         unsafe { engine.run(group) };
+                    }
+                    if self.failure.get().is_none() {
+                        // SAFETY: as above; the piece's partial result is this thread's too.
+                        self.combine(launch, || unsafe {
+                            engine.partials.merge_into(launch, partial)
+                        });
                     }
                 }
             },
@@ -119,10 +159,24 @@ impl Task {
         }
     }
 
-    unsafe fn run_range(&self, launch: &Launch, run: RunRange, ranks: ops::Range<usize>) {
+    /// Runs the reductions' operators, which may panic. The first work-item is then blamed.
+    fn combine(&self, launch: &Launch, operators: impl FnOnce()) {
+        if let Err(panic) = panics::catch(operators) {
+            self.failure.get_or_init(|| panic.into_error(launch, [0; 3]));
+        }
+    }
+
+    unsafe fn run_range(
+        &self,
+        launch: &Launch,
+        run: RunRange,
+        partial: *mut u8,
+        ranks: ops::Range<usize>,
+    ) {
         let culprit = Cell::new(0);
         // SAFETY: the block is this kernel's, and the caller's promise.
-        let outcome = panics::catch(|| unsafe { run(launch.block.as_ptr(), ranks, &culprit) });
+        let outcome =
+            panics::catch(|| unsafe { run(launch.block.as_ptr(), partial, ranks, &culprit) });
         if let Err(panic) = outcome {
             let position = delinearize(culprit.get(), launch.block.header().range);
             self.failure.get_or_init(|| panic.into_error(launch, position));

@@ -8,15 +8,20 @@ use std::{fmt, ptr};
 use offload_sys::raw::{ol_device_handle_t, ol_symbol_handle_t, ol_symbol_kind_t};
 use parking_lot::Mutex;
 
+use super::cuda::Cuda;
 use super::fault::RecordPool;
 use super::library::{Handle, Offload, ol};
 use super::memory::Blocks;
 use super::staging::Staging;
 use super::stream::OffloadStream;
-use crate::backend::{Driver, Format, KernelHandle, Memory, Stream};
+use super::timer::Clock;
+use crate::backend::{Address, Driver, Format, KernelHandle, Memory, Stream};
 use crate::value::axes::{Axes, per_axis};
 use crate::value::error::{Errc, Result, error};
 use crate::value::properties::{Backend, DeviceProperties};
+
+/// For a device that does not say how many multiprocessors it has.
+const TYPICAL_UNITS: usize = 64;
 
 thread_local! {
     /// The device whose context is known to be this thread's current one.
@@ -30,12 +35,17 @@ pub(super) struct OffloadDevice {
     pub(super) host: Handle<ol_device_handle_t>,
     pub(super) backend: Backend,
     name: String,
+    pub(super) cuda: Option<Cuda>,
+    pub(super) compute_units: usize,
     max_group_size: usize,
     max_grid: Axes,
     targets: &'static [&'static str],
     pub(super) blocks: Mutex<Blocks>,
     pub(super) staging: Mutex<Option<Staging>>,
     pub(super) records: RecordPool,
+    /// Memory for text that no launch has.
+    pub(super) printouts: Mutex<Vec<Address>>,
+    pub(super) clock: Mutex<Clock>,
     /// The operations on all its streams whose outcome has not been taken.
     pub(super) in_flight: AtomicUsize,
     /// Whether some work could not be waited for, so that any memory may still be in use.
@@ -65,6 +75,10 @@ impl OffloadDevice {
             backend,
             name: properties.name.clone(),
             max_group_size: properties.max_group_size,
+            cuda: properties.cuda.map(Cuda),
+            compute_units: properties.compute_units.map_or(TYPICAL_UNITS, |units| units as usize),
+            printouts: Mutex::default(),
+            clock: Mutex::default(),
             max_grid,
             targets,
             blocks: Mutex::default(),
@@ -142,8 +156,8 @@ impl Driver for OffloadDevice {
         Some(self)
     }
 
-    fn create_stream(&'static self) -> Result<Box<dyn Stream>> {
-        Ok(Box::new(OffloadStream::new(self)?))
+    fn create_stream(&'static self, is_timed: bool) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(OffloadStream::new(self, is_timed)?))
     }
 
     fn chains_streams(&self) -> bool {
@@ -179,7 +193,7 @@ impl Driver for OffloadDevice {
             return Ok(self.max_group_size);
         }
         // Making a stream also makes the device's context current.
-        let _stream = (!self.is_current()).then(|| OffloadStream::new(self)).transpose()?;
+        let _stream = (!self.is_current()).then(|| OffloadStream::new(self, false)).transpose()?;
         let size = match self.occupancy(kernel, local_bytes)? {
             // It answers 0 above 48 KiB until a launch has opted in. Local memory is the same for
             // any size of group, so only the registers limit that size.

@@ -8,10 +8,11 @@ use offload_sys::raw::{
 };
 use offload_sys::{LoadError, SONAME};
 
+use super::cuda::{Attribute, Cuda};
 use super::device::{Abilities, OffloadDevice};
 use super::library::{CallError, Handle, Offload, ol};
 use super::targets;
-use crate::backend::{FoundPlatform, MAX_PARAMETER_SIZE};
+use crate::backend::{COMMON_ASPECTS, FoundPlatform, MAX_PARAMETER_SIZE};
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
 };
@@ -61,8 +62,7 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
             // SAFETY: as above.
             let (mut properties, abilities) = unsafe { describe(offload, device, backend) }?;
             if backend == Backend::Cuda {
-                let opt_in = cuda_local_memory(cuda_ordinal, &properties.name);
-                properties.local_memory = properties.local_memory.max(opt_in.unwrap_or(0));
+                add_cuda_details(&mut properties, cuda_ordinal);
             }
             let known = platforms.iter().position(|(known, _)| *known == platform);
             if known.is_none() {
@@ -185,6 +185,8 @@ unsafe fn describe(
     };
     let name = ask!(Name)?;
     let targets = if backend == Backend::Hip { targets::amd(&name) } else { targets::NVIDIA };
+    let has_wide_waves = backend == Backend::Hip && name.starts_with("gfx9");
+    let sub_group_sizes = if has_wide_waves { &[64] } else { &[32] };
     let properties = DeviceProperties {
         device_type,
         // AMD's name is only the instruction set.
@@ -192,7 +194,8 @@ unsafe fn describe(
         vendor: ask!(Vendor).ok(),
         vendor_id: ask!(VendorId).ok(),
         driver_version: ask!(DriverVersion).ok(),
-        aspects: vec![kind, Aspect::Fp64, Aspect::Atomic64],
+        aspects: [&[kind, Aspect::Atomic64, Aspect::UsmSharedAllocations][..], &COMMON_ASPECTS]
+            .concat(),
         compute_units: ask!(NumComputeUnits).ok(),
         clock_megahertz: ask!(MaxClockFrequency).ok(),
         max_group_size: ask!(MaxWorkGroupSize)? as usize,
@@ -201,6 +204,11 @@ unsafe fn describe(
         max_allocation: ask!(MaxMemAllocSize)?,
         local_memory: ask!(WorkGroupLocalMemSize)?.min(MAX_LOCAL_MEMORY) as usize,
         max_parameter_size: MAX_PARAMETER_SIZE,
+        sub_group_sizes,
+        sub_group_size: sub_group_sizes[0],
+        vector_bytes: 0,
+        cache_size: None,
+        cuda: None,
     };
     let max_grid = axes(ask!(MaxWorkSizePerDimension)?);
     if [[properties.max_group_size; 3], properties.max_group_extent, max_grid]
@@ -212,31 +220,23 @@ unsafe fn describe(
     Ok((properties, Abilities { max_grid, targets }))
 }
 
-/// The local memory that a group can opt in to. liboffload does opt in, but reports only the 48 KiB
-/// that need none, so this asks the driver that it has loaded.
-fn cuda_local_memory(ordinal: usize, name: &str) -> Option<usize> {
-    use std::ffi::{CStr, c_char, c_int};
-    const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: c_int = 97;
-    type Get = unsafe extern "C" fn(*mut c_int, c_int) -> c_int;
-    type GetName = unsafe extern "C" fn(*mut c_char, c_int, c_int) -> c_int;
-    type GetAttribute = unsafe extern "C" fn(*mut c_int, c_int, c_int) -> c_int;
-
-    let (mut device, mut bytes, mut its_name) = (0, 0, [0u8; 256]);
-    // SAFETY: these are the driver's documented signatures. The calls only write their results, and
-    // fail if the driver has not been initialised.
-    let statuses = unsafe {
-        let cuda = std::mem::ManuallyDrop::new(libloading::Library::new("libcuda.so.1").ok()?);
-        [
-            cuda.get::<Get>("cuDeviceGet").ok()?(&raw mut device, ordinal.try_into().ok()?),
-            cuda.get::<GetName>("cuDeviceGetName").ok()?(its_name.as_mut_ptr().cast(), 255, device),
-            cuda.get::<GetAttribute>("cuDeviceGetAttribute").ok()?(
-                &raw mut bytes,
-                MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
-                device,
-            ),
-        ]
-    };
-    let is_same_device = CStr::from_bytes_until_nul(&its_name).ok()?.to_bytes() == name.as_bytes();
-    let bytes = u64::try_from(bytes).ok()?.min(MAX_LOCAL_MEMORY);
-    (statuses == [0; 3] && is_same_device).then_some(bytes as usize)
+/// Adds what liboffload does not tell, from NVIDIA's driver if that can be asked.
+fn add_cuda_details(properties: &mut DeviceProperties, ordinal: usize) {
+    properties.aspects.push(Aspect::QueueProfiling);
+    let Some(cuda) = Cuda::find(ordinal, &properties.name) else { return };
+    properties.cuda = Some(cuda.0);
+    properties.cache_size = cuda.attribute(Attribute::L2CacheSize);
+    // liboffload does opt in to this, but reports only the 48 KiB that need none.
+    let opt_in = cuda.attribute(Attribute::OptInSharedMemory).unwrap_or(0).min(MAX_LOCAL_MEMORY);
+    properties.local_memory = properties.local_memory.max(opt_in as usize);
+    let has = |attribute| cuda.attribute(attribute) == Some(1);
+    if has(Attribute::HostNativeAtomics) {
+        properties.aspects.push(Aspect::UsmAtomicHostAllocations);
+    }
+    if has(Attribute::ConcurrentManagedAccess) {
+        properties.aspects.push(Aspect::UsmAtomicSharedAllocations);
+    } else {
+        // The host would fault on such memory while any kernel runs, whatever that kernel uses.
+        properties.aspects.retain(|&aspect| aspect != Aspect::UsmSharedAllocations);
+    }
 }

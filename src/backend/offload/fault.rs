@@ -7,6 +7,8 @@ use parking_lot::Mutex;
 
 use super::device::OffloadDevice;
 use super::grids::Grids;
+use super::output::Printout;
+use super::workspace;
 use crate::backend::operation::Blame;
 use crate::backend::{Address, Launch, panic_message};
 use crate::kernel::abi::FaultRecord;
@@ -19,6 +21,30 @@ const BATCH: usize = 256;
 #[derive(Default)]
 pub(super) struct RecordPool(Mutex<Vec<Address>>);
 
+impl RecordPool {
+    pub(super) fn take(&self, device: &OffloadDevice) -> Result<Address> {
+        let mut unused = self.0.lock();
+        if let Some(record) = unused.pop() {
+            return Ok(record);
+        }
+        let size = size_of::<FaultRecord>();
+        let batch = device.allocate_pinned(BATCH * size)?;
+        // SAFETY: the memory is the host's, and was just allocated.
+        unsafe { batch.0.write_bytes(0, BATCH * size) };
+        unused.extend((1..BATCH).map(|at| batch.plus(at * size)));
+        Ok(batch)
+    }
+
+    /// For a record that was used for something else. On a lost device, that may still be written.
+    pub(super) fn give_back(&self, record: Address, device: &OffloadDevice) {
+        if !device.is_lost.load(Ordering::Acquire) {
+            // SAFETY: the record is the host's memory, and its user has finished.
+            unsafe { (*record.0.cast::<FaultRecord>()).serial = 0 };
+            self.0.lock().push(record);
+        }
+    }
+}
+
 /// One launch's record.
 pub(super) struct Watch {
     record: Address,
@@ -27,34 +53,51 @@ pub(super) struct Watch {
     pub(super) grids: Grids,
     blame: Blame,
     group_size: [usize; 3],
+    printout: Option<Printout>,
 }
 
 impl Watch {
     pub(super) fn new(device: &OffloadDevice, launch: &Launch) -> Result<Self> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
-        let mut unused = device.records.0.lock();
-        let record = match unused.pop() {
-            Some(record) => record,
-            None => {
-                let size = size_of::<FaultRecord>();
-                let batch = device.allocate_pinned(BATCH * size)?;
-                // SAFETY: the memory is the host's, and was just allocated.
-                unsafe { batch.0.write_bytes(0, BATCH * size) };
-                unused.extend((1..BATCH).map(|at| batch.plus(at * size)));
-                batch
+        let printout = launch.prints.then(|| Printout::new(device)).transpose()?;
+        let record = match device.records.take(device) {
+            Ok(record) => record,
+            Err(error) => {
+                // SAFETY: no kernel was given it.
+                printout.into_iter().for_each(|empty| unsafe { empty.show(device, "") });
+                return Err(error);
             }
         };
+        if let Some(printout) = &printout {
+            // SAFETY: the record is the host's memory, and nobody else has it.
+            unsafe { (*record.0.cast::<FaultRecord>()).output = printout.address() };
+        }
         let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
         let group_size = launch.group_size;
-        let grids = Grids {
-            groups: launch.block.header().group_range,
-            limit: device.max_groups(group_size),
+        let limit = match launch.kernel.reductions {
+            Some(_) => workspace::grid_for(device, launch),
+            None => device.max_groups(group_size),
         };
-        Ok(Self { record, serial, grids, blame: launch.blame(), group_size })
+        let grids = Grids { groups: launch.block.header().group_range, limit };
+        Ok(Self { record, serial, grids, blame: launch.blame(), group_size, printout })
     }
 
     pub(super) fn record(&self) -> *mut FaultRecord {
         self.record.0.cast()
+    }
+
+    pub(super) fn holds_text(&self) -> bool {
+        self.printout.is_some()
+    }
+
+    /// # Safety
+    ///
+    /// No kernel that was given the record is still running.
+    pub(super) unsafe fn show_text(&mut self, device: &OffloadDevice) {
+        if let Some(printout) = self.printout.take() {
+            // SAFETY: the caller's promise.
+            unsafe { printout.show(device, self.blame.name) };
+        }
     }
 
     /// The launch's outcome. The record goes back to the pool.
@@ -62,7 +105,9 @@ impl Watch {
     /// # Safety
     ///
     /// No kernel that was given the record is still running.
-    pub(super) unsafe fn finish(self, device: &OffloadDevice) -> Result<()> {
+    pub(super) unsafe fn finish(mut self, device: &OffloadDevice) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.show_text(device) };
         // SAFETY: it is initialised host memory that nothing is writing, and any bits are a record.
         let record = unsafe { &*self.record() };
         let panic = (record.serial == self.serial).then(|| {

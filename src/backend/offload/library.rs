@@ -70,11 +70,18 @@ impl Offload {
         function: &'static str,
         call: impl FnOnce(&Library) -> Result<T, offload_sys::Error>,
     ) -> Result<T, CallError> {
-        let _turn = TURN.lock();
-        if IS_EXITING.load(Ordering::SeqCst) {
-            return Err(CallError { function, cause: "the process is exiting".into() });
+        match self.unless_exiting(|| call(&self.0)) {
+            Some(result) => {
+                result.map_err(|error| CallError { function, cause: error.to_string() })
+            }
+            None => Err(CallError { function, cause: "the process is exiting".into() }),
         }
-        call(&self.0).map_err(|error| CallError { function, cause: error.to_string() })
+    }
+
+    /// Takes a turn, in which the drivers are alive.
+    pub(super) fn unless_exiting<T>(&self, call: impl FnOnce() -> T) -> Option<T> {
+        let _turn = TURN.lock();
+        (!IS_EXITING.load(Ordering::SeqCst)).then(call)
     }
 
     /// # Safety

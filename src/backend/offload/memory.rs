@@ -14,6 +14,7 @@ use super::library::ol;
 use super::staging::Staging;
 use crate::backend::{Address, Memory, Runs};
 use crate::value::error::{Errc, Result};
+use crate::value::properties::UsmKind;
 
 /// The alignment that every driver's allocations have.
 const DRIVER_ALIGNMENT: usize = 256;
@@ -22,6 +23,7 @@ const DRIVER_ALIGNMENT: usize = 256;
 struct Block {
     base: Address,
     bytes: usize,
+    kind: UsmKind,
 }
 
 #[derive(Default)]
@@ -32,11 +34,15 @@ pub(super) struct Blocks {
 }
 
 impl OffloadDevice {
-    fn allocate_from_driver(&self, kind: ol_alloc_type_t, bytes: usize) -> Result<Address> {
+    fn allocate_from_driver(&self, kind: UsmKind, bytes: usize) -> Result<Address> {
+        let (kind, memory) = match kind {
+            UsmKind::Device => (ol_alloc_type_t::OL_ALLOC_TYPE_DEVICE, "device"),
+            UsmKind::Host => (ol_alloc_type_t::OL_ALLOC_TYPE_HOST, "pinned host"),
+            UsmKind::Shared => (ol_alloc_type_t::OL_ALLOC_TYPE_MANAGED, "shared"),
+        };
         let mut address = ptr::null_mut();
         // SAFETY: the device is live and is not the host's label, and the size is not zero.
         unsafe { ol!(self.offload(), olMemAlloc(self.handle.0, kind, bytes, &raw mut address)) }.map_err(|cause| {
-            let memory = if kind == ol_alloc_type_t::OL_ALLOC_TYPE_HOST { "pinned host" } else { "device" };
             let what = format!("{self} cannot allocate {bytes} bytes of {memory} memory (drop buffers, or use smaller ones)");
             cause.during(Errc::MemoryAllocation, what)
         })?;
@@ -45,7 +51,7 @@ impl OffloadDevice {
 
     /// Host memory that the device reaches directly. It is never freed.
     pub(super) fn allocate_pinned(&self, bytes: usize) -> Result<Address> {
-        self.allocate_from_driver(ol_alloc_type_t::OL_ALLOC_TYPE_HOST, bytes)
+        self.allocate_from_driver(UsmKind::Host, bytes)
     }
 
     /// Returns dropped blocks to the driver, unless that would have to wait.
@@ -75,11 +81,15 @@ impl OffloadDevice {
 }
 
 impl Memory for OffloadDevice {
-    fn allocate(&self, bytes: usize, alignment: usize) -> Result<Address> {
+    fn allocate(&self, kind: UsmKind, bytes: usize, alignment: usize) -> Result<Address> {
         let bytes = bytes + alignment.saturating_sub(DRIVER_ALIGNMENT);
         let mut blocks = self.blocks.lock();
-        let allocate = || self.allocate_from_driver(ol_alloc_type_t::OL_ALLOC_TYPE_DEVICE, bytes);
-        let base = match blocks.dropped.iter().position(|block| block.bytes == bytes) {
+        let allocate = || self.allocate_from_driver(kind, bytes);
+        let base = match blocks
+            .dropped
+            .iter()
+            .position(|block| (block.kind, block.bytes) == (kind, bytes))
+        {
             Some(at) => blocks.dropped.swap_remove(at).base,
             None if blocks.dropped.is_empty() => allocate()?,
             None => allocate().or_else(|_| {
@@ -88,7 +98,7 @@ impl Memory for OffloadDevice {
             })?,
         };
         let aligned = base.plus(base.0.addr().next_multiple_of(alignment) - base.0.addr());
-        blocks.live.insert(aligned.0.addr(), Block { base, bytes });
+        blocks.live.insert(aligned.0.addr(), Block { base, bytes, kind });
         Ok(aligned)
     }
 

@@ -7,179 +7,61 @@ use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use offload_sys::info;
-use offload_sys::raw::{ol_dimensions_t, ol_event_handle_t, ol_kernel_launch_size_args_t};
+use offload_sys::raw::ol_event_handle_t;
 use parking_lot::Mutex;
 
 use super::device::OffloadDevice;
+use super::enqueue::Progress;
 use super::fault::Watch;
 use super::library::{CallError, Handle, ol};
 use super::queue::{Backoff, RawQueue};
-use crate::backend::{Address, Launch, Memory, Operation, Pattern, Refusal, Span, Stream, Ticket};
-use crate::kernel::abi::LaunchHeader;
-use crate::value::axes::{Axes, as_written};
+use super::timer::Timer;
+use super::workspace::Workspace;
+use crate::backend::{Address, Memory, Operation, Refusal, Stream, Ticket};
+use crate::value::clock::Times;
 use crate::value::error::{Errc, Error, Result, error};
+use crate::value::properties::UsmKind;
 
 /// A stream that is never idle gets an event this often, so that its commands can still retire.
 const EVENT_INTERVAL: Ticket = 256;
 
 pub(super) struct OffloadStream {
-    device: &'static OffloadDevice,
-    queue: RawQueue,
+    pub(super) device: &'static OffloadDevice,
+    pub(super) queue: RawQueue,
     /// Three words of device memory: two for a launch's `claim`, then one to scribble on.
-    scratch: Address,
+    pub(super) scratch: Address,
     state: Mutex<State>,
     finished: AtomicU64,
 }
 
 #[derive(Default)]
-struct State {
-    issued: Ticket,
+pub(super) struct State {
+    pub(super) issued: Ticket,
     /// Events, each of which completes after the operation with its ticket.
     events: VecDeque<(Ticket, Handle<ol_event_handle_t>)>,
-    launches: VecDeque<(Ticket, Watch)>,
+    pub(super) launches: VecDeque<(Ticket, Watch)>,
+    pub(super) workspace: Option<Workspace>,
+    pub(super) timer: Option<Timer>,
     /// The first ticket whose fate is unknown, and why.
     lost: Option<(Ticket, Error)>,
 }
 
-/// Counts the driver calls of one operation that have succeeded.
-struct Progress(usize);
-
-impl Progress {
-    fn step(&mut self, call: Result<(), CallError>) -> Result<(), CallError> {
-        call.inspect(|()| self.0 += 1)
-    }
-}
-
 impl OffloadStream {
-    pub(super) fn new(device: &'static OffloadDevice) -> Result<Self> {
+    pub(super) fn new(device: &'static OffloadDevice, is_timed: bool) -> Result<Self> {
+        let timer = is_timed.then(|| Timer::new(device)).transpose()?;
+        let state = Mutex::new(State { timer, ..State::default() });
         let failed = |cause: CallError| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
         };
-        let scratch = device.allocate(24, 8)?;
+        let scratch = device.allocate(UsmKind::Device, 24, 8)?;
         // SAFETY: the memory was just allocated, and is not used again.
         let queue = RawQueue::new(device)
             .map_err(failed)
             .inspect_err(|_| unsafe { device.free(scratch) })?;
-        let stream =
-            Self { device, queue, scratch, state: Mutex::default(), finished: AtomicU64::new(0) };
+        let stream = Self { device, queue, scratch, state, finished: AtomicU64::new(0) };
         // SAFETY: the stream frees the memory only after draining its queue.
         unsafe { queue.fill(device, scratch, 24, &[MaybeUninit::new(0); 4]) }.map_err(failed)?;
         Ok(stream)
-    }
-
-    unsafe fn launch(
-        &self,
-        launch: &mut Launch,
-        watch: &Watch,
-        progress: &mut Progress,
-    ) -> Result<(), Error> {
-        let device = self.device;
-        let grids = watch.grids;
-        let dimensions = |axes: Axes| ol_dimensions_t {
-            x: axes[0] as u32,
-            y: axes[1] as u32,
-            z: axes[2] as u32,
-        };
-        let mut enqueue = || {
-            if !device.is_current() {
-                // SAFETY: the last word of the scratch memory is for this.
-                unsafe {
-                    self.queue.fill(device, self.scratch.plus(16), 4, &[MaybeUninit::new(0); 4])
-                }?;
-            }
-            for grid in 0..grids.count() {
-                let first_group = grids.first_group(grid);
-                launch.block.header_mut().launch = LaunchHeader {
-                    record: watch.record(),
-                    claim: self.scratch.0.cast(),
-                    serial: watch.serial,
-                    grid: grid as u32,
-                    first_group,
-                };
-                let size = ol_kernel_launch_size_args_t {
-                    Dimensions: 3,
-                    NumGroups: dimensions(grids.groups_from(first_group)),
-                    GroupSize: dimensions(launch.group_size),
-                    DynSharedMemory: launch.local_bytes,
-                };
-                let (block, bytes) = (launch.block.as_ptr().cast(), launch.kernel.block_size);
-                // SAFETY: the caller's promise; the block is copied during the call.
-                progress.step(unsafe {
-                    ol!(
-                        device.offload(),
-                        olLaunchKernel(
-                            self.queue.0.0,
-                            device.handle.0,
-                            launch.handle.symbol(),
-                            block,
-                            bytes,
-                            &size
-                        )
-                    )
-                })?;
-            }
-            Ok(())
-        };
-        enqueue().map_err(|cause: CallError| {
-            let name = launch.kernel.attributes.source.name;
-            // Only the driver knows whether the registers of a group above its figure suffice.
-            if launch.group_size.iter().product::<usize>() > launch.max_group_size {
-                let (size, limit) = (as_written(launch.group_size, launch.kernel.dimensions), launch.max_group_size);
-                let what = format!("{device} cannot run kernel `{name}` in groups of {size:?}; use at most {limit} work-items");
-                cause.during(Errc::NdRange, what)
-            } else {
-                cause.during(Errc::Runtime, format_args!("{device} cannot launch kernel `{name}`"))
-            }
-        })
-    }
-
-    /// Drivers fill reliably only with one word, so a longer pattern is written once and doubled.
-    unsafe fn fill(
-        &self,
-        to: &Span,
-        pattern: &Pattern,
-        progress: &mut Progress,
-    ) -> Result<(), CallError> {
-        let (device, pattern) = (self.device, pattern.bytes());
-        let word = 1 << pattern.len().trailing_zeros().min(2);
-        let mut first_run = None;
-        for (start, bytes) in to.runs() {
-            // SAFETY: an element's size, and so `word`, divides its address and every run's size.
-            // The caller's promise covers the memory, and all runs of a box have one size.
-            unsafe {
-                if pattern.len() == word {
-                    progress.step(self.queue.fill(device, start, bytes, pattern))?;
-                } else if let Some(first_run) = first_run {
-                    progress.step(self.copy(first_run, start, bytes))?;
-                } else {
-                    for (at, part) in pattern.chunks(word).enumerate() {
-                        progress.step(self.queue.fill(
-                            device,
-                            start.plus(at * word),
-                            word,
-                            part,
-                        ))?;
-                    }
-                    let mut written = pattern.len();
-                    while written < bytes {
-                        progress.step(self.copy(
-                            start,
-                            start.plus(written),
-                            written.min(bytes - written),
-                        ))?;
-                        written *= 2;
-                    }
-                    first_run = Some(start);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<(), CallError> {
-        let device = self.device;
-        // SAFETY: the caller's promise.
-        unsafe { self.queue.copy(device, (from, device.handle), (to, device.handle), bytes) }
     }
 
     fn next_ticket(&self, state: &mut State) -> Ticket {
@@ -250,39 +132,18 @@ impl Stream for OffloadStream {
     ) -> Result<Ticket, Refusal> {
         let mut state = self.state.lock();
         let mut progress = Progress(0);
-        let failed = |what: &str, cause: CallError| {
-            cause.during(Errc::Runtime, format_args!("{} cannot {what}", self.device))
-        };
-        let outcome = match (operation, &state.lost) {
-            (_, Some((_, error))) => Err(error.clone()),
+        let outcome = match &state.lost {
+            Some((_, error)) => Err(error.clone()),
             // Another queue's kernel may still be running, and would overwrite the result.
             _ if self.device.is_lost.load(Ordering::Acquire) => {
                 Err(error!(Runtime, "{} is lost; restart the program to use it again", self.device))
             }
-            (Operation::Nothing, _) => Ok(()),
-            (Operation::Launch(launch), _) => Watch::new(self.device, launch).and_then(|watch| {
-                // SAFETY: the caller's promise.
-                let outcome = unsafe { self.launch(launch, &watch, &mut progress) };
-                if progress.0 > 0 {
-                    let ticket = state.issued + 1;
-                    state.launches.push_back((ticket, watch));
-                } else {
-                    // SAFETY: no kernel was given its record.
-                    let _ = unsafe { watch.finish(self.device) };
-                }
-                outcome
-            }),
-            (Operation::Fill { to, pattern }, _) => {
-                // SAFETY: the caller's promise.
-                unsafe { self.fill(to, pattern, &mut progress) }
-                    .map_err(|cause| failed("fill", cause))
-            }
-            (Operation::Copy { from, to }, _) => (from.paired_with(to))
-                .try_for_each(|(from, to, bytes)| {
-                    // SAFETY: the caller's promise.
-                    progress.step(unsafe { self.copy(from, to, bytes) })
-                })
-                .map_err(|cause| failed("copy", cause)),
+            // SAFETY: the caller's promise.
+            _ if state.timer.is_some() => unsafe {
+                self.put_timed(&mut state, operation, &mut progress)
+            },
+            // SAFETY: the caller's promise.
+            _ => unsafe { self.put(&mut state, operation, &mut progress) },
         };
         outcome.map_err(|error| Refusal { error, has_written: progress.0 > 0 })?;
         Ok(self.next_ticket(&mut state))
@@ -356,6 +217,13 @@ impl Stream for OffloadStream {
         }
         outcome
     }
+
+    fn take_times(&self, ticket: Ticket) -> Option<Times> {
+        let mut state = self.state.lock();
+        state.lost.is_none().then_some(())?;
+        // SAFETY: it has finished.
+        unsafe { state.timer.as_mut()?.take(self.device, ticket) }
+    }
 }
 
 impl Drop for OffloadStream {
@@ -367,6 +235,11 @@ impl Drop for OffloadStream {
             // SAFETY: the queue is idle, its events are gone, and nothing else uses the memory.
             unsafe {
                 self.device.free(self.scratch);
+                self.state
+                    .get_mut()
+                    .workspace
+                    .iter()
+                    .for_each(|used| self.device.free(used.memory));
                 self.queue.destroy(self.device);
             }
         }

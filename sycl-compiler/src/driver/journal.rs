@@ -44,12 +44,13 @@ impl Entry {
             Entry::Error(diagnostic) => {
                 ("error", site(diagnostic), "", "", diagnostic.message.as_bytes())
             }
-            Entry::Image(Image { key, target, symbol, code }) => match code {
-                Ok(code) => ("image", key.to_string(), &**target, &**symbol, &**code),
-                Err(reason) => {
-                    ("refusal", key.to_string(), &**target, &**symbol, reason.as_bytes())
+            Entry::Image(Image { key, target, symbol, local_bytes, prints, code }) => {
+                let numbers = format!("{key} {local_bytes} {prints}");
+                match code {
+                    Ok(code) => ("image", numbers, &**target, &**symbol, &**code),
+                    Err(reason) => ("refusal", numbers, &**target, &**symbol, reason.as_bytes()),
                 }
-            },
+            }
             Entry::Unavailable(reason) => ("unavailable", String::new(), "", "", reason.as_bytes()),
             Entry::Finished => ("finished", String::new(), "", "", &[][..]),
         };
@@ -73,8 +74,11 @@ pub(super) fn decode(mut rest: &[u8]) -> Vec<Entry> {
             (field()?, text(field()?), field()?, field()?, field()?);
         let diagnostic = || Diagnostic { site: number.parse().ok(), message: text(payload) };
         let image = |code| {
+            let mut numbers = number.split(' ');
             Some(Image {
-                key: number.parse().ok()?,
+                key: numbers.next()?.parse().ok()?,
+                local_bytes: numbers.next()?.parse().ok()?,
+                prints: numbers.next()?.parse().ok()?,
                 target: text(target),
                 symbol: text(symbol),
                 code,

@@ -1,4 +1,4 @@
-//! Gives atomics the device's scope, and keeps their ordering.
+//! Gives atomics their scope, and keeps their ordering.
 
 use crate::llvm::{Builder, Module, Opcode, Ordering, Value};
 
@@ -6,7 +6,17 @@ fn atomics(module: &Module) -> impl Iterator<Item = Value> {
     module.instructions().into_iter().filter(|instruction| instruction.is_atomic())
 }
 
-/// `scope` is the target's name for all work-items of a device. Its own fences have a scope already.
+/// LLVM's name for the scope that Rust's atomics have.
+pub(crate) const SYSTEM_SCOPE: &str = "";
+
+/// Whether any operation in the optimised kernel asks for the system's scope. All of them then keep it.
+pub(crate) fn take_system_scope(module: &Module) -> bool {
+    let markers = module.calls_to("sycl.system_scope");
+    markers.iter().for_each(|marker| marker.delete());
+    !markers.is_empty()
+}
+
+/// The target's own fences have a scope already.
 pub(crate) fn set_scopes(module: &Module, scope: &str) {
     atomics(module)
         .filter(|atomic| atomic.has_host_scope())

@@ -1,6 +1,8 @@
 //! Reads a kernel's description: the operands of a marker call, once they have folded to constants.
 
+use super::reserved_memory::Reserved;
 use crate::llvm::{Machine, Module, Type, Value};
+use crate::targets::MAX_GROUP_SIZE;
 
 pub(crate) const MARKER: &str = "sycl.kernel";
 
@@ -27,6 +29,8 @@ pub(crate) struct Kernel {
     pub(crate) required_size: Option<[u64; 3]>,
     pub(crate) arithmetic: Arithmetic,
     pub(crate) recursion_depth: Option<u64>,
+    pub(crate) reserved: Reserved,
+    pub(crate) prints: bool,
 }
 
 /// Whether `symbol` is that of a function that describes a kernel.
@@ -69,7 +73,12 @@ pub(crate) fn run(module: &Module, machine: &Machine, describer: Value) -> Kerne
     let number =
         |operand: Value| operand.as_integer().expect("a kernel's description folds to constants");
     let text = |operand: Value| operand.as_text().unwrap_or_default();
+    let required_size = Some([x, y, z].map(number)).filter(|size| size[0] != 0);
+    let volume = |size: [u64; 3]| size.into_iter().fold(1, u64::saturating_mul);
+    let group_size = required_size.map_or(MAX_GROUP_SIZE, volume).min(MAX_GROUP_SIZE);
     Kernel {
+        reserved: Reserved::measure(module, group_size),
+        prints: !module.calls_to("sycl.print").is_empty(),
         body,
         key: u128::from(number(fingerprint)) << 64 | u128::from(number(identity)),
         block_size: number(block_size),
@@ -78,7 +87,7 @@ pub(crate) fn run(module: &Module, machine: &Machine, describer: Value) -> Kerne
         line: number(line),
         site: number(site),
         origin: number(origin),
-        required_size: Some([x, y, z].map(number)).filter(|size| size[0] != 0),
+        required_size,
         arithmetic: [Arithmetic::Strict, Arithmetic::Fma, Arithmetic::Fast]
             [number(arithmetic) as usize],
         recursion_depth: Some(number(recursion_depth)).filter(|&depth| depth != 0),

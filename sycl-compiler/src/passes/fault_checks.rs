@@ -7,8 +7,8 @@
 
 use std::cell::LazyCell;
 
-use super::BARRIER;
 use super::leave_host::OUT_OF_LINE_PREFIX;
+use super::meetings;
 use crate::cfg::Cfg;
 use crate::influence;
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
@@ -24,7 +24,7 @@ pub(crate) fn run(module: &Module) {
 fn check_loops(module: &Module, function: Value) {
     let cfg = Cfg::of(function);
     let barriers: Vec<_> =
-        module.calls_to(BARRIER).into_iter().filter_map(|barrier| cfg.number_of(barrier)).collect();
+        meetings(module).into_iter().filter_map(|barrier| cfg.number_of(barrier)).collect();
     let affected = LazyCell::new(|| influence::spread(&cfg, influence::reads_written_memory));
     for around in &cfg.loops {
         let has_barrier = barriers.iter().any(|&block| around.body[block]);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::call_graph;
-use crate::llvm::{Builder, Module, Type, Value};
+use crate::llvm::{Builder, Machine, Module, Type, Value};
 use crate::support::abi::LaunchHeader;
 
 const HEADER: &str = "sycl.launch_header";
@@ -22,6 +22,17 @@ pub(crate) fn bind_header(module: &Module, entry: Value) {
         builder.store(builder.load(words, entry.parameters()[0]), copy);
         copy
     });
+}
+
+/// Makes the slot for the running work-item's address a variable of `body`, which costs nothing unless
+/// a function asks for its work-item.
+pub(crate) fn bind_item_slot(module: &Module, machine: &Machine, body: Value) {
+    pass_down(module, body, "sycl.item_slot", |builder| {
+        let slot = builder.alloca(Type::pointer());
+        builder.store(Type::pointer().zero(), slot);
+        slot
+    });
+    machine.run_on_function(body, "sroa");
 }
 
 /// Replaces every call to the function called `marker` with the pointer that `make` adds to the start

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::BARRIER;
+use super::MEETINGS;
 use crate::call_graph::{self, CallGraph};
 use crate::llvm::{Machine, Module, Value};
 
@@ -62,7 +62,8 @@ fn keep_out_of_line(module: &Module) {
     let count = graph.functions.len();
     let own: Vec<_> = graph.functions.iter().map(|f| f.instructions().len() as f64).collect();
     // A barrier is checked where its whole path can be seen. One behind `dyn` shows only in a later round.
-    let synchronising: HashSet<_> = call_graph::reaching(module, BARRIER).into_iter().collect();
+    let synchronising: HashSet<_> =
+        MEETINGS.iter().flat_map(|name| call_graph::reaching(module, name)).collect();
     for (function, &size) in graph.functions.iter().zip(&own) {
         if synchronising.contains(function) && !function.calls().is_empty() {
             function.remove_attribute("noinline");

@@ -128,7 +128,7 @@ impl Offence {
     fn explain(self) -> (String, &'static str) {
         match self {
             Self::InputOutput => {
-                ("does I/O".into(), "write the values to a buffer, and use them on the host")
+                ("does I/O".into(), "print with `sycl::println!`, or write the values to a buffer")
             }
             Self::Allocation => {
                 ("allocates memory".into(), "use an array, local memory or a buffer")

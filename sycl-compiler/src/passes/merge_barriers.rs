@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::isolate::{self, split_before};
-use super::{BARRIER, rivals};
+use super::{MEETINGS, rivals};
 use crate::cfg::Cfg;
 use crate::llvm::{Builder, Machine, Module, Type, Value};
 
@@ -44,7 +44,8 @@ struct Synchronising {
 impl Synchronising {
     fn find(module: &Module) -> Self {
         let mut found = Self { functions: HashSet::new(), includes_pointers: false };
-        let mut unvisited: Vec<_> = module.function(BARRIER).into_iter().collect();
+        let mut unvisited: Vec<_> =
+            MEETINGS.iter().filter_map(|name| module.function(name)).collect();
         while let Some(function) = unvisited.pop() {
             if !found.functions.insert(function) {
                 continue;

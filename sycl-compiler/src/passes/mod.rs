@@ -21,14 +21,22 @@ pub(crate) mod pin_barriers;
 pub(crate) mod private_atomics;
 pub(crate) mod read_only;
 pub(crate) mod recursion;
+pub(crate) mod reserved_memory;
 mod rivals;
 pub(crate) mod uniform_barriers;
 pub(crate) mod unroll;
 
-use crate::llvm::Value;
+use crate::llvm::{Module, Value};
 
 /// The name under which `sycl`'s barrier stays opaque until the optimiser is done.
 const BARRIER: &str = "sycl.barrier";
+
+/// The calls at which work-items wait for each other. All that guards a barrier guards each of them.
+const MEETINGS: [&str; 4] = [BARRIER, "sycl.sub_group_barrier", "sycl.shuffle", "sycl.ballot"];
+
+fn meetings(module: &Module) -> Vec<Value> {
+    MEETINGS.iter().flat_map(|name| module.calls_to(name)).collect()
+}
 
 /// Why a kernel cannot be compiled.
 pub(crate) struct Refusal {

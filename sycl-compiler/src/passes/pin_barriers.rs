@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::{BARRIER, Refusal, rivals};
+use super::{Refusal, meetings, rivals};
 use crate::cfg::Cfg;
 use crate::llvm::{Builder, Frame, Machine, Module, Type, Value};
 
@@ -19,12 +19,10 @@ pub(crate) struct Depths(HashMap<Vec<Frame>, usize>);
 
 /// Everything that can be has been inlined into `body`.
 pub(crate) fn pin(module: &Module, machine: &Machine, body: Value) -> Result<Depths, Refusal> {
-    if module.calls_to(BARRIER).is_empty() {
+    if meetings(module).is_empty() {
         return Ok(Depths(HashMap::new()));
     }
-    if let Some(&hidden) =
-        module.calls_to(BARRIER).iter().find(|barrier| barrier.function() != body)
-    {
+    if let Some(&hidden) = meetings(module).iter().find(|barrier| barrier.function() != body) {
         let help = "use a loop, or keep the barrier outside the function that recurses";
         return Err(Refusal::at(
             hidden,
@@ -33,7 +31,7 @@ pub(crate) fn pin(module: &Module, machine: &Machine, body: Value) -> Result<Dep
         ));
     }
     machine.run_on_function(body, "loop-simplify");
-    let (cfg, barriers) = (Cfg::of(body), module.calls_to(BARRIER));
+    let (cfg, barriers) = (Cfg::of(body), meetings(module));
     if let Some(copies) = rivals::find(&cfg, &barriers).first() {
         return Err(Refusal::at(
             copies[0],
@@ -71,7 +69,7 @@ pub(crate) fn unpin(module: &Module, kernel: Value, before: &Depths) -> Result<(
     module.calls_to(PIN).into_iter().for_each(Value::delete);
     let cfg = Cfg::of(kernel);
     let deepest = before.0.values().max();
-    for barrier in module.calls_to(BARRIER) {
+    for barrier in meetings(module) {
         // A barrier that the optimiser merged with another has lost its location.
         if Some(&depth(&cfg, barrier)?) > before.0.get(&barrier.frames()).or(deepest) {
             return Err(Refusal::at(barrier, "has a barrier whose loop LLVM split in two", HELP));

@@ -15,7 +15,7 @@ pub(crate) use self::ptx::machine as neutral_machine;
 pub(crate) const LOCAL_MEMORY: &str = "sycl_local_memory";
 
 /// Every GPU's limits on a work-group and on a kernel's arguments.
-const MAX_GROUP_SIZE: u64 = 1024;
+pub(crate) const MAX_GROUP_SIZE: u64 = 1024;
 const MAX_BLOCK_SIZE: u64 = 4096;
 
 /// What the passes need to know about a target.
@@ -52,8 +52,8 @@ pub(crate) trait Target {
     /// IR for those that are linked once it is done with the calls to them.
     fn late_intrinsics(&self) -> String;
 
-    /// The image, or why this target cannot have it.
-    fn emit(&self, module: &Module, entry: Value) -> Result<Vec<u8>, String>;
+    /// The image, or why this target cannot have it. `scope` is that of its atomics.
+    fn emit(&self, module: &Module, entry: Value, scope: &str) -> Result<Vec<u8>, String>;
 }
 
 /// `name` has been checked. The target may keep files in `folder`.
@@ -144,12 +144,7 @@ impl Facts {
             by_axis("group_id", Register::GroupId),
             by_axis("local_range", Register::LocalRange),
             racing_accesses(),
-            format!(
-                "@{LOCAL_MEMORY} = external addrspace(3) global [0 x i8], align 256
-                 define ptr @sycl.local_memory() {{
-                   ret ptr addrspacecast (ptr addrspace(3) @{LOCAL_MEMORY} to ptr)
-                 }}\n"
-            ),
+            kernel.reserved.intrinsics(LOCAL_MEMORY),
         ]
         .concat()
     }

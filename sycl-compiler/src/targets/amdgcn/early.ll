@@ -1,3 +1,8 @@
+define void @sycl.group_fence() {
+  fence syncscope("workgroup") seq_cst
+  ret void
+}
+
 ; For `fast_math`.
 define float @sycl.approximate.exp2.float(float %x) {
   %result = call float @llvm.amdgcn.exp2.f32(float %x)

@@ -29,10 +29,14 @@ pub(super) struct Amdgcn {
 }
 
 impl Amdgcn {
-    /// LLVM gives each processor its native wavefront: 64 work-items on gfx9, and 32 after it.
     pub(super) fn new(processor: &str, folder: &Path) -> Self {
         let machine = Machine::new("amdgcn-amd-amdhsa", processor, "");
         Self { processor: processor.to_owned(), machine, folder: folder.to_owned() }
+    }
+
+    /// LLVM gives each processor its native wavefront.
+    fn wavefront_size(&self) -> u32 {
+        if self.processor.starts_with("gfx9") { 64 } else { 32 }
     }
 }
 
@@ -94,14 +98,16 @@ impl Target for Amdgcn {
                 ),
             }
         });
-        common + include_str!("early.ll")
+        let size = self.wavefront_size();
+        format!("{common} define i32 @sycl.sub_group_size() {{ ret i32 {size} }}\n")
+            + include_str!("early.ll")
     }
 
     fn late_intrinsics(&self) -> String {
         include_str!("late.ll").to_owned()
     }
 
-    fn emit(&self, module: &Module, _: Value) -> Result<Vec<u8>, String> {
+    fn emit(&self, module: &Module, _: Value, _: &str) -> Result<Vec<u8>, String> {
         address_spaces::move_globals(module);
         // The optimiser noted which registers each function does without, and later passes added uses.
         for function in module.definitions() {

@@ -4,6 +4,15 @@ define void @sycl.exit() noreturn {
   unreachable
 }
 
+define i32 @sycl.sub_group_size() {
+  ret i32 32
+}
+
+define void @sycl.group_fence() {
+  fence syncscope("block") seq_cst
+  ret void
+}
+
 ; For `fast_math`. The forms that flush subnormals are one instruction each, but would make the
 ; logarithm of a subnormal infinite.
 declare float @llvm.nvvm.ex2.approx.ftz.f32(float)

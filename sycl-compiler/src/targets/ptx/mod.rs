@@ -84,12 +84,22 @@ impl Target for Ptx {
         include_str!("late.ll").replace("UNALIGNED", unaligned).replace("ALIGNED", aligned)
     }
 
-    fn emit(&self, module: &Module, entry: Value) -> Result<Vec<u8>, String> {
-        atomics::fence_updates(module, FACTS.device_scope);
+    fn emit(&self, module: &Module, entry: Value, scope: &str) -> Result<Vec<u8>, String> {
+        atomics::fence_updates(module, scope);
         static_cycles::run(module, &self.0, entry);
         errata::before_emission(module);
         module.verify();
         let ptx = self.0.emit(module, Output::Assembly)?;
-        Ok(errata::after_emission(&String::from_utf8_lossy(&ptx)).into_bytes())
+        let ptx = errata::after_emission(&String::from_utf8_lossy(&ptx));
+        Ok(if scope == atomics::SYSTEM_SCOPE { widen_updates(&ptx) } else { ptx }.into_bytes())
     }
+}
+
+/// NVPTX gives a scope only to compare-exchange, and an update without one has the device's.
+fn widen_updates(ptx: &str) -> String {
+    let widen = |line: &str| match line.contains(".sys.") {
+        true => line.to_owned(),
+        false => line.replace("\tatom.", "\tatom.sys."),
+    };
+    ptx.split_inclusive('\n').map(widen).collect()
 }

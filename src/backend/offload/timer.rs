@@ -1,0 +1,101 @@
+//! Profiling. liboffload's events have no times, so a kernel of one work-item notes the GPU's clock
+//! before and after each operation.
+
+use std::collections::VecDeque;
+
+use offload_sys::raw::{ol_dimensions_t, ol_kernel_launch_size_args_t};
+
+use super::device::OffloadDevice;
+use super::library::{CallError, ol};
+use super::queue::RawQueue;
+use crate::backend::{Address, Driver, KernelHandle, Ticket};
+use crate::value::clock::{self, Times};
+use crate::value::error::Result;
+
+/// What all of a device's streams share.
+#[derive(Default)]
+pub(super) struct Clock {
+    kernel: Option<KernelHandle>,
+    /// What turns the GPU's time into the host's.
+    offset: Option<i128>,
+}
+
+/// One stream's timed operations.
+pub(super) struct Timer {
+    kernel: KernelHandle,
+    /// Each has two words of pinned memory, and the host's time from before it was enqueued.
+    laps: VecDeque<(Ticket, Address, u64)>,
+    latest_end: u64,
+}
+
+impl Timer {
+    pub(super) fn new(device: &'static OffloadDevice) -> Result<Self> {
+        let known = &mut device.clock.lock().kernel;
+        let kernel = match *known {
+            Some(kernel) => kernel,
+            None => *known.insert(device.load(include_bytes!("stamp.ptx"), "sycl_stamp")?),
+        };
+        Ok(Self { kernel, laps: VecDeque::new(), latest_end: 0 })
+    }
+
+    /// Makes room for the stamps of the operation that may get `ticket`.
+    pub(super) fn add_lap(&mut self, device: &OffloadDevice, ticket: Ticket) -> Result<()> {
+        let stamps = device.records.take(device)?;
+        // SAFETY: a record is the host's memory, aligned and larger than this, and nobody else has it.
+        unsafe { stamps.0.cast::<Times>().write([0; 2]) };
+        self.laps.push_back((ticket, stamps, clock::now()));
+        Ok(())
+    }
+
+    /// Enqueues the latest lap's first or second stamp. The device's context is current.
+    pub(super) fn stamp(
+        &self,
+        device: &OffloadDevice,
+        queue: RawQueue,
+        which: usize,
+    ) -> Result<(), CallError> {
+        let Some((_, stamps, _)) = self.laps.back() else { return Ok(()) };
+        let (to, one) = (stamps.plus(8 * which), ol_dimensions_t { x: 1, y: 1, z: 1 });
+        let size = ol_kernel_launch_size_args_t {
+            Dimensions: 3,
+            NumGroups: one,
+            GroupSize: one,
+            DynSharedMemory: 0,
+        };
+        let (kernel, argument) = (self.kernel.symbol(), (&raw const to.0).cast());
+        // SAFETY: the kernel writes one word, which is kept until the lap's ticket has finished.
+        unsafe {
+            ol!(
+                device.offload(),
+                olLaunchKernel(queue.0.0, device.handle.0, kernel, argument, 8, &size)
+            )
+        }
+    }
+
+    /// The times of `ticket`, unless its stamps were not made.
+    ///
+    /// # Safety
+    ///
+    /// It has finished.
+    pub(super) unsafe fn take(&mut self, device: &OffloadDevice, ticket: Ticket) -> Option<Times> {
+        let mut lap = None;
+        // An operation that was refused leaves its lap to the next ticket.
+        while let Some((_, stamps, enqueued)) = self.laps.pop_front_if(|lap| lap.0 <= ticket) {
+            // SAFETY: `add_lap` initialised them; the caller's promise.
+            lap = Some((unsafe { stamps.0.cast::<Times>().read() }, enqueued));
+            device.records.give_back(stamps, device);
+        }
+        let ([start, end], enqueued) =
+            lap.filter(|([start, end], _)| 0 < *start && start <= end)?;
+
+        // The two clocks drift. The operation ran between its enqueueing and now, and the offset moves
+        // as little as it takes to agree with that.
+        let least = i128::from(enqueued) - i128::from(start);
+        let most = i128::from(clock::now()) - i128::from(end);
+        let offset = &mut device.clock.lock().offset;
+        let offset = *offset.insert(offset.unwrap_or(least).min(most).max(least));
+        let on_host = ((i128::from(start) + offset) as u64).max(self.latest_end);
+        self.latest_end = on_host + (end - start);
+        Some([on_host, self.latest_end])
+    }
+}

@@ -1,0 +1,61 @@
+//! The device memory in which a stream's launches finish their reductions, one launch at a time.
+
+use std::mem::MaybeUninit;
+
+use super::device::OffloadDevice;
+use super::queue::RawQueue;
+use crate::backend::{Address, Launch, MAX_REDUCTION_BYTES, Memory};
+use crate::kernel::work_item::ReductionHeader;
+use crate::value::axes::Axes;
+use crate::value::error::{Errc, Result};
+use crate::value::properties::UsmKind;
+
+const COUNTER_BYTES: usize = 8;
+/// Twice what a multiprocessor holds, so that those that finish early find more to do.
+const THREADS_PER_UNIT: usize = 4096;
+const GROUPS_PER_UNIT: usize = 32;
+
+pub(super) struct Workspace {
+    pub(super) memory: Address,
+    counter: u32,
+}
+
+impl Workspace {
+    pub(super) fn new(device: &OffloadDevice, queue: RawQueue) -> Result<Self> {
+        let memory = device.allocate(UsmKind::Device, COUNTER_BYTES + MAX_REDUCTION_BYTES, 8)?;
+        // SAFETY: the stream frees the memory only after draining its queue. If the fill is refused,
+        // nothing uses it.
+        unsafe {
+            queue.fill(device, memory, COUNTER_BYTES, &[MaybeUninit::new(0); 4]).map_err(
+                |cause| {
+                    device.free(memory);
+                    cause.during(Errc::Runtime, format_args!("{device} cannot prepare a reduction"))
+                },
+            )?;
+        }
+        Ok(Self { memory, counter: 0 })
+    }
+
+    pub(super) fn header(&self, grid: Axes) -> ReductionHeader {
+        let grid = grid.map(|extent| extent as u32);
+        ReductionHeader { workspace: self.memory.0, grid, counter: self.counter }
+    }
+
+    /// Call it once a launch with the last header is on the queue.
+    pub(super) fn note_launched(&mut self) {
+        self.counter ^= 1;
+    }
+}
+
+/// The one grid that runs a reducing launch. It depends on nothing that varies between runs.
+pub(super) fn grid_for(device: &OffloadDevice, launch: &Launch) -> Axes {
+    let per_unit = THREADS_PER_UNIT / launch.group_size.iter().product::<usize>();
+    let mut room = (device.compute_units * per_unit.clamp(1, GROUPS_PER_UNIT))
+        .min(MAX_REDUCTION_BYTES / launch.reduction_bytes.max(1));
+    let (groups, most) = (launch.block.header().group_range, device.max_groups(launch.group_size));
+    std::array::from_fn(|a| {
+        let extent = groups[a].min(most[a]).min(room).max(1);
+        room /= extent;
+        extent
+    })
+}

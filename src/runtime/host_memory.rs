@@ -1,0 +1,119 @@
+//! The memory in which the host reaches a buffer's elements.
+
+use std::alloc::{self, Layout};
+use std::mem::ManuallyDrop;
+use std::ptr;
+
+use super::discovery::DeviceRecord;
+use super::room::with_room_on;
+use crate::backend::{Address, Memory};
+use crate::data::DeviceCopy;
+use crate::value::error::{Result, error};
+use crate::value::properties::UsmKind;
+
+/// What the memory that this crate allocates is aligned to: enough for any vector.
+pub(crate) const OWN_ALIGNMENT: usize = 128;
+/// What allocators give anything that is at least as large.
+const USUAL_ALIGNMENT: usize = 16;
+
+/// Initialised elements.
+pub(crate) struct HostMemory {
+    pub(super) address: Address,
+    pub(super) element: Layout,
+    /// An alignment that the address does not have by chance.
+    pub(super) alignment: usize,
+    pub(super) is_zeroed: bool,
+    source: Source,
+}
+
+enum Source {
+    /// Rust's global allocator, unless the layout is empty.
+    Heap(Address, Layout),
+    Driver(&'static dyn Memory),
+}
+
+impl HostMemory {
+    pub(crate) fn from_vec<T: DeviceCopy>(data: Vec<T>) -> Self {
+        let mut data = ManuallyDrop::new(data);
+        let (element, address) = (Layout::new::<T>(), Address(data.as_mut_ptr().cast()));
+        // SAFETY: this is the layout that the vector allocated with.
+        let allocation = unsafe {
+            Layout::from_size_align_unchecked(element.size() * data.capacity(), element.align())
+        };
+        let alignment =
+            element.align().max(USUAL_ALIGNMENT.min(1 << address.0.addr().trailing_zeros()));
+        Self {
+            address,
+            element,
+            alignment,
+            is_zeroed: false,
+            source: Source::Heap(address, allocation),
+        }
+    }
+
+    /// `count` elements of zero bytes, which the caller must see are valid before they are read.
+    /// `pinned` is the device and the kind, for memory that a driver provides.
+    pub(crate) fn zeroed(
+        element: Layout,
+        count: usize,
+        alignment: usize,
+        pinned: Option<(&'static DeviceRecord, UsmKind)>,
+    ) -> Result<Self> {
+        let alignment = alignment.max(element.align()).max(OWN_ALIGNMENT);
+        let too_much = || {
+            error!(
+                MemoryAllocation,
+                "the host cannot allocate {count} elements of {} bytes; use fewer",
+                element.size()
+            )
+        };
+        let bytes = element.size().saturating_mul(count);
+        // Asked for any real alignment, the allocator would write the zeros, and so commit the pages.
+        let padded =
+            Layout::array::<u8>(bytes.saturating_add(alignment)).map_err(|_| too_much())?;
+        let driver =
+            pinned.and_then(|(device, kind)| Some((device, kind, device.driver.memory()?)));
+        let (address, source) = match driver {
+            _ if bytes == 0 => {
+                let address = Address(ptr::without_provenance_mut(alignment));
+                (address, Source::Heap(address, Layout::new::<()>()))
+            }
+            Some((device, kind, memory)) => {
+                let address = with_room_on(device, || memory.allocate(kind, bytes, alignment))?;
+                // SAFETY: the host can reach these kinds, and nobody else has the memory.
+                unsafe { address.0.write_bytes(0, bytes) };
+                (address, Source::Driver(memory))
+            }
+            None => {
+                // SAFETY: the size is not zero.
+                let start = Address(unsafe { alloc::alloc_zeroed(padded) });
+                if start.0.is_null() {
+                    return Err(too_much());
+                }
+                (start.plus(start.0.addr().wrapping_neg() % alignment), Source::Heap(start, padded))
+            }
+        };
+        Ok(Self { address, element, alignment, is_zeroed: true, source })
+    }
+
+    /// # Safety
+    ///
+    /// It was made for as many elements of this type as `data` has.
+    pub(crate) unsafe fn overwrite<T: DeviceCopy>(&mut self, data: &[T]) {
+        // SAFETY: the caller's promise, and nobody else has the memory yet.
+        unsafe { self.address.0.cast::<T>().copy_from_nonoverlapping(data.as_ptr(), data.len()) };
+        self.is_zeroed = false;
+    }
+}
+
+impl Drop for HostMemory {
+    fn drop(&mut self) {
+        match self.source {
+            Source::Heap(_, layout) if layout.size() == 0 => {}
+            // SAFETY: it was allocated with this layout, and `Copy` elements need no drop.
+            Source::Heap(start, layout) => unsafe { alloc::dealloc(start.0, layout) },
+            // SAFETY: it came from there, and every command that used it held its buffer.
+            Source::Driver(memory) => unsafe { memory.free(self.address) },
+        }
+    }
+}

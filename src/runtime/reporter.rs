@@ -1,0 +1,55 @@
+//! A queue's failures, from when they are known until someone has been told.
+
+use std::mem;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::command::Failure;
+use crate::value::error::{Error, Result};
+
+pub(crate) type AsyncHandler = Arc<dyn Fn(Vec<Error>) + Send + Sync>;
+
+pub(crate) struct Reporter {
+    handler: Option<AsyncHandler>,
+    failures: Mutex<Vec<Arc<Failure>>>,
+}
+
+impl Reporter {
+    pub(super) fn new(handler: Option<AsyncHandler>) -> Arc<Self> {
+        Arc::new(Self { handler, failures: Mutex::default() })
+    }
+
+    pub(super) fn has_handler(&self) -> bool {
+        self.handler.is_some()
+    }
+
+    pub(super) fn note(&self, failure: &Arc<Failure>) {
+        let mut failures = self.failures.lock();
+        failures.retain(|known| !known.is_seen());
+        if !failures.iter().any(|known| Arc::ptr_eq(known, failure)) {
+            failures.push(failure.clone());
+        }
+    }
+
+    fn take_unseen(&self) -> Vec<Error> {
+        let failures = mem::take(&mut *self.failures.lock());
+        failures.iter().filter_map(|failure| failure.report_if_unseen()).collect()
+    }
+
+    /// The failures that nobody has seen, as one error.
+    pub(crate) fn collect(&self) -> Result<()> {
+        let mut unseen = self.take_unseen().into_iter();
+        unseen.next().map_or(Ok(()), |first| Err(first.with_others(unseen.collect())))
+    }
+
+    /// Gives them to the handler if there is one, and otherwise returns them.
+    pub(crate) fn throw(&self) -> Result<()> {
+        let Some(handler) = &self.handler else { return self.collect() };
+        let unseen = self.take_unseen();
+        if !unseen.is_empty() {
+            handler(unseen);
+        }
+        Ok(())
+    }
+}
