@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::driver::upstream::Upstream;
-use crate::llvm::{Kind, Linkage, Machine, Module, Value};
+use crate::llvm::{Kind, Linkage, Linker, Machine, Module, Value};
 use crate::passes::{describe, inline, leave_host};
 
 /// Bitcode of which only the names have been read.
@@ -25,8 +25,8 @@ impl Library {
         Self { bitcode, symbols, is_precompiled }
     }
 
-    /// Adds to `module` the definitions that it refers to.
-    fn link_into(&self, module: &Module, machine: &Machine) {
+    /// A module of which a link takes only the definitions that are referred to.
+    fn open(&self, machine: &Machine) -> Module {
         let library = Module::parse_lazily(self.bitcode);
         machine.adopt(&library);
         leave_host::forget_used_lists(&library);
@@ -34,7 +34,7 @@ impl Library {
         if self.is_precompiled {
             library.definitions().iter().for_each(|f| f.add_string_attribute(inline::PRECOMPILED));
         }
-        module.link(library);
+        library
     }
 }
 
@@ -64,7 +64,10 @@ pub(crate) fn own_crate(bitcode: Vec<Vec<u8>>, machine: &Machine) -> (Module, Ve
     let module = machine.parse("");
     describers.iter().for_each(|name| _ = module.declare(name, describe::describer_signature()));
     let mut sought = HashSet::new();
-    while link_missing(&module, machine, &mut sought, |_| true, |_| libraries.iter().collect()) {}
+    let mut linker = Linker::new(&module);
+    let mut link = |library: &Library| linker.link(library.open(machine));
+    while link_missing(&module, &mut sought, |_| true, |_| libraries.iter().collect(), &mut link) {}
+    drop(linker);
     leave_host::prune(&module, machine, &describers);
     (module, describers)
 }
@@ -101,7 +104,8 @@ impl<'a> Dependencies<'a> {
         };
         let mut sought = HashSet::new();
         cut();
-        while link_missing(module, machine, &mut sought, is_wanted, libraries) {
+        let link = |library: &Library| module.link(library.open(machine));
+        while link_missing(module, &mut sought, is_wanted, libraries, link) {
             cut();
         }
     }
@@ -118,10 +122,10 @@ impl<'a> Dependencies<'a> {
 /// One round. Says whether it linked anything.
 fn link_missing<L: std::ops::Deref<Target = Library>>(
     module: &Module,
-    machine: &Machine,
     sought: &mut HashSet<String>,
     is_wanted: impl Fn(Value) -> bool,
     libraries: impl Fn(&[Value]) -> Vec<L>,
+    mut link: impl FnMut(&Library),
 ) -> bool {
     let mut missing = module.items();
     missing.retain(|&item| item.is_declaration() && is_wanted(item) && sought.insert(item.name()));
@@ -131,7 +135,7 @@ fn link_missing<L: std::ops::Deref<Target = Library>>(
         let found: Vec<_> =
             symbols.extract_if(.., |symbol| library.symbols.contains(symbol)).collect();
         if !found.is_empty() {
-            library.link_into(module, machine);
+            link(&library);
             has_linked = true;
         }
         // It may be cut, and then be needed again.

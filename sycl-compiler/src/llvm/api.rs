@@ -73,6 +73,7 @@ pub(super) fn major_version() -> Option<u32> {
 
 functions! {
     LLVMContextCreate() -> Context;
+    LLVMContextSetDiscardValueNames(context: Context, discard: Bool);
     LLVMCreateMemoryBufferWithMemoryRange(data: *const u8, size: usize, name: Text, ends_in_nul: Bool) -> Opaque;
     LLVMCreateMemoryBufferWithMemoryRangeCopy(data: *const u8, size: usize, name: Text) -> Opaque;
     LLVMGetBufferStart(buffer: Opaque) -> *const u8;
@@ -200,6 +201,7 @@ functions! {
     LLVMGetFirstBasicBlock(function: Value) -> Option<Block>;
     LLVMGetNextBasicBlock(block: Block) -> Option<Block>;
     LLVMAppendBasicBlockInContext(context: Context, function: Value, name: Text) -> Block;
+    LLVMDeleteBasicBlock(block: Block);
     LLVMRemoveBasicBlockFromParent(block: Block);
     LLVMAppendExistingBasicBlock(function: Value, block: Block);
     LLVMGetBasicBlockParent(block: Block) -> Value;

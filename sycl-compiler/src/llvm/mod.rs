@@ -8,6 +8,7 @@ mod api;
 mod attributes;
 mod builder;
 mod debug;
+mod linker;
 mod machine;
 mod metadata;
 mod module;
@@ -21,6 +22,7 @@ use std::slice;
 pub(crate) use self::api::{Block, Type, Value};
 pub(crate) use self::builder::Builder;
 pub(crate) use self::debug::Frame;
+pub(crate) use self::linker::Linker;
 pub(crate) use self::machine::{Machine, Output};
 pub(crate) use self::module::Module;
 pub(crate) use self::value::{Kind, Linkage, Opcode, Ordering};
@@ -37,7 +39,12 @@ macro_rules! llvm {
 use llvm;
 
 thread_local! {
-    static CONTEXT: api::Context = llvm!(LLVMContextCreate());
+    static CONTEXT: api::Context = {
+        let context = llvm!(LLVMContextCreate());
+        // No image has the names of locals, and every copy and inlining would make them unique again.
+        llvm!(LLVMContextSetDiscardValueNames(context, 1));
+        context
+    };
 }
 
 /// Binds to the LLVM in this process and sets its options, or says why that cannot be done.

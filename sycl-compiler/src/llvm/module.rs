@@ -13,7 +13,10 @@ impl Module {
         let buffer =
             llvm!(LLVMCreateMemoryBufferWithMemoryRangeCopy(ir.as_ptr(), ir.len(), c"".as_ptr()));
         let (mut module, mut error) = (None, ptr::null());
+        // Text refers to its locals by name.
+        llvm!(LLVMContextSetDiscardValueNames(context(), ir.starts_with(b"BC").into()));
         llvm!(LLVMParseIRInContext(context(), buffer, &raw mut module, &raw mut error));
+        llvm!(LLVMContextSetDiscardValueNames(context(), 1));
         Self(
             module.unwrap_or_else(|| panic!("LLVM cannot read a module: {}", from_c_string(error))),
         )
