@@ -1,14 +1,18 @@
 //! Collects the tests, and runs each on each device under a watchdog.
 
-use std::panic::{self, Location};
+use std::panic::Location;
 use std::process::ExitCode;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use clap::Parser;
+use libtest_mimic::{Completion, Trial};
 use sycl::prelude::*;
+
+use crate::options::Options;
+use crate::report::{Record, Report, Status};
 
 /// Far more than any test needs on a loaded machine.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -53,57 +57,83 @@ pub(crate) use case;
 /// A device under test.
 struct Subject {
     device: Device,
+    label: String,
     /// The test whose hang left the device unable to run anything.
     blocked_by: OnceLock<&'static str>,
 }
 
-pub(crate) fn run() -> sycl::Result<ExitCode> {
-    let arguments = Arguments::from_args();
+pub(crate) fn run() -> ExitCode {
+    run_with(&Options::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run_with(options: &Options) -> Result<ExitCode, Box<dyn std::error::Error>> {
+    let outputs = options.open_outputs()?;
     let mut cases: Vec<&Case> = inventory::iter::<Case>().collect();
     cases.sort_by_key(|case| (case.module, case.name));
 
-    let mut trials = Vec::new();
+    let (mut devices, mut trials) = (Vec::new(), Vec::new());
+    let (sender, records) = mpsc::channel();
     for device in Device::all()? {
         let label = format!("{}_{}", device.backend(), device.index());
-        eprintln!("{label} is {}", device.get_info::<info::device::Name>()?);
-        let subject = Arc::new(Subject { device, blocked_by: OnceLock::new() });
-        for &case in &cases {
-            let area = case.module.split("::").nth(2).expect("tests live in `areas`");
-            let (name, subject) = (format!("{label}::{area}::{}", case.name), subject.clone());
-            trials.push(Trial::ignorable_test(name.clone(), move || subject.run(&name, case)));
-        }
+        let name = device.get_info::<info::device::Name>()?;
+        eprintln!("{label} is {name}");
+        devices.push((label.clone(), name));
+        let subject = Arc::new(Subject { device, label, blocked_by: OnceLock::new() });
+        trials.extend(cases.iter().map(|case| subject.clone().trial(case, sender.clone())));
     }
     for skipped in Platform::skipped()? {
         eprintln!("not tested: {}", skipped.reason);
     }
-    if trials.is_empty() {
+    let code = if trials.is_empty() {
         eprintln!("there is no device to test; check `SYCL_DEVICE_SELECTOR`");
-        return Ok(ExitCode::FAILURE);
-    }
-    Ok(libtest_mimic::run(&arguments, trials).exit_code())
+        ExitCode::FAILURE
+    } else {
+        libtest_mimic::run(&options.libtest, trials).exit_code()
+    };
+
+    let mut results: Vec<_> = records.try_iter().collect();
+    // Tests end in any order.
+    let place = |label: &String| devices.iter().position(|device| device.0 == *label);
+    results.sort_by_key(|record| (place(&record.device), record.area, record.test));
+    outputs.write(&Report { devices, results })?;
+    Ok(code)
 }
 
 impl Subject {
-    fn run(&self, name: &str, case: &Case) -> Result<Completion, Failed> {
-        if let Some(culprit) = self.blocked_by.get() {
-            return Err(format!("not run: the device is still stuck in `{culprit}`").into());
-        }
-        match self.watch(name, case.run) {
-            Some(Ok(())) => Ok(Completion::Completed),
-            Some(Err(Stop::Skipped(reason))) => Ok(Completion::ignored_with(reason)),
-            Some(Err(Stop::Failed(error, place))) => Err(format!("{place}: {error:?}").into()),
-            None => {
-                // Otherwise every later test would wait out the watchdog too.
-                if self.watch(name, run_anything).is_none() {
-                    self.blocked_by.get_or_init(|| case.name);
-                }
-                Err(format!("`{name}` hung: it had not ended after {PATIENCE:?}").into())
+    fn trial(self: Arc<Self>, case: &'static Case, records: Sender<Record>) -> Trial {
+        let area = case.module.split("::").nth(2).expect("tests live in `areas`");
+        let name = format!("{}::{area}::{}", self.label, case.name);
+        Trial::ignorable_test(name.clone(), move || {
+            let status = self.run(&name, case);
+            let device = self.label.clone();
+            let record = Record { device, area, test: case.name, status: status.clone() };
+            records.send(record).expect("the receiver outlives the tests");
+            match status {
+                Status::Passed => Ok(Completion::Completed),
+                Status::Failed(reason) => Err(reason.into()),
+                Status::Skipped(reason) => Ok(Completion::ignored_with(reason)),
             }
+        })
+    }
+
+    fn run(&self, name: &str, case: &Case) -> Status {
+        if let Some(culprit) = self.blocked_by.get() {
+            return Status::Failed(format!("not run: the device is still stuck in `{culprit}`"));
         }
+        self.watch(name, case.run).unwrap_or_else(|| {
+            // Otherwise every later test would wait out the watchdog too.
+            if self.watch(name, run_anything).is_none() {
+                self.blocked_by.get_or_init(|| case.name);
+            }
+            Status::Failed(format!("`{name}` hung: it had not ended after {PATIENCE:?}"))
+        })
     }
 
     /// Runs `test` on a thread of its own, which is abandoned if it hangs.
-    fn watch(&self, name: &str, test: fn(&Queue) -> Outcome) -> Option<Outcome> {
+    fn watch(&self, name: &str, test: fn(&Queue) -> Outcome) -> Option<Status> {
         let (alive, watchdog) = mpsc::channel::<()>();
         let device = self.device.clone();
         let body = move || {
@@ -117,7 +147,16 @@ impl Subject {
         if watchdog.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
             return None;
         }
-        Some(thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+        Some(match thread.join() {
+            Ok(Ok(())) => Status::Passed,
+            Ok(Err(Stop::Skipped(reason))) => Status::Skipped(reason),
+            Ok(Err(Stop::Failed(error, place))) => Status::Failed(format!("{place}: {error:?}")),
+            Err(payload) => {
+                let text = payload.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(payload.downcast_ref().copied()).unwrap_or("no message");
+                Status::Failed(format!("test panicked: {text}"))
+            }
+        })
     }
 }
 

@@ -4,6 +4,8 @@
 //! runs one device, and `conformance-tests ::barriers::` one area. Section numbers in the tests'
 //! comments are those of SYCL 2020, revision 12.
 //!
+//! `--report FILE` also writes each result as JSON, and `--markdown` prints only a table of them.
+//!
 //! To add a test, write one function in a module of `areas`:
 //!
 //! ```text
@@ -20,10 +22,13 @@
 
 mod areas;
 mod harness;
+mod khronos;
+mod options;
+mod report;
 mod support;
 
 use std::process::ExitCode;
 
-fn main() -> sycl::Result<ExitCode> {
+fn main() -> ExitCode {
     harness::run()
 }
