@@ -46,16 +46,8 @@ fn zero_and_indivisible_local_sizes(queue: &Queue) -> Outcome {
 #[apply(case)]
 fn ranges_past_int_max(queue: &Queue) -> Outcome {
     for size in [1 << 31, 5_000_000_000usize] {
-        // One id in 2^20 is counted, and all those near the end or beyond it.
         let tally = filled([2], 0);
-        let sample = kernel!([tail = size - 1000, tally = tally.read_write()] |i: Item| {
-            let id = i.id()[0];
-            if id >= tail || id.is_multiple_of(1 << 20) {
-                tally.atomic(0).fetch_add(1, Relaxed);
-                tally.atomic(1).fetch_max(id, Relaxed);
-            }
-        });
-        queue.parallel_for(size, sample)?;
+        long_launch::sample_ids(queue, size, size - 1000, &tally)?;
         expect(&tally, [(size - 1000).div_ceil(1 << 20) + 1000, size - 1])?;
     }
     Ok(())
