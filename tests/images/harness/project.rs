@@ -12,6 +12,13 @@ use super::{Artifacts, Program};
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/images");
 
+/// For `sycl` and what it depends on, which are built several times over and never debugged here. A
+/// project's own packages keep Cargo's defaults.
+const QUICK_DEPENDENCIES: [&str; 2] = [
+    "--config=profile.dev.package.'*'.debug=false",
+    "--config=profile.dev.package.'*'.incremental=false",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Profile {
     Dev,
@@ -184,6 +191,7 @@ impl Project {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(own).args(["--offline", "--color=never"]).current_dir(&self.folder);
         cargo.arg("--target-dir").arg(Path::new(SCRATCH).join("target"));
+        cargo.args(QUICK_DEPENDENCIES);
         remove_variables(&mut cargo, &["SYCL_", "CARGO_PROFILE_"]);
         profile.apply(&mut cargo).args(passed_on).envs(&self.variables).output().unwrap()
     }
