@@ -10,6 +10,7 @@ use std::{fs, io};
 use crate::generator;
 
 const KERNELS_PER_LIBRARY: usize = 50;
+const FEW_KERNELS: usize = 200;
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 
 /// The device pass optimises whatever the profile says. Unoptimised, the plain form builds quickly,
@@ -21,7 +22,10 @@ debug-assertions = false
 overflow-checks = false
 incremental = false
 strip = true
+";
 
+/// Only a batch of more than [`FEW_KERNELS`] wins back the time that this takes.
+const OPTIMISED_COMPILER: &str = "
 [profile.dev.package.sycl-compiler]
 opt-level = 1
 ";
@@ -52,6 +56,9 @@ impl Batch {
 
         let (mut dependencies, mut profile, mut cases) =
             (String::new(), PROFILE.to_owned(), String::new());
+        if self.numbers.len() > FEW_KERNELS {
+            profile += OPTIMISED_COMPILER;
+        }
         for ((part, has_checks), numbers) in libraries {
             let name = format!("{}_{part}", if has_checks { "checked" } else { "wrapping" });
             self.write_library(&name, &numbers)?;
