@@ -125,20 +125,20 @@ pub const fn layout_of<T: DeviceCopy>() -> u64 {
 
 /// Implements [`DeviceCopy`] for types that hold no pointer.
 macro_rules! device_copy {
-    ($([$($generics:tt)*] $type:ty),* $(,)?) => {$(
-        $crate::__by_value!(unsafe [$($generics)*] $type [] &[]);
+    ($([$($generics:tt)*] $type:ty $(where [$($bounds:tt)*])?),* $(,)?) => {$(
+        $crate::__by_value!(unsafe [$($generics)*] $type [$($($bounds)*)?] &[]);
         // SAFETY: the macro's user lists only types that hold no pointer.
-        unsafe impl<$($generics)*> $crate::DeviceCopy for $type {}
+        unsafe impl<$($generics)*> $crate::DeviceCopy for $type $(where $($bounds)*)? {}
     )*};
 }
 
 /// Implements [`DeviceCopy`] and [`Pod`] for types that also have no padding and accept any bits.
 macro_rules! pod_without_padding {
-    ($([$($generics:tt)*] $type:ty),* $(,)?) => {$(
-        device_copy!([$($generics)*] $type);
+    ($([$($generics:tt)*] $type:ty $(where [$($bounds:tt)*])?),* $(,)?) => {$(
+        device_copy!([$($generics)*] $type $(where [$($bounds)*])?);
 
         // SAFETY: the macro's user lists only types that accept any bits.
-        unsafe impl<$($generics)*> $crate::Pod for $type {
+        unsafe impl<$($generics)*> $crate::Pod for $type $(where $($bounds)*)? {
             const FIELD_BYTES: usize = size_of::<Self>();
 
             #[inline]
