@@ -84,6 +84,10 @@ pub use self::kernel::pointer::DevicePtr;
 pub use self::kernel::reducer::Reducer;
 pub use self::kernel::shared::Shared;
 pub use self::kernel::tile::Tile;
+pub use self::kernel::vector;
+#[doc(no_inline)]
+pub use self::kernel::vector::aliases::*;
+pub use self::kernel::vector::{Marray, RoundingMode, Vector};
 pub use self::kernel::view::{View, ViewMut};
 pub use self::kernel_bundle::{KernelBundle, bundle_state};
 pub use self::kernel_id::{DeviceKernel, KernelId};
@@ -138,6 +142,7 @@ pub mod __private {
     pub use crate::kernel::entry::{Arithmetic, Attributes, Source, mix};
     pub use crate::kernel::print::print;
     pub use crate::kernel::reducer::Step;
+    pub use crate::kernel::vector::swizzle::parse_swizzle;
     pub use crate::kernel::word::Form;
     pub use crate::kernel::work_item::WorkItem;
     pub use crate::launchable::{Launchable, Listed, ListedArgument, Named};

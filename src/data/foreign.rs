@@ -7,7 +7,6 @@ use {
 };
 
 /// Implements both traits for a generic type that is laid out as the array `$as`.
-#[cfg(any(feature = "num-complex", feature = "nalgebra"))]
 macro_rules! same_as_array {
     ([T: $($bound:path)? $(, const $size:ident)*] $type:ty, $as:ty) => {
         crate::__by_value!(unsafe [T: DeviceCopy $(+ $bound)? $(, const $size: usize)*] $type [] &[T::LAYOUT]);
@@ -34,6 +33,7 @@ macro_rules! same_as_array {
         }
     };
 }
+pub(super) use same_as_array;
 
 #[cfg(feature = "num-complex")]
 same_as_array!([T:] num_complex::Complex<T>, [T; 2]);

@@ -1,6 +1,7 @@
 //! The types that can live on a device.
 
 mod foreign;
+mod vectors;
 
 use std::marker::PhantomData;
 use std::num::{NonZero, Saturating, Wrapping};

@@ -20,6 +20,7 @@ pub(crate) mod shared;
 pub(crate) mod strided;
 pub(crate) mod this_item;
 pub(crate) mod tile;
+pub mod vector;
 pub(crate) mod view;
 pub(crate) mod word;
 pub(crate) mod work_item;

@@ -1,31 +1,47 @@
-//! The trait that the built-ins are generic over.
+//! The trait that the floating-point built-ins are generic over.
 
-use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
+use std::ops::Neg;
 
 use super::coefficients::Coefficients;
+use crate::kernel::vector::{Lane, Neighbours};
 
-/// `f32` or `f64`. It is sealed.
+/// `f32`, `f64`, or with the `half` feature `half::f16`. It is sealed.
 ///
 /// It brings the arithmetic operators and comparisons, and no methods that could clash with those of
 /// another bound, such as `num_traits::Float`.
 #[allow(private_bounds, reason = "that seals it, and hides the methods")]
-pub trait Float:
-    Methods
-    + Copy
-    + PartialOrd
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Rem<Output = Self>
-    + Neg<Output = Self>
-{
+pub trait Float: Widen + Lane + Neg<Output = Self> {}
+
+/// Leads to the type that the built-ins compute in: `f32` for `f16`, and otherwise the same one.
+pub(super) trait Widen: Neighbours {
+    type Wide: Wide;
+
+    fn widen(self) -> Self::Wide;
+    fn narrow(wide: Self::Wide) -> Self;
+}
+
+#[cfg(feature = "half")]
+impl Float for half::f16 {}
+
+#[cfg(feature = "half")]
+impl Widen for half::f16 {
+    type Wide = f32;
+
+    #[inline]
+    fn widen(self) -> f32 {
+        self.to_f32()
+    }
+
+    #[inline]
+    fn narrow(wide: f32) -> Self {
+        Self::from_f32(wide)
+    }
 }
 
 macro_rules! methods {
     ($($name:ident($($parameter:ident),*) -> $result:ty;)*) => {
-        /// What the built-ins need of a float.
-        pub(super) trait Methods: Coefficients + Copy {
+        /// What the built-ins need of a float that they compute in.
+        pub(super) trait Wide: Float + Coefficients {
             /// The bits of a significand.
             const DIGITS: i32;
             /// Two to this power is the first to overflow.
@@ -54,7 +70,21 @@ macro_rules! methods {
     ($float:ident, $signed:ident: $($name:ident($($parameter:ident),*) -> $result:ty;)*) => {
         impl Float for $float {}
 
-        impl Methods for $float {
+        impl Widen for $float {
+            type Wide = Self;
+
+            #[inline]
+            fn widen(self) -> Self {
+                self
+            }
+
+            #[inline]
+            fn narrow(wide: Self) -> Self {
+                wide
+            }
+        }
+
+        impl Wide for $float {
             const DIGITS: i32 = $float::MANTISSA_DIGITS as i32;
             const MAX_EXP: i32 = $float::MAX_EXP;
 
@@ -112,8 +142,6 @@ methods! {
     max(other) -> Self;
     min(other) -> Self;
     mul_add(factor, addend) -> Self;
-    next_down() -> Self;
-    next_up() -> Self;
     powf(exponent) -> Self;
     round_ties_even() -> Self;
     sqrt() -> Self;

@@ -1,9 +1,14 @@
 //! The gamma function and its logarithm.
 
-use super::{Float, sinpi};
+use super::float::{Float, Wide};
+use super::sinpi;
 
 /// The gamma function, within 16 ULP. It is NaN at negative integers, and ±∞ at ±0.
 pub fn tgamma<T: Float>(x: T) -> T {
+    T::narrow(gamma(x.widen()))
+}
+
+fn gamma<T: Wide>(x: T) -> T {
     if x < T::of(0.0) && x == x.trunc() {
         return T::of(f64::NAN);
     }
@@ -23,6 +28,10 @@ pub fn tgamma<T: Float>(x: T) -> T {
 ///
 /// It is within 16 ULP. For a negative `x` and a result between -1 and 1, those are ULP of 1.
 pub fn lgamma<T: Float>(x: T) -> T {
+    T::narrow(log_gamma(x.widen()))
+}
+
+fn log_gamma<T: Wide>(x: T) -> T {
     let (a, one, half) = (x.abs(), T::of(1.0), T::of(0.5));
     if x == x.trunc() && (x <= T::of(0.0) || !x.is_finite()) {
         T::of(f64::INFINITY)
@@ -36,7 +45,7 @@ pub fn lgamma<T: Float>(x: T) -> T {
         let rise = if is_near_one { -slope } else { one - slope };
         (r.mul_add(rise, T::of(0.0)) / r.mul_add(slope, one)).ln_1p()
     } else if a < T::of(30.0) {
-        tgamma(x).abs().ln()
+        gamma(x).abs().ln()
     } else {
         let log = (a - half).mul_add(a.ln() - one, (one / a).polynomial(T::STIRLING).ln() - half);
         if x < T::of(0.0) { (T::PI[0] / (a * sinpi(x).abs())).ln() - log } else { log }
@@ -44,7 +53,7 @@ pub fn lgamma<T: Float>(x: T) -> T {
 }
 
 /// Steps from Γ(1 + r), with `|r|` at most ½, by Γ(x + 1) = x Γ(x). Every factor is exact.
-fn by_recurrence<T: Float>(x: T) -> T {
+fn by_recurrence<T: Wide>(x: T) -> T {
     let (whole, one) = (x.round_ties_even(), T::of(1.0));
     let (r, n) = (if whole == T::of(0.0) { x } else { x - whole }, whole.to_integer());
     let reciprocal = r.polynomial(T::GAMMA).mul_add(r, one);

@@ -1,53 +1,54 @@
 //! Trigonometry with angles in units of π.
 
-use super::Float;
+use super::coefficients::Coefficients;
+use super::float::{Float, Wide};
 
 /// `sin(πx)`, within 4 ULP. At an integer it is zero, with the sign of `x`.
 pub fn sinpi<T: Float>(x: T) -> T {
-    let (r, quadrant) = reduce(x);
+    let (r, quadrant) = reduce(x.widen());
     let value = sine(r, quadrant);
-    if value == T::of(0.0) { value.copysign(x) } else { value }
+    T::narrow(if value == T::Wide::of(0.0) { value.copysign(x.widen()) } else { value })
 }
 
 /// `cos(πx)`, within 4 ULP. Halfway between integers it is +0.
 pub fn cospi<T: Float>(x: T) -> T {
-    let (r, quadrant) = reduce(x);
-    sine(r, quadrant + 1) + T::of(0.0)
+    let (r, quadrant) = reduce(x.widen());
+    T::narrow(sine(r, quadrant + 1) + T::Wide::of(0.0))
 }
 
 /// `tan(πx)`, within 6 ULP. Its zeros and infinities have the signs of `sinpi(x) / cospi(x)`.
 pub fn tanpi<T: Float>(x: T) -> T {
-    sinpi(x) / cospi(x)
+    T::narrow(sinpi(x.widen()) / cospi(x.widen()))
 }
 
 /// `x.asin() / π`, within 5 ULP.
 pub fn asinpi<T: Float>(x: T) -> T {
-    x.asin() / T::PI[0]
+    T::narrow(x.widen().asin() / T::Wide::PI[0])
 }
 
 /// `x.acos() / π`, within 5 ULP.
 pub fn acospi<T: Float>(x: T) -> T {
-    x.acos() / T::PI[0]
+    T::narrow(x.widen().acos() / T::Wide::PI[0])
 }
 
 /// `x.atan() / π`, within 5 ULP.
 pub fn atanpi<T: Float>(x: T) -> T {
-    x.atan() / T::PI[0]
+    T::narrow(x.widen().atan() / T::Wide::PI[0])
 }
 
 /// `y.atan2(x) / π`, within 6 ULP.
 pub fn atan2pi<T: Float>(y: T, x: T) -> T {
-    y.atan2(x) / T::PI[0]
+    T::narrow(y.widen().atan2(x.widen()) / T::Wide::PI[0])
 }
 
 /// `x` as `r + quadrant / 2` and whole turns, exactly, with `|r|` at most ¼.
-fn reduce<T: Float>(x: T) -> (T, i32) {
+fn reduce<T: Wide>(x: T) -> (T, i32) {
     let turn = (x * T::of(0.5)).trunc().mul_add(T::of(-2.0), x);
     let quadrant = (turn * T::of(2.0)).round_ties_even();
     (quadrant.mul_add(T::of(-0.5), turn), quadrant.to_integer())
 }
 
-fn sine<T: Float>(r: T, quadrant: i32) -> T {
+fn sine<T: Wide>(r: T, quadrant: i32) -> T {
     let square = r * r;
     let sin = r.mul_add(T::PI[0], r * square.polynomial(T::SINPI).mul_add(square, T::PI[1]));
     let cos = square.polynomial(T::COSPI).mul_add(square, T::of(1.0));

@@ -1,6 +1,6 @@
 //! IEEE 754's remainder.
 
-use super::Float;
+use super::float::{Float, Wide};
 
 /// `x - n * y`, where `n` is the integer nearest `x / y`, and even in a tie. Exact.
 pub fn remainder<T: Float>(x: T, y: T) -> T {
@@ -9,6 +9,11 @@ pub fn remainder<T: Float>(x: T, y: T) -> T {
 
 /// [`remainder`], and the low seven bits of its `|n|` with the sign of `x / y`. Exact.
 pub fn remquo<T: Float>(x: T, y: T) -> (T, i32) {
+    let (rest, quotient) = divide(x.widen(), y.widen());
+    (T::narrow(rest), quotient)
+}
+
+fn divide<T: Wide>(x: T, y: T) -> (T, i32) {
     // Long division. A multiple that overflows is larger than `x`, as it should be.
     let divisor = y.abs();
     let (mut rest, mut quotient) = (x.abs() % (divisor * T::of(128.0)), 0);
