@@ -1,18 +1,24 @@
 //! Index spaces and positions in them (SYCL 2020, 4.9.1).
 
+mod operators;
+
 use std::{array, ops};
 
 use super::axes::{checked_volume, to_axes};
 
 /// An extent in 1 to 3 dimensions, the last varying fastest.
 ///
-/// A `usize` or an array serves wherever a range is wanted.
+/// A `usize` or an array serves wherever a range is wanted. Operators work as an [`Id`]'s do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Range<const D: usize = 1>(pub(crate) [usize; D]);
 
 /// A position in 1 to 3 dimensions, the last varying fastest.
 ///
 /// A `usize` or an array serves wherever an id is wanted.
+///
+/// Operators work in each dimension. On the right may stand an id, a range, an array or a `usize`,
+/// and on the left a `usize`. `==` compares whole ids; [`each_lt`](Self::each_lt) and the like give
+/// 1 or 0 in each dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Id<const D: usize = 1>(pub(crate) [usize; D]);
 
@@ -95,19 +101,6 @@ macro_rules! coordinates {
             #[track_caller]
             fn index_mut(&mut self, dimension: usize) -> &mut usize {
                 &mut self.0[dimension]
-            }
-        }
-
-        coordinates!(@operators $name: Add add, Sub sub, Mul mul, Div div, Rem rem);
-    )*};
-    (@operators $name:ident: $($operator:ident $method:ident),*) => {$(
-        impl<const D: usize, Other: Into<Self>> ops::$operator<Other> for $name<D> {
-            type Output = Self;
-
-            #[inline]
-            fn $method(self, other: Other) -> Self {
-                let other = other.into();
-                Self(array::from_fn(|d| ops::$operator::$method(self.0[d], other.0[d])))
             }
         }
     )*};
