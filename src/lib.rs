@@ -20,7 +20,7 @@
 //! [`Buffer`]s, and a launch's [accessors](accessor) decide what it waits for and what is moved.
 //!
 //! The Cargo features `half`, `glam`, `num-complex`, `nalgebra` and `bytemuck` make those crates'
-//! types [`DeviceCopy`] and [`Pod`].
+//! types [`DeviceCopy`] and [`Pod`]. `ndarray` converts its arrays to and from buffers.
 
 pub mod accessor;
 pub mod info;
@@ -43,6 +43,8 @@ mod kernel_bundle;
 mod kernel_id;
 mod launchable;
 mod local;
+#[cfg(feature = "ndarray")]
+mod ndarray_interop;
 mod platform;
 mod queue;
 mod queue_builder;

@@ -84,6 +84,12 @@ impl<T, const D: usize> Strided<T, D> {
         self.first
     }
 
+    /// How many elements lie between neighbours in each dimension.
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn strides(&self) -> [usize; D] {
+        from_axes([1, self.pitch[0], self.pitch[1]])
+    }
+
     #[inline]
     pub(crate) fn contains(&self, at: Axes) -> bool {
         let extent = self.extent();

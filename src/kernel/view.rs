@@ -71,6 +71,20 @@ impl<'a, T, const D: usize> View<'a, T, D> {
     }
 }
 
+#[cfg(feature = "ndarray")]
+impl<T, const D: usize> View<'_, T, D> {
+    pub(crate) fn into_strided(self) -> Strided<T, D> {
+        self.elements
+    }
+}
+
+#[cfg(feature = "ndarray")]
+impl<T, const D: usize> ViewMut<'_, T, D> {
+    pub(crate) fn into_strided(self) -> Strided<T, D> {
+        self.elements
+    }
+}
+
 impl<'a, T> View<'a, T, 2> {
     /// One row. Panics if it is out of bounds.
     #[inline]
