@@ -1,8 +1,19 @@
 //! Plain ranges, from empty to enormous (4.9.1.1, 4.9.4.2.2).
 
+use super::id::coordinates;
+use super::lanes::*;
 use crate::support::*;
 
-/// 4.9.1.1: arithmetic works per element, in a kernel as on the host.
+/// 4.9.1.1 (IX4): every operator works per element, with a scalar on either side, and comparisons
+/// give 0 or 1.
+#[apply(case)]
+fn every_operator(queue: &Queue) -> Outcome {
+    probe!(queue, |side| {
+        coordinates!(side, Range<1>);
+    })
+}
+
+/// 4.9.1.1 (IX4): arithmetic works per element, in a kernel as on the host.
 #[apply(case)]
 fn arithmetic_is_per_element(queue: &Queue) -> Outcome {
     let (a, b) = (Range::new([20, 9, 14]), Range::new([3, 4, 5]));
@@ -36,7 +47,7 @@ fn visit<const D: usize>(queue: &Queue, range: [usize; D]) -> Outcome {
     Ok(())
 }
 
-/// 4.9.4.2.2: any extent is legal, and the padding of work-groups never runs.
+/// 4.9.4.2.2 (IX5): any extent is legal, and the padding of work-groups never runs.
 #[apply(case)]
 fn awkward_extents_run_each_id_once(queue: &Queue) -> Outcome {
     for size in [1, 2, 31, 32, 33, 255, 256, 257, 1021, 1025, 100_003] {
@@ -51,7 +62,7 @@ fn awkward_extents_run_each_id_once(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.9.4.2.2: CUDA's limit of 65,535 groups in y and z is not the user's concern.
+/// 4.9.4.2.2 (IX5): CUDA's limit of 65,535 groups in y and z is not the user's concern.
 #[apply(case)]
 fn slow_dimensions_exceed_65535_groups(queue: &Queue) -> Outcome {
     // Long enough for the largest groups that the runtime may choose.
@@ -60,7 +71,7 @@ fn slow_dimensions_exceed_65535_groups(queue: &Queue) -> Outcome {
     visit(queue, [2, 65_543, 129])
 }
 
-/// 3.7.2: a zero extent skips the body.
+/// 3.7.2 (IX2): a zero extent skips the body.
 #[apply(case)]
 #[allow(clippy::reversed_empty_ranges, reason = "such a range is empty in Rust")]
 fn a_zero_extent_runs_nothing(queue: &Queue) -> Outcome {
@@ -84,7 +95,7 @@ fn an_uncountable_range_is_refused(queue: &Queue) -> Outcome {
     expect(&ran, [0])
 }
 
-/// 3.11.1: linear ids need 64 bits even where no single extent does.
+/// 3.11.1 (IX1): linear ids need 64 bits even where no single extent does.
 #[apply(case)]
 fn more_than_2_pow_32_items_in_two_dimensions(queue: &Queue) -> Outcome {
     const WIDTH: usize = 65_539;

@@ -138,7 +138,7 @@ fn values_of_no_size(queue: &Queue) -> Outcome {
     share(queue, (Unit, 1u8), (Unit, 2))
 }
 
-/// 4.6.4.4: a kilobyte of arguments always fits, and more than `MaxParameterSize` is refused.
+/// 4.6.4.4 (P9): a kilobyte of arguments always fits, and more than `MaxParameterSize` is refused.
 #[apply(case)]
 fn large_values(queue: &Queue) -> Outcome {
     fn look_up<const N: usize>(queue: &Queue, out: &Buffer<u32>) -> sycl::Result<Event> {
@@ -151,4 +151,29 @@ fn large_values(queue: &Queue) -> Outcome {
     assert!(queue.device().get_info::<info::device::MaxParameterSize>()? < 4 * 17_000);
     refused(look_up::<17_000>(queue, &out), Errc::KernelArgument);
     expect(&out, (0..240).map(|at| at * at))
+}
+
+/// 4.14.1 (V5): `f16` is IEEE 754's binary16. Every value widens exactly, and narrows back.
+#[apply(case)]
+fn every_half(queue: &Queue) -> Outcome {
+    use half::f16;
+    let data = Buffer::from_iter((0..=u16::MAX).map(|bits| (f16::from_bits(bits), 0.0f32)));
+    let widen = kernel!([x = data.each_mut()] |_: Item| {
+        *x = (f16::from_f32(-x.0.to_f32()), x.0.to_f32());
+    });
+    queue.parallel_for(data.range(), widen)?;
+    for (bits, (negated, wide)) in (0..=u16::MAX).zip(data.to_vec()?) {
+        let magnitude = match (i32::from(bits >> 10 & 31), f32::from(bits & 1023)) {
+            (0, fraction) => libm::scalbnf(fraction, -24),
+            (31, 0.0) => f32::INFINITY,
+            (31, _) => {
+                assert!(wide.is_nan() && negated.is_nan(), "for {bits:#x}");
+                continue;
+            }
+            (exponent, fraction) => libm::scalbnf(1024.0 + fraction, exponent - 25),
+        };
+        assert_eq!(wide.to_bits(), magnitude.to_bits() | u32::from(bits >> 15) << 31);
+        assert_eq!(negated.to_bits(), bits ^ 0x8000);
+    }
+    Ok(())
 }

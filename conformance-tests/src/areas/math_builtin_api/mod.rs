@@ -1,8 +1,14 @@
 //! The math functions meet their bounds in kernels. An argument selects one, to keep the build short.
 
+mod geometric;
+mod halves;
+mod integer;
+mod relational;
+
 use math_reference::{FUNCTIONS, evaluate};
 use sycl::math;
 
+use super::lanes::*;
 use crate::support::*;
 
 /// Launches a kernel with these options that maps each input, and gives the results.
@@ -18,6 +24,7 @@ macro_rules! map {
     }};
 }
 
+/// 4.17.4 (M1): the bounds are OpenCL's.
 #[apply(case)]
 fn every_f32_function_is_within_its_bound(queue: &Queue) -> Outcome {
     for (index, function) in FUNCTIONS.iter().enumerate() {
@@ -28,6 +35,7 @@ fn every_f32_function_is_within_its_bound(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+/// 4.17.4 (M1): fusing operations breaks no bound.
 #[apply(case)]
 fn every_f64_function_is_within_its_bound_even_under_fma(queue: &Queue) -> Outcome {
     for (index, function) in FUNCTIONS.iter().enumerate() {
@@ -57,7 +65,7 @@ fn moderate() -> Vec<f32> {
     (1..400u16).map(|n| f32::from(n) / 128.0).collect()
 }
 
-/// These are built on the others, or are turned into others by the optimiser.
+/// 4.17.4 (M1): these are built on the others, or are turned into others by the optimiser.
 #[apply(case)]
 fn derived_forms(queue: &Queue) -> Outcome {
     fn forms(x: f32) -> [f32; 10] {
@@ -84,6 +92,7 @@ fn derived_forms(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+/// 4.17.5 (M2): native precision is the device's, but is close for moderate arguments.
 #[apply(case)]
 fn fast_math_is_close(queue: &Queue) -> Outcome {
     fn forms(x: f32) -> [f32; 12] {
@@ -116,6 +125,7 @@ fn fast_math_is_close(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+/// 4.17.4, 4.17.8 (M1, M3): these have one right result.
 #[apply(case)]
 fn exact_functions_agree_with_the_host(queue: &Queue) -> Outcome {
     fn forms(x: f32, y: f32) -> [f32; 14] {
@@ -147,4 +157,44 @@ fn exact_functions_agree_with_the_host(queue: &Queue) -> Outcome {
         assert_eq!(format!("{found:?}"), format!("{:?}", forms(x, y)), "for {x} and {y}");
     }
     Ok(())
+}
+
+/// 4.17.4, 4.17.8 (M1, M2, M3): `min` and `max` ignore one NaN, ties round as each function says,
+/// `fract` stays below 1, `sign` keeps a zero, and the common functions meet their bounds.
+#[apply(case)]
+fn rounding_and_common_functions(queue: &Queue) -> Outcome {
+    probe!(queue, |side| {
+        let [x, y, z] = side.draw::<f32, 3>();
+        // The greater of two zeros may have either sign.
+        side.check([x.min(y) + 0.0, x.max(y) + 0.0], |at| {
+            [libm::fminf, libm::fmaxf][at](x, y) + 0.0
+        });
+        side.check([x.round(), x.round_ties_even()], |at| [libm::roundf, libm::rintf][at](x));
+        side.check([math::fma(x, y, z)], |_| libm::fmaf(x, y, z));
+        side.check([math::sign(x)], |_| {
+            if x.is_nan() { 0.0 } else { f32::from(u8::from(x != 0.0)).copysign(x) }
+        });
+        side.check_close(
+            [x.to_degrees(), x.to_radians()],
+            2,
+            || 0.0,
+            |at| f64::from(x) * (180.0 / std::f64::consts::PI).powi([1, -1][at]),
+        );
+
+        let [x] = side.draw_if(|_, x: f32| x.is_finite() && x != 0.0);
+        side.check([math::fract(x).0], |_| (x - libm::floorf(x)).min(0.999_999_94));
+
+        let [x, y, t] = side.draw_if(|_, x: f32| (0.0..=1.0).contains(&x));
+        let [a, b, c] = [x, y, t].map(f64::from);
+        side.check_close([math::mix(x, y, t)], 2, || 1.0, |_| a * (1.0 - c) + b * c);
+        side.check_close(
+            [math::smoothstep(-x, y + 0.5, t)],
+            8,
+            || 1.0,
+            |_| {
+                let t = ((c + a) / (b + 0.5 + a)).min(1.0);
+                3.0 * t.powi(2) - 2.0 * t.powi(3)
+            },
+        );
+    })
 }
