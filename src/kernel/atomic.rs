@@ -163,11 +163,8 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
             );
         }
         // SAFETY: the atomic has the element's size and alignment, and the caller's promise.
-        Self {
-            atomic: unsafe { &*element.cast() },
-            scope: MemoryScope::Device,
-            borrow: PhantomData,
-        }
+        let atomic = unsafe { &*element.cast() };
+        Self { atomic, scope: MemoryScope::Device, borrow: PhantomData }
     }
 
     /// The same element, for operations that need to be ordered only within `scope`.
