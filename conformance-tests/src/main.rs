@@ -24,11 +24,12 @@ mod areas;
 mod harness;
 mod khronos;
 mod options;
+mod program;
 mod report;
 mod support;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    harness::run()
+    program::run_if_asked().unwrap_or_else(harness::run)
 }

@@ -1,5 +1,8 @@
 //! Bugs that were reported against other runtimes, with their inputs adapted to this one.
 
+use std::sync::OnceLock;
+
+use crate::program::{program, run_on, run_selecting};
 use crate::support::*;
 
 /// An empty range divided by zero. <https://github.com/AdaptiveCpp/AdaptiveCpp/issues/1764>
@@ -49,6 +52,10 @@ fn ranges_past_int_max(queue: &Queue) -> Outcome {
         let tally = filled([2], 0);
         long_launch::sample_ids(queue, size, size - 1000, &tally)?;
         expect(&tally, [(size - 1000).div_ceil(1 << 20) + 1000, size - 1])?;
+        let (count, largest) = (Buffer::from([0]), Buffer::from([0]));
+        long_launch::count_ids(queue, size, &count, &largest)?;
+        expect(&count, [size as u64])?;
+        expect(&largest, [size - 1])?;
     }
     Ok(())
 }
@@ -95,6 +102,54 @@ fn waiting_under_ones_own_guard(queue: &Queue) -> Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy, Pod)]
 #[repr(align(32))]
 struct Wide([f64; 4]);
+
+#[apply(program)]
+fn keeps_statics() -> sycl::Result<()> {
+    static FOR_GOOD: OnceLock<(Queue, Buffer<usize>)> = OnceLock::new();
+    thread_local!(static FOR_THE_THREAD: OnceLock<(Queue, Buffer<usize>)> = const { OnceLock::new() });
+    let busy = || -> sycl::Result<_> {
+        let (queue, data) = (Queue::new()?, numbered([100_000]));
+        add(&queue, &data, 1)?.wait()?;
+        add(&queue, &data, 1)?;
+        Ok((queue, data))
+    };
+    let [first, second] = [busy()?, busy()?];
+    FOR_GOOD.get_or_init(|| first);
+    FOR_THE_THREAD.with(|pair| _ = pair.get_or_init(|| second));
+    Ok(())
+}
+
+/// A static buffer was freed after its device. <https://github.com/intel/llvm/issues/17450>
+#[apply(case)]
+fn statics_outlive_main(queue: &Queue) -> Outcome {
+    for _ in 0..3 {
+        let ending = run_on(queue, "keeps_statics");
+        assert_eq!([ending.output, ending.errors], ["", ""]);
+    }
+    Ok(())
+}
+
+#[apply(program)]
+fn lists_devices() -> sycl::Result<()> {
+    Device::all()?.iter().for_each(|device| println!("{}:{}", device.backend(), device.index()));
+    Ok(())
+}
+
+/// The device selector accepted nonsense. <https://github.com/intel/llvm/issues/12387>
+#[apply(case)]
+fn the_selector_is_strict(queue: &Queue) -> Outcome {
+    for nonsense in ["*:acc", "xcuda:gpu", "cuda:"] {
+        let ending = run_selecting("lists_devices", nonsense);
+        assert!(!ending.has_succeeded);
+        assert_mentions(&ending.errors, &format!("`{nonsense}`"));
+    }
+    let name = format!("{}:{}", queue.backend(), queue.device().index());
+    let is_listed =
+        |selector| run_selecting("lists_devices", selector).output.lines().any(|it| it == name);
+    assert!(is_listed(""));
+    assert_eq!(is_listed("*:*;!*:gpu"), !queue.device().is_gpu());
+    Ok(())
+}
 
 /// Over-aligned arguments faulted. <https://github.com/Rust-GPU/rust-cuda/issues/387>
 #[apply(case)]
@@ -162,6 +217,16 @@ fn an_upload_does_not_race_with_the_host(queue: &Queue) -> Outcome {
     expect(&copy, vec![1; 10_000])
 }
 
+/// The same, from pinned memory, which is copied after submission has returned.
+#[apply(case)]
+fn a_pinned_upload_does_not_race_with_the_host(queue: &Queue) -> Outcome {
+    let pinned = Usm::from_slice(UsmKind::Host, &[1u32; 10_000], queue)?;
+    let resident = Usm::<u32>::device(10_000, queue)?;
+    std::mem::forget(queue.copy(&pinned, &resident)?);
+    pinned.host_write()?[9999] = 2;
+    expect(&resident, [1; 10_000])
+}
+
 /// Casts to integers did not saturate. <https://github.com/Rust-GPU/rust-cuda/pull/287>
 #[apply(case)]
 fn casts_saturate(queue: &Queue) -> Outcome {
@@ -181,6 +246,35 @@ fn powi_is_on_the_device(queue: &Queue) -> Outcome {
     let data = Buffer::from([-2f64]);
     queue.single_task(kernel!([power = 3, x = data.each_mut()] || *x = x.powi(power)))?;
     expect(&data, [-8.0])
+}
+
+/// Math called symbols that the device lacked. <https://github.com/AdaptiveCpp/AdaptiveCpp/issues/2162>
+#[apply(case)]
+fn exp_and_sin_cos_are_on_the_device(queue: &Queue) -> Outcome {
+    let values = Buffer::from([(1f64, (0.625f32, 0f32))]);
+    queue.single_task(kernel!([x = values.each_mut()] || *x = (x.0.exp(), x.1.0.sin_cos())))?;
+    let (e, (sine, cosine)) = values.host_read()?[0];
+    assert!((e - std::f64::consts::E).abs() <= 3.0 * 2.0 * f64::EPSILON, "{e}");
+    assert!((sine - 0.585_097_3).abs().max((cosine - 0.810_963_1).abs()) <= 2.0 * f32::EPSILON);
+    Ok(())
+}
+
+/// A library's generic kernel was missing at launch. <https://github.com/NVlabs/cuda-oxide/issues/222>
+#[apply(case)]
+fn a_librarys_generic_kernel(queue: &Queue) -> Outcome {
+    let [sum, product] = [(); 2].map(|()| Buffer::from([5]));
+    long_launch::map(queue, &sum, DeviceFn::new(|x: i32| x + 1))?;
+    long_launch::map(queue, &product, DeviceFn::new(|x: i32| x * 2))?;
+    expect(&sum, [6])?;
+    expect(&product, [10])
+}
+
+/// A dependency's non-inline function had no body. <https://github.com/rust-lang/rust/issues/38787>
+#[apply(case)]
+fn a_dependencys_non_inline_function(queue: &Queue) -> Outcome {
+    let answer = Buffer::from([0]);
+    queue.single_task(kernel!([answer = answer.each_mut()] || *answer = long_launch::answer()))?;
+    expect(&answer, [42])
 }
 
 /// Long runs of small launches slowed down. <https://github.com/AdaptiveCpp/AdaptiveCpp/issues/879>
