@@ -83,7 +83,7 @@ pub trait Step {
     /// # Safety
     ///
     /// `target` was packed for the running launch, and has `count` elements. There is room for as many
-    /// `reducers`, which only this caller uses, and which [`Start`] has initialised.
+    /// `reducers`, which only this caller uses, and which `Start` has initialised.
     unsafe fn apply<T: GroupValue, Op: Operator<T>>(
         &mut self,
         target: &Target<T, Op>,
