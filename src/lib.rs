@@ -19,6 +19,18 @@
 //! [`#[sycl::kernel]`](macro@kernel) function; [`KernelArg`] lists what it can be given. Data lives in
 //! [`Buffer`]s, and a launch's [accessors](accessor) decide what it waits for and what is moved.
 //!
+//! | For | See |
+//! |---|---|
+//! | Memory with a fixed address, or a group's own | [`Usm`], [`Local`], [`Tile`] |
+//! | Combining work-items' values | [`reduction()`], the [`group`] algorithms, [`AtomicRef`] |
+//! | Vectors, built-ins and text in a kernel | [`Vector`], [`Marray`], [`math`], [`println!`] |
+//! | Host code and native libraries among the commands | [`Queue::host_task`], [`interop`] |
+//! | Explicit order, profiling and error handlers | [`Handler`], [`Event`], [`QueueBuilder`] |
+//! | Preparing and querying kernels | [`KernelBundle`], [`SpecializationId`] |
+//! | Khronos's extensions | [`khr`] |
+//!
+//! The repository's `docs/from-sycl.md` sets each C++ construct beside its Rust form.
+//!
 //! The Cargo features `half`, `glam`, `num-complex`, `nalgebra` and `bytemuck` make those crates'
 //! types [`DeviceCopy`] and [`Pod`]. `ndarray` converts its arrays to and from buffers.
 
@@ -134,6 +146,14 @@ pub mod prelude {
         UsmKind, array_reduction, atomic_fence, group::*, reduction,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/from-sycl.md")]
+struct FromSycl;
 
 /// What the macros expand to. None of it is API.
 #[doc(hidden)]
