@@ -6,8 +6,8 @@
 use std::cell::Cell;
 use std::io::{self, Write};
 use std::panic::Location;
-use std::ptr;
 use std::sync::atomic::{self, Ordering};
+use std::{fmt, ptr};
 
 use super::work_item::WorkItem;
 
@@ -121,6 +121,25 @@ pub(crate) fn sycl_intrinsic_print(text: &[u8]) {
     let mut output = io::stdout().lock();
     // A closed output is no reason to fail a launch.
     let _ = output.write_all(text).and_then(|()| output.flush());
+}
+
+type Formatting<T> = fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result;
+
+/// Offers what to use in place of `Display`, `Debug`, `LowerExp` and `UpperExp`, for `f32` and `f64`.
+#[inline(never)]
+#[allow(clippy::too_many_arguments, reason = "the compiler reads each as a constant")]
+pub(crate) fn sycl_intrinsic_float_stand_ins(
+    _: Formatting<f32>,
+    _: Formatting<f32>,
+    _: Formatting<f32>,
+    _: Formatting<f32>,
+    _: Formatting<f64>,
+    _: Formatting<f64>,
+    _: Formatting<f64>,
+    _: Formatting<f64>,
+) {
+    // An empty body could be merged with another function's.
+    std::hint::black_box("float_stand_ins");
 }
 
 macro_rules! image_only {

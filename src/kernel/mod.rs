@@ -4,6 +4,7 @@
 //! or `#[inline]`, the intrinsics aside. It imports nothing from the runtime.
 
 pub(crate) mod atomic;
+pub(crate) mod deferred_float;
 pub(crate) mod entry;
 pub mod group;
 mod image_form;

@@ -3,7 +3,8 @@
 use std::fmt::{self, Write};
 use std::mem::MaybeUninit;
 
-use super::intrinsics::sycl_intrinsic_print;
+use super::deferred_float::{DEBUG, DISPLAY, LOWER_EXP, UPPER_EXP, double, single};
+use super::intrinsics::{sycl_intrinsic_float_stand_ins, sycl_intrinsic_print};
 
 /// Prints to standard output from a kernel, with the syntax of [`std::print!`].
 ///
@@ -19,7 +20,7 @@ macro_rules! print {
 ///
 /// The text has appeared by the time the launch's event is complete. Up to 1,024 bytes of one call
 /// stay together, and the order among work-items is unspecified. A GPU keeps 1 MiB of text a launch,
-/// and says on standard error how much more was lost.
+/// and says on standard error if there was more. There, each float counts as 35 bytes.
 ///
 /// ```
 /// # use sycl::prelude::*;
@@ -55,6 +56,10 @@ impl Chunk {
 impl Write for Chunk {
     #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
+        // A character, or a float's token, is never parted from itself.
+        if text.len() > self.bytes.len() - self.length {
+            self.flush();
+        }
         for &byte in text.as_bytes() {
             if self.length == self.bytes.len() {
                 self.flush();
@@ -69,6 +74,16 @@ impl Write for Chunk {
 /// What the macros expand to.
 #[inline]
 pub fn print(text: fmt::Arguments<'_>, ends_line: bool) {
+    sycl_intrinsic_float_stand_ins(
+        single::<DISPLAY>,
+        single::<DEBUG>,
+        single::<LOWER_EXP>,
+        single::<UPPER_EXP>,
+        double::<DISPLAY>,
+        double::<DEBUG>,
+        double::<LOWER_EXP>,
+        double::<UPPER_EXP>,
+    );
     let mut chunk = Chunk { bytes: [const { MaybeUninit::uninit() }; _], length: 0 };
     // Only a value's own formatting code can fail, and what it wrote until then is still shown.
     let _ = fmt::write(&mut chunk, text);

@@ -8,7 +8,9 @@ use crate::driver::journal::{Entry, Journal};
 use crate::driver::upstream::Upstream;
 use crate::link::{self, Dependencies};
 use crate::llvm::{self, Machine, Module};
-use crate::passes::{Refusal, describe, formatters, inline, leave_host, merge_barriers, panics};
+use crate::passes::{
+    Refusal, describe, formatters, inline, leave_host, merge_barriers, panics, printed_floats,
+};
 use crate::support::Support;
 use crate::targets::{self, Target};
 use crate::{Diagnostic, digest, pipeline};
@@ -118,6 +120,7 @@ impl Lowerer<'_> {
         let message = "the device compiler failed while it inlined a kernel".to_owned();
         journal.write(&Entry::Attempt(Diagnostic { site: None, message }));
         let describer = module.function(&pending.describer).expect("it was kept");
+        printed_floats::run(module);
         leave_host::keep_only(module, machine, slice::from_ref(&describer));
         inline::run(module, machine);
         let kernel = describe::run(module, machine, describer);

@@ -38,6 +38,32 @@ fn text_is_what_the_host_would_print(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+#[apply(program)]
+fn measures_a_float() -> sycl::Result<()> {
+    struct Counter(usize);
+    impl std::fmt::Write for Counter {
+        fn write_str(&mut self, text: &str) -> std::fmt::Result {
+            self.0 += text.len();
+            Ok(())
+        }
+    }
+    let measure = kernel!(
+        [x = 0.25f32] || {
+            let mut counter = Counter(0);
+            std::fmt::write(&mut counter, format_args!("{x}")).unwrap();
+            sycl::println!("{x} has {}", counter.0);
+        }
+    );
+    Queue::new()?.single_task(measure)?.wait()
+}
+
+/// A GPU leaves printed floats to the host, which a kernel that reads its own text must not notice.
+#[apply(case)]
+fn a_kernel_that_prints_can_still_format(queue: &Queue) -> Outcome {
+    assert_eq!(run_on(queue, "measures_a_float").output, "0.25 has 4\n");
+    Ok(())
+}
+
 /// Each work-item prints `label`, its id and `width` dashes, and the one at `failing` then panics.
 fn print_lines(
     queue: &Queue,
@@ -48,7 +74,7 @@ fn print_lines(
 ) -> sycl::Result<Event> {
     let print = kernel!([label, width, failing] |i: Item| {
         sycl::println!("{label} {} {:-<width$}", i.linear_id(), "");
-        assert!(i.linear_id() != failing);
+        assert!(i.linear_id() != failing, "{} failed", label as f32 + 0.5);
     });
     queue.parallel_for(items, print)
 }
@@ -65,7 +91,10 @@ fn prints_between_the_hosts_lines() -> sycl::Result<()> {
     // More than a GPU's stream holds memory for at once.
     (1..=20).try_for_each(|label| print_lines(&queue, 1, label, 0, usize::MAX).map(drop))?;
     print_lines(&queue, 1, 21, 5000, usize::MAX)?;
-    assert!(print_lines(&queue, 1, 22, 0, 0)?.wait().is_err());
+    assert_mentions(
+        &refused(print_lines(&queue, 1, 22, 0, 0)?.wait(), Errc::Kernel),
+        "22.5 failed",
+    );
     println!("failed");
     Ok(())
 }

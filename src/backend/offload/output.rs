@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::device::OffloadDevice;
 use crate::backend::Address;
 use crate::kernel::abi::{OUTPUT_CAPACITY, Output};
+use crate::kernel::deferred_float;
 use crate::value::error::Result;
 
 /// One launch's memory for text.
@@ -40,9 +41,10 @@ impl Printout {
             text = &text
                 [..text.iter().rposition(|&byte| byte == b'\n').map_or(text.len(), |at| at + 1)];
         }
+        let expanded = deferred_float::expand(&String::from_utf8_lossy(text));
         // A closed output is no reason to fail a launch.
         let mut output = io::stdout().lock();
-        let _ = output.write_all(text).and_then(|()| output.flush());
+        let _ = output.write_all(expanded.as_bytes()).and_then(|()| output.flush());
         if length > text.len() {
             let _ = writeln!(
                 io::stderr(),

@@ -37,7 +37,7 @@ pub(super) fn tag_of(function: Value) -> Option<u64> {
 }
 
 /// The type and the trait, if `path` names the `fmt` of a formatting trait.
-fn parse(path: &str) -> Option<(&str, &str)> {
+pub(super) fn parse(path: &str) -> Option<(&str, &str)> {
     let implementation = path.strip_suffix(">::fmt")?;
     match implementation.split_once("<impl core::fmt::") {
         Some((_, rest)) => rest.split_once(" for ").map(|(style, formatted)| (formatted, style)),

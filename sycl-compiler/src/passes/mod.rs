@@ -18,6 +18,7 @@ pub(crate) mod math_calls;
 pub(crate) mod merge_barriers;
 pub(crate) mod panics;
 pub(crate) mod pin_barriers;
+pub(crate) mod printed_floats;
 pub(crate) mod private_atomics;
 pub(crate) mod read_only;
 pub(crate) mod recursion;
