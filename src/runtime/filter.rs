@@ -36,7 +36,7 @@ enum DevicePattern {
     Any,
     Type(DeviceType),
     Index(usize),
-    /// Parts of a device. No device here can be partitioned, so it matches nothing.
+    /// Affinity domains of a device. No device here has any, so it matches nothing.
     SubDevices,
 }
 

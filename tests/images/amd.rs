@@ -9,7 +9,7 @@ use crate::harness::{CodeObject, Profile, Project, Run, assert_says};
 /// Each target, with a processor that it serves and its wavefront's size.
 const TARGETS: [(&str, &str, &str); 2] =
     [("gfx942", "gfx942", "64"), ("gfx11-generic", "gfx1102", "32")];
-const KERNELS: usize = 7;
+const KERNELS: usize = 8;
 
 struct Build {
     /// On the processors of [`TARGETS`].
@@ -143,6 +143,15 @@ fn local_memory_is_sized_at_launch_and_published_by_one_barrier() {
     for run in BUILDS.iter().flat_map(|build| &build.runs) {
         let launch = run.launches.iter().find(|launch| launch.kernel.starts_with("transposed"));
         assert_eq!(launch.map(|one| (one.group_size, one.local_memory)), Some(([16, 4, 2], 512)));
+    }
+}
+
+#[test]
+fn a_sub_group_is_a_wavefront() {
+    for object in objects("together") {
+        let steps = if object.metadata("wavefront_size") == ["64"] { 6 } else { 5 };
+        // One word for the maximum, and three for a part and its flag, which are combined twice.
+        assert_eq!(object.instructions(&["ds_bpermute"]).len(), steps * (1 + 2 * 4), "{object}");
     }
 }
 

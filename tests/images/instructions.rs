@@ -65,6 +65,29 @@ fn ordered_updates_are_fenced() {
 }
 
 #[test]
+fn a_scope_reaches_the_fences_and_the_update() {
+    for (kernel, expected) in [
+        ("within_a_group", ["fence.sc.cta", "atom.global.add.u32"]),
+        ("with_the_host", ["fence.acq_rel.sys", "atom.sys.global.add.u32"]),
+    ] {
+        assert_opcodes(kernel, &["atom", "fence", "membar"], &expected);
+    }
+}
+
+#[test]
+fn a_shuffle_stays_one_instruction() {
+    assert_opcodes("shuffling", &["shfl", "bar"], &["shfl.sync.idx.b32"]);
+}
+
+#[test]
+fn printing_a_float_leaves_its_formatting_to_the_host() {
+    for image in images("printing") {
+        assert!(image.has_string("0123456789abcdef"), "{image}");
+        assert!(!image.text.contains("flt2dec"), "{image}");
+    }
+}
+
+#[test]
 fn a_remainder_is_not_a_division_and_a_truncation() {
     // The control shows what the inexact form would look like.
     for image in images("truncated_quotient") {
