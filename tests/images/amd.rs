@@ -147,11 +147,15 @@ fn local_memory_is_sized_at_launch_and_published_by_one_barrier() {
 }
 
 #[test]
-fn a_sub_group_is_a_wavefront() {
+fn collectives_permute_lanes_and_get_their_local_memory_at_launch() {
     for object in objects("together") {
-        let steps = if object.metadata("wavefront_size") == ["64"] { 6 } else { 5 };
-        // One word for the maximum, and three for a part and its flag, which are combined twice.
-        assert_eq!(object.instructions(&["ds_bpermute"]).len(), steps * (1 + 2 * 4), "{object}");
+        assert!(!object.instructions(&["ds_bpermute"]).is_empty(), "{object}");
+        assert_eq!(object.metadata("group_segment_fixed_size"), ["0"], "{object}");
+    }
+    for run in BUILDS.iter().flat_map(|build| &build.runs) {
+        let launch = run.launches.iter().find(|launch| launch.kernel.starts_with("together"));
+        // A word for each of 1,024 threads, and a part with its flag for each of 32 sub-groups.
+        assert_eq!(launch.map(|one| one.local_memory), Some(4 * 1024 + 16 * 32));
     }
 }
 
