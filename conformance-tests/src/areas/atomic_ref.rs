@@ -1,13 +1,22 @@
 //! Atomic operations on global and local memory (4.15.3).
 
 use std::fmt::Debug;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use num_traits::{Num, NumCast};
 use sycl::{AtomicElement, AtomicInteger};
 
 use crate::support::*;
 
-const ORDERS: [MemoryOrder; 5] = [Relaxed, Acquire, Release, AcqRel, SeqCst];
+pub(super) const ORDERS: [MemoryOrder; 5] = [Relaxed, Acquire, Release, AcqRel, SeqCst];
+
+/// The scopes that the device lists, which reach at least the whole device.
+pub(super) fn scopes(queue: &Queue) -> sycl::Result<Vec<MemoryScope>> {
+    use MemoryScope::{Device, SubGroup, WorkGroup};
+    let scopes = queue.device().get_info::<info::device::AtomicMemoryScopeCapabilities>()?;
+    assert!([SubGroup, WorkGroup, Device].iter().all(|scope| scopes.contains(scope)));
+    Ok(scopes)
+}
 
 trait Number: AtomicElement + Num + NumCast + PartialOrd + Debug {}
 impl<T: AtomicElement + Num + NumCast + PartialOrd + Debug> Number for T {}
@@ -19,15 +28,17 @@ fn numbers<T: Number>(values: impl IntoIterator<Item = usize>) -> Vec<T> {
 /// Runs each operation in turn on a global element and a local one.
 fn check_sequence<T: Number>(queue: &Queue, [low, high]: [T; 2]) -> Outcome {
     let (zero, one) = (T::zero(), T::one());
-    for order in ORDERS {
+    assert_eq!(queue.device().get_info::<info::device::AtomicMemoryOrderCapabilities>()?, ORDERS);
+    let scopes = scopes(queue)?.into_iter();
+    for (order, scope) in scopes.flat_map(|scope| ORDERS.map(|order| (order, scope))) {
         let (cell, seen) = (filled([1], one), filled([1], [([zero; 8], [None; 2]); 2]));
         let run = kernel!([
-            order, low, high, global = cell.read_write(), local = Local::<T>::new(1),
+            order, scope, low, high, global = cell.read_write(), local = Local::<T>::new(1),
             seen = seen.each_mut(),
         ] |_: NdItem| {
             local.set(0, T::one());
             for (memory, seen) in [global, local].into_iter().zip(seen) {
-                let atomic = memory.atomic(0);
+                let atomic = memory.atomic(0).scope(scope);
                 let first = atomic.load(order);
                 atomic.store(low, order);
                 seen.0 = [
@@ -54,7 +65,8 @@ fn check_sequence<T: Number>(queue: &Queue, [low, high]: [T; 2]) -> Outcome {
     Ok(())
 }
 
-/// Every operation returns the old value, under every order, and compares with the type's sign.
+/// 4.15.3 (AT1-AT5): every operation returns the old value, under every order and scope, and compares
+/// with the type's sign.
 #[apply(case)]
 fn integers_return_the_old_value(queue: &Queue) -> Outcome {
     check_sequence(queue, [-5i32, 9])?;
@@ -63,14 +75,14 @@ fn integers_return_the_old_value(queue: &Queue) -> Outcome {
     check_sequence(queue, [(1u64 << 32) - 1, 1 << 63])
 }
 
-/// Floats have the same operations, and compare as floats.
+/// 4.15.3 (AT1, AT4): floats have the same operations, and compare as floats.
 #[apply(case)]
 fn floats_return_the_old_value(queue: &Queue) -> Outcome {
     check_sequence(queue, [-7.5f32, -2.25])?;
     check_sequence(queue, [-0.1f64, 1e15])
 }
 
-/// Bitwise operations, and arithmetic that wraps whatever the profile.
+/// 4.15.3 (AT4): bitwise operations, and arithmetic that wraps whatever the profile.
 #[apply(case)]
 fn bits_and_wrapping(queue: &Queue) -> Outcome {
     fn check<T: AtomicInteger + num_traits::PrimInt + Debug>(
@@ -106,6 +118,46 @@ fn float_addition_keeps_subnormals(queue: &Queue) -> Outcome {
     expect(&sum, [f32::from_bits(100)])
 }
 
+/// 4.15.3 (AT3): floats are exchanged by their bits, and any order serves for either outcome.
+#[apply(case)]
+fn compare_exchange_looks_at_bits(queue: &Queue) -> Outcome {
+    for orders in ids([5, 5]).map(|pair| pair.map(|at| ORDERS[at])) {
+        let (cells, seen) = (Buffer::from([f32::NAN, -0.0]), filled([1], [None; 2]));
+        queue.single_task(kernel!(
+            [orders, x = cells.read_write(), seen = seen.each_mut()] || {
+                let [success, failure] = orders;
+                let same = x.atomic(0).compare_exchange(f32::NAN, 1.0, success, failure);
+                let other = x.atomic(1).compare_exchange(0.0, 1.0, success, failure);
+                *seen = [same.ok().map(f32::to_bits), other.err().map(f32::to_bits)];
+            }
+        ))?;
+        expect(&seen, [[Some(f32::NAN.to_bits()), Some(1 << 31)]])?;
+        expect(&cells, [1.0, 0.0])?;
+    }
+    Ok(())
+}
+
+/// 4.8.2, 4.15.3 (AT1): with the system's scope, the host and a kernel update one shared element.
+#[apply(case)]
+fn the_host_shares_a_counter(queue: &Queue) -> Outcome {
+    let has_aspect = queue.device().has(Aspect::UsmAtomicSharedAllocations);
+    require(has_aspect, "the device has no atomics in shared allocations")?;
+    assert!(scopes(queue)?.contains(&MemoryScope::System));
+    let counter = Usm::from_slice(UsmKind::Shared, &[0u32], queue)?;
+    let count = kernel!([x = counter.read_write()] |_: Item| {
+        x.atomic(0).scope(MemoryScope::System).fetch_add(1, Relaxed);
+    });
+    // SAFETY: the allocation outlives this, and the aspect lets the host use atomics on it meanwhile.
+    let on_host = unsafe { AtomicU32::from_ptr(counter.address().as_ptr()) };
+    let (launch, mut added) = (queue.parallel_for(20_000, count)?, 0);
+    while added == 0 || (added < 100_000 && !launch.is_complete()) {
+        on_host.fetch_add(1, Ordering::Relaxed);
+        added += 1;
+    }
+    launch.wait()?;
+    expect(&counter, [20_000 + added])
+}
+
 fn check_tickets<T: Number>(queue: &Queue) -> Outcome {
     let (counters, tickets) = (filled([16], T::zero()), filled([16, 200], T::zero()));
     let draw = kernel!([counters = counters.read_write(), x = tickets.each_mut()] |i: Item<2>| {
@@ -119,7 +171,7 @@ fn check_tickets<T: Number>(queue: &Queue) -> Outcome {
     expect(&counters, numbers([200; 16]))
 }
 
-/// Under contention no update is lost, and no two work-items see the same old value.
+/// 4.15.3 (AT4): under contention no update is lost, and no two work-items see the same old value.
 #[apply(case)]
 fn contended_tickets_are_unique(queue: &Queue) -> Outcome {
     check_tickets::<u32>(queue)?;
@@ -128,7 +180,7 @@ fn contended_tickets_are_unique(queue: &Queue) -> Outcome {
     check_tickets::<f64>(queue)
 }
 
-/// Groups count in local memory, and merge their counts with compare-and-exchange.
+/// 4.15.3 (AT1, AT3): groups count in local memory, and merge their counts with compare-and-exchange.
 #[apply(case)]
 fn histogram_in_local_memory(queue: &Queue) -> Outcome {
     #[sycl::kernel]
@@ -163,7 +215,7 @@ pub(super) fn draw_turn(it: NdItem, next: Shared<usize>, turn: Tile<usize, 1>) -
     turn.get(0)
 }
 
-/// 3.8.3.1: a release publishes a group's plain writes to the group that acquires it.
+/// 3.8.3.1 (AT2): a release publishes a group's plain writes to the group that acquires it.
 #[apply(case)]
 fn messages_pass_between_groups(queue: &Queue) -> Outcome {
     #[sycl::kernel]
@@ -200,7 +252,7 @@ fn messages_pass_between_groups(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 3.8.3.4: `spin_wait` lets a work-item wait for a later one of its own group.
+/// 3.8.3.4 (IX7): `spin_wait` lets a work-item wait for a later one of its own group.
 #[apply(case)]
 fn messages_pass_within_a_group(queue: &Queue) -> Outcome {
     let (ready, sums) = (filled([70], 0u32), numbered([70]));

@@ -14,7 +14,7 @@ fn check<const D: usize>(queue: &Queue, start: [usize; D], extent: [usize; D]) -
     expect(&seen, ids(extent).map(|id| (shifted(id), Id::new(start), Range::new(extent))))
 }
 
-/// 3.11.1: the last dimension varies fastest, and the range is the user's, not a padded one.
+/// 3.11.1 (IX1, IX5): the last dimension varies fastest, and the range is the user's, not a padded one.
 #[apply(case)]
 fn ids_and_ranges(queue: &Queue) -> Outcome {
     check(queue, [0], [1009])?;
@@ -22,7 +22,7 @@ fn ids_and_ranges(queue: &Queue) -> Outcome {
     check(queue, [0; 3], [3, 5, 41])
 }
 
-/// Ids include the offset; linear ids subtract it.
+/// 4.9.1.4 (IX1): ids include the offset; linear ids subtract it.
 #[apply(case)]
 fn offsets(queue: &Queue) -> Outcome {
     check(queue, [7], [300])?;

@@ -28,7 +28,7 @@ fn mirror<const D: usize>(it: NdItem<D>, x: &mut usize, scratch: Shared<usize, D
     *x = scratch.get(Id::new(scratch.range().into()) - [1; D] - it.local_id());
 }
 
-/// Each group has its own memory, of a shape chosen at launch.
+/// 4.7.6.11 (ACC5): each group has its own memory, of a shape chosen at launch.
 #[apply(case)]
 fn local_in_each_dimension(queue: &Queue) -> Outcome {
     for size in [1, 33, 256] {
@@ -38,7 +38,7 @@ fn local_in_each_dimension(queue: &Queue) -> Outcome {
     check_mirror(queue, [3, 4, 5], |x| mirror::<3>(x.each_mut(), Local::new([3, 4, 5])))
 }
 
-/// A `#[local]` tile does the same with a shape known at compile time.
+/// 4.7.6.11 (ACC5): a `#[local]` tile does the same with a shape known at compile time.
 #[apply(case)]
 fn tiles_in_each_dimension(queue: &Queue) -> Outcome {
     #[sycl::kernel]
@@ -95,7 +95,7 @@ fn requests_do_not_overlap(queue: &Queue) -> Outcome {
     expect(&out, expected)
 }
 
-/// Local memory needs work-groups.
+/// 4.7.6.11 (ACC5): local memory needs work-groups.
 #[apply(case)]
 fn ungrouped_launches_are_refused(queue: &Queue) -> Outcome {
     #[sycl::kernel]

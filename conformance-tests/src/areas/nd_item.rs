@@ -40,7 +40,7 @@ fn check<const D: usize>(queue: &Queue, groups: [usize; D], local: [usize; D]) -
     expect(&seen, expected)
 }
 
-/// 3.11.1: global, local and group ids, in groups that are no multiple of a warp.
+/// 3.11.1 (IX1): global, local and group ids, in groups that are no multiple of a warp.
 #[apply(case)]
 fn one_dimension(queue: &Queue) -> Outcome {
     check(queue, [1], [1])?;
@@ -48,14 +48,14 @@ fn one_dimension(queue: &Queue) -> Outcome {
     check(queue, [3], [256])
 }
 
-/// 3.11.1, C.7.7: the last dimension varies fastest in all three kinds of id.
+/// 3.11.1, C.7.7 (IX1, K7): the last dimension varies fastest in all three kinds of id.
 #[apply(case)]
 fn two_dimensions(queue: &Queue) -> Outcome {
     check(queue, [2, 3], [5, 7])?;
     check(queue, [3, 2], [128, 1])
 }
 
-/// 3.11.1, C.7.7: every extent differs, so that no two dimensions can be swapped unnoticed.
+/// 3.11.1, C.7.7 (IX1, K7): every extent differs, so that no two dimensions can be swapped unnoticed.
 #[apply(case)]
 fn three_dimensions(queue: &Queue) -> Outcome {
     check(queue, [2, 3, 4], [5, 6, 7])?;

@@ -35,7 +35,7 @@ fn covering_rounds_up(_: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.9.4.2: the local range divides the global one in every dimension.
+/// 4.9.4.2 (IX3): the local range divides the global one in every dimension.
 #[apply(case)]
 fn indivisible_ranges_are_refused(queue: &Queue) -> Outcome {
     for local in [[3, 2, 2], [2, 3, 2], [2, 2, 3], [8, 1, 1], [0, 2, 2], [2, 2, 0]] {
@@ -44,7 +44,7 @@ fn indivisible_ranges_are_refused(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 3.7.2, 4.9.4.2: an empty range runs nothing, and need not be divisible.
+/// 3.7.2, 4.9.4.2 (IX2, IX3): an empty range runs nothing, and need not be divisible.
 #[apply(case)]
 fn empty_ranges_are_exempt(queue: &Queue) -> Outcome {
     attempt(queue, [0, 4, 4], [2, 2, 2])?;
@@ -52,7 +52,26 @@ fn empty_ranges_are_exempt(queue: &Queue) -> Outcome {
     Ok(attempt(queue, [0, 0, 0], [0, 0, 0])?)
 }
 
-/// 4.6.4.4: a group is limited in its size and in each dimension.
+/// 3.7.2 (IX2): an empty launch still waits for its dependencies, and holds up what depends on it.
+#[apply(case)]
+fn empty_launches_keep_their_place(queue: &Queue) -> Outcome {
+    let (gate, data) = (Gate::close(queue)?, numbered([4]));
+    let (visits, groups) = (Buffer::zeroed([0])?, Buffer::zeroed([0])?);
+    let empty = queue.submit(|h| {
+        h.depends_on(&gate.event);
+        h.parallel_for(NdRange::new(0, 4), count::<1>(visits.read_write(), groups.per_group_mut()))
+    })?;
+    let successor = queue.submit(|h| {
+        h.depends_on(&empty);
+        h.fill(&data, 7)
+    })?;
+    assert_held_up(&empty);
+    assert_held_up(&successor);
+    drop(gate);
+    expect(&data, [7; 4])
+}
+
+/// 4.6.4.4 (IX3, K7): a group is limited in its size and in each dimension.
 #[apply(case)]
 fn oversized_groups_are_refused(queue: &Queue) -> Outcome {
     let most = queue.device().get_info::<info::device::MaxWorkGroupSize>()?;
@@ -64,7 +83,7 @@ fn oversized_groups_are_refused(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.6.4.4: a group may reach the limit of each dimension.
+/// 4.6.4.4 (K7): a group may reach the limit of each dimension.
 #[apply(case)]
 fn groups_at_the_limits_run(queue: &Queue) -> Outcome {
     let most = queue.device().get_info::<info::device::MaxWorkGroupSize>()?;

@@ -4,7 +4,7 @@ mod shapes;
 
 use crate::support::*;
 
-/// A tree of sums needs every barrier, at any group size.
+/// 4.17.2.3 (G2, IX7): a tree of sums needs every barrier, at any group size.
 #[apply(case)]
 fn tree_sum(queue: &Queue) -> Outcome {
     let sum = |data: &Buffer<usize>, sums: &Buffer<usize>, local: usize| {
@@ -34,7 +34,7 @@ fn tree_sum(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// A barrier also publishes writes to global memory.
+/// 4.17.2.3 (G2): a barrier also publishes writes to global memory.
 #[apply(case)]
 fn global_memory_is_published(queue: &Queue) -> Outcome {
     let data = numbered([6, 200]);
@@ -51,7 +51,7 @@ fn global_memory_is_published(queue: &Queue) -> Outcome {
     expect(&data, ids([6, 200]).map(|[row, me]| 200 * row + (me + 370) % 200))
 }
 
-/// 4.17.2: control flow need be uniform only within a group.
+/// 4.17.2 (G1): control flow need be uniform only within a group.
 #[apply(case)]
 fn groups_take_different_paths(queue: &Queue) -> Outcome {
     let data = numbered([5, 70]);
@@ -71,7 +71,7 @@ fn groups_take_different_paths(queue: &Queue) -> Outcome {
     expect(&data, ids([5, 70]).map(|[group, me]| 70 * group + (me + [0, 1, 2, 0, 4][group]) % 70))
 }
 
-/// 4.17.2: a barrier that part of a group misses is the kernel's bug, and the CPU says where.
+/// 4.17.2 (G1): a barrier that part of a group misses is the kernel's bug, and the CPU says where.
 #[apply(case)]
 fn divergence_is_reported(queue: &Queue) -> Outcome {
     require(queue.device().backend() == Backend::NativeCpu, "only the CPU device looks for it")?;
@@ -87,7 +87,7 @@ fn divergence_is_reported(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.17.2: two barriers are not the same barrier.
+/// 4.17.2 (G1): two barriers are not the same barrier.
 #[apply(case)]
 fn meeting_at_different_barriers_is_reported(queue: &Queue) -> Outcome {
     require(queue.device().backend() == Backend::NativeCpu, "only the CPU device looks for it")?;
