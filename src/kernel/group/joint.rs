@@ -144,12 +144,14 @@ fn scan<T: Pod>(
     while start < count {
         let at = start.saturating_add(rank);
         let mine = (at < count).then(|| from.element(at).into());
-        let within = team.scan(into_maybe(mine), combine).and_then(from_maybe::<T>);
+        // Nothing follows the last element, and a total that nobody asked for might overflow.
+        let passed_on = mine.filter(|_| at < count - 1);
+        let within = team.scan(into_maybe(passed_on), combine).and_then(from_maybe::<T>);
         let before = merge(operator, carry, within);
         if let Some(mine) = mine {
             to.set(at, result(before, mine));
         }
-        let through = into_maybe(merge(operator, before, mine));
+        let through = into_maybe(merge(operator, before, passed_on));
         carry = from_maybe::<T>(group_broadcast(group, through, size - 1));
         start = start.saturating_add(size);
     }

@@ -4,6 +4,9 @@
 //! arguments other than the work-item's own value must be the same in all of them. The CPU device
 //! fails a launch in which part of a group skips a call.
 //!
+//! Values are combined in the order of linear ids, or of elements, so an operator need only be
+//! associative. The exception is [`joint_reduce`], in both forms, where it must also be commutative.
+//!
 //! ```
 //! use sycl::prelude::*;
 //!

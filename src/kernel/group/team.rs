@@ -33,6 +33,13 @@ pub struct Seat {
     pub(crate) site: &'static Location<'static>,
 }
 
+impl Seat {
+    #[inline]
+    fn is_last(self) -> bool {
+        self.rank.wrapping_add(1) == self.size
+    }
+}
+
 pub trait Team: Copy {
     fn seat(self) -> Seat;
 
@@ -88,12 +95,13 @@ impl Lanes {
         value
     }
 
+    /// The last member of a team combines nothing: nobody reads its result, which might overflow.
     #[inline]
-    fn inclusive_scan<T: Pod>(self, mut value: T, combine: impl Fn(T, T) -> T) -> T {
+    fn inclusive_scan<T: Pod>(self, mut value: T, team: Seat, combine: impl Fn(T, T) -> T) -> T {
         let mut distance = 1;
         while distance < sycl_intrinsic_sub_group_size() {
             let earlier = self.shuffle(value, self.0.rank.wrapping_sub(distance));
-            if self.0.rank >= distance {
+            if self.0.rank >= distance && !team.is_last() {
                 value = combine(earlier, value);
             }
             distance <<= 1;
@@ -136,7 +144,7 @@ impl Team for Lanes {
 
     #[inline]
     fn scan<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> Option<T> {
-        self.of_previous_lane(self.inclusive_scan(value, combine))
+        self.of_previous_lane(self.inclusive_scan(value, self.0, combine))
     }
 }
 
@@ -229,9 +237,9 @@ impl Team for Members {
     #[inline]
     fn scan<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> Option<T> {
         let (mine, _, lanes) = self.split();
-        let inclusive = lanes.inclusive_scan(value, &combine);
+        let inclusive = lanes.inclusive_scan(value, self.0, &combine);
         let within = lanes.of_previous_lane(inclusive);
-        let slot = (lanes.0.rank.wrapping_add(1) == lanes.0.size).then_some(mine);
+        let slot = lanes.0.is_last().then_some(mine);
         let before = self
             .exchange(slot, inclusive, |totals| (mine > 0).then(|| totals.fold(mine, &combine)));
         merge(&combine, before, within)

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{Among, BOTH, Join, Run, check_teams, scramble};
+use super::{Among, BOTH, Join, Run, check_teams, scramble, usual_width};
 use crate::support::*;
 
 fn folds<T: GroupValue + Identity<Op>, Op: Operator<T>>(
@@ -124,4 +124,28 @@ fn init_sets_the_type(queue: &Queue) -> Outcome {
     });
     queue.parallel_for(NdRange::new(100, 100), widen)?;
     expect(&out, (0..100).map(|me| [100, me, me + 1].map(|count| 7 + 255 * count)))
+}
+
+/// 4.17.3.6 (G5, G6): an exclusive scan never adds its last value, so the total need not fit.
+#[apply(case)]
+fn exclusive_scans_leave_out_the_total(queue: &Queue) -> Outcome {
+    for (size, len) in [(2, 2), (4, 3), (4, 8), (40, 40), (100, 256)] {
+        let ones_then_most =
+            |len: usize| Buffer::from([vec![1u8; len - 1], vec![u8::MAX]].concat());
+        let (own, row) = (ones_then_most(size), ones_then_most(len));
+        let in_lanes = filled([size], 0u8);
+        let kernel = kernel!([x = own.each_mut(), y = in_lanes.each_mut(), row = row.read_write()] |it: NdItem| {
+            let lanes = it.sub_group();
+            let is_last = lanes.local_linear_id() + 1 == lanes.local_linear_range();
+            *y = exclusive_scan_over_group(lanes, if is_last { u8::MAX } else { 1 }, Plus);
+            *x = exclusive_scan_over_group(it.group(), *x, Plus);
+            joint_exclusive_scan(it.group(), row, row, Plus);
+        });
+        queue.parallel_for(NdRange::new(size, size), kernel)?;
+        let width = usual_width(queue)?;
+        expect(&in_lanes, (0..size).map(|me| (me % width) as u8))?;
+        expect(&own, (0..size).map(|at| at as u8))?;
+        expect(&row, (0..len).map(|at| at as u8))?;
+    }
+    Ok(())
 }
