@@ -182,11 +182,29 @@ impl Need {
         }
         Self { area, mode, place }
     }
+
+    /// The elements that would have two latest copies. Views may share one without sharing a byte.
+    fn written_in_two_places(&self, other: &Self) -> Option<Vec<std::ops::Range<usize>>> {
+        let storage = &self.area.storage;
+        let is_split = storage.id == other.area.storage.id && self.place != other.place;
+        if !is_split || self.mode == Mode::Read || other.mode == Mode::Read {
+            return None;
+        }
+        let common = self.area.footprint().intersection(&other.area.footprint())?;
+        Some(common.as_written(storage.array.dimensions))
+    }
 }
 
 /// Refuses the last need if it overlaps an earlier one and either writes.
 pub(super) fn check_last_is_apart(needs: &[Need]) -> Result<()> {
     let [earlier @ .., last] = needs else { return Ok(()) };
+    if let Some(common) = earlier.iter().find_map(|other| other.written_in_two_places(last)) {
+        return Err(error!(
+            Invalid,
+            "two arguments overlap in the elements {common:?} of one buffer, and write them in two \
+             memories; give each whole elements and rows of its own, or use two tasks"
+        ));
+    }
     let mut rivals =
         earlier.iter().filter(|other| (other.mode, last.mode) != (Mode::Read, Mode::Read));
     match rivals.find_map(|other| other.area.overlap(&last.area)) {
