@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
+use std::{mem, thread};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -66,11 +66,11 @@ impl HostTask {
         let outcome = outcome.unwrap_or_else(|payload| {
             let text = payload.downcast_ref::<&str>().copied();
             let text = text.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-            Err(error!(
-                Runtime,
-                "a host task panicked: {}",
-                text.unwrap_or("a value that is not text")
-            ))
+            let text = text.unwrap_or("a value that is not text");
+            let error = error!(Runtime, "a host task panicked: {text}");
+            // Its destructor may panic too, and the command must still complete.
+            let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(mem::forget);
+            Err(error)
         });
         if let Err(error) = outcome {
             command.fail(|| Failure::new(error));
