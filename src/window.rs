@@ -79,6 +79,10 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
 
     /// The same memory as a buffer of another shape, the elements pairing in linear order.
     ///
+    /// A window on it is tracked as the least box of the original's elements around its bytes. So
+    /// it may wait for, move, and share a failure with its neighbours in that box, and overwriting
+    /// it clears a failure only if it fills the box.
+    ///
     /// # Errors
     ///
     /// [`Errc::Invalid`](crate::Errc::Invalid) if `range` has another number of elements, or the
@@ -88,6 +92,7 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
     }
 
     /// The same memory as a buffer of another type and shape. Neither type may have padding.
+    /// It is tracked as a [reshaped](Self::reshape) buffer is.
     ///
     /// ```
     /// # use sycl::prelude::*;
