@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// 4.7.6.9: in one dimension `read` gives an ordinary slice, of the window alone.
+/// 4.7.6.9 (ACC3): in one dimension `read` gives an ordinary slice, of the window alone.
 #[apply(case)]
 fn read_gives_a_slice(queue: &Queue) -> Outcome {
     let (from, out) = (numbered([100]).slice(10..30)?, filled([20], [0; 4]));
@@ -14,7 +14,7 @@ fn read_gives_a_slice(queue: &Queue) -> Outcome {
     expect(&out, (10..30).map(|x| [x, 20, (10..x).sum(), if x < 20 { x + 10 } else { 0 }]))
 }
 
-/// 4.7.6.9: a 2-D view follows its window, whose rows are slices.
+/// 4.7.6.9 (ACC3): a 2-D view follows its window, whose rows are slices.
 #[apply(case)]
 fn read_gives_a_view_in_two_dimensions(queue: &Queue) -> Outcome {
     let (from, out) = (numbered([8, 10]).slice([2..5, 3..7])?, filled([3, 4], [0; 6]));
@@ -33,7 +33,7 @@ fn read_gives_a_view_in_two_dimensions(queue: &Queue) -> Outcome {
     expect(&out, expected)
 }
 
-/// 4.7.6.9: so does a 3-D view, and `rows` visits the window in linear order.
+/// 4.7.6.9 (ACC3): so does a 3-D view, and `rows` visits the window in linear order.
 #[apply(case)]
 fn read_gives_a_view_in_three_dimensions(queue: &Queue) -> Outcome {
     let (range, bounds) = ([4, 6, 8], [1..3, 2..5, 3..7]);
@@ -47,7 +47,7 @@ fn read_gives_a_view_in_three_dimensions(queue: &Queue) -> Outcome {
     expect(&out, ranks_inside(range, &bounds).into_iter().map(|value| [value; 3]))
 }
 
-/// 3.8.1: elements that no work-item owns keep their contents.
+/// 3.8.1 (ACC1): elements that no work-item owns keep their contents.
 #[apply(case)]
 fn each_mut_reaches_only_the_launched_ids(queue: &Queue) -> Outcome {
     let data = numbered([8]);
@@ -161,7 +161,7 @@ fn per_group_mut(queue: &Queue) -> Outcome {
     expect(&leaders, ids([8, 15]).map(|[y, x]| y % 4 == 0 && x % 5 == 0))
 }
 
-/// 4.7.6.9: with `read_write`, any work-item reaches any element of the window.
+/// 4.7.6.9 (ACC3): with `read_write`, any work-item reaches any element of the window.
 #[apply(case)]
 fn read_write_transposes_in_place(queue: &Queue) -> Outcome {
     let data = numbered([12, 14]);
@@ -182,7 +182,7 @@ fn read_write_transposes_in_place(queue: &Queue) -> Outcome {
     expect(&data, ids([12, 14]).map(|id| rank(source(id), [12, 14])))
 }
 
-/// Vector loads and stores need only the element's alignment.
+/// 4.7.2.1 (BUF6): vector loads and stores need only the element's alignment.
 #[apply(case)]
 fn read_write_loads_and_stores_neighbours(queue: &Queue) -> Outcome {
     for start in 0..4 {
@@ -212,7 +212,7 @@ fn neighbouring_bytes_are_separate(queue: &Queue) -> Outcome {
     expect(&shared, (0..4099).rev().map(|at| at as u8))
 }
 
-/// 4.7.6.4: `no_init` discards only the elements that the launch can reach.
+/// 4.7.6.4 (ACC2): `no_init` discards only the elements that the launch can reach.
 #[apply(case)]
 fn no_init_keeps_the_rest(queue: &Queue) -> Outcome {
     for peer in peers()? {
@@ -232,7 +232,7 @@ fn no_init_keeps_the_rest(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// Two arguments may overlap only if both read.
+/// 3.8.1 (DEP3): two arguments may overlap only if both read.
 #[apply(case)]
 fn overlapping_arguments_are_invalid(queue: &Queue) -> Outcome {
     let data = numbered([4, 4]);
@@ -250,7 +250,7 @@ fn overlapping_arguments_are_invalid(queue: &Queue) -> Outcome {
     expect(&data, 0..16)
 }
 
-/// LU reads a row and a column of the very matrix whose lower block it writes.
+/// 3.8.1 (DEP3): LU reads a row and a column of the very matrix whose lower block it writes.
 #[apply(case)]
 fn lu_works_on_disjoint_windows(queue: &Queue) -> Outcome {
     let n = 19;
@@ -283,4 +283,17 @@ fn padding_needs_the_buffers_dimensions(queue: &Queue) -> Outcome {
     let launch = queue.parallel_for(NdRange::covering([3, 3], [2, 2]), kernel);
     assert_mentions(&refused(launch, Errc::Invalid), "1-D buffer");
     Ok(())
+}
+
+/// 4.7.6.4 (ACC2): `no_init` clears a failure from the elements that it reaches, and from no others.
+#[apply(case)]
+fn no_init_replaces_failed_elements(queue: &Queue) -> Outcome {
+    let data = numbered([4]);
+    queue.host_task(data.each_mut(), |_| Err(Error::new(Errc::Event, "no luck")))?;
+    let set =
+        |x: sycl::accessor::EachMut<usize>| queue.parallel_for(2, kernel!([x] |_: Item| *x = 7));
+    refused(set(data.each_mut())?.wait(), Errc::Event);
+    set(data.each_mut().no_init())?;
+    refused(data.slice(2..3)?.to_vec(), Errc::Event);
+    expect(&data.slice(0..2)?, [7; 2])
 }

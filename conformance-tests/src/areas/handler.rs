@@ -1,10 +1,12 @@
 //! Command groups, copies and fills (4.9.3, 4.9.4).
 
 use std::fmt::Debug;
+use std::pin::pin;
+use std::task::{self, Poll, Waker};
 
 use crate::support::*;
 
-/// 4.9.3: a second action is invalid, and neither runs.
+/// 4.9.3 (H1): a second action is invalid, and neither runs.
 #[apply(case)]
 fn two_actions_are_invalid(queue: &Queue) -> Outcome {
     let (a, b) = (numbered([2]), numbered([2]));
@@ -29,7 +31,7 @@ fn the_closures_error_cancels_the_group(queue: &Queue) -> Outcome {
     expect(&data, 0..2)
 }
 
-/// 4.9.4.1: `depends_on` accumulates, and works across queues and backends.
+/// 4.9.4.1 (H2): `depends_on` accumulates, and works across queues and backends.
 #[apply(case)]
 fn depends_on_accumulates(queue: &Queue) -> Outcome {
     for peer in peers()? {
@@ -52,7 +54,7 @@ fn depends_on_accumulates(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.9.3: a group without an action is legal, and passes its dependencies on.
+/// 4.9.3 (H1, H2): a group without an action is legal, and passes its dependencies on.
 #[apply(case)]
 fn an_empty_group_joins_events(queue: &Queue) -> Outcome {
     let gate = Gate::close(queue)?;
@@ -92,7 +94,7 @@ fn check_pattern<const BYTES: usize>(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.9.4.3: a fill touches only its window. Drivers fill patterns of these sizes themselves.
+/// 4.9.4.3 (H4, H5): a fill touches only its window. Drivers fill patterns of these sizes themselves.
 #[apply(case)]
 fn fill_with_small_patterns(queue: &Queue) -> Outcome {
     check_pattern::<1>(queue)?;
@@ -100,7 +102,7 @@ fn fill_with_small_patterns(queue: &Queue) -> Outcome {
     check_pattern::<4>(queue)
 }
 
-/// 4.9.4.3: the pattern may have any size.
+/// 4.9.4.3 (H4, H5): the pattern may have any size.
 #[apply(case)]
 fn fill_with_other_patterns(queue: &Queue) -> Outcome {
     check_pattern::<3>(queue)?;
@@ -108,7 +110,7 @@ fn fill_with_other_patterns(queue: &Queue) -> Outcome {
     check_pattern::<32>(queue)
 }
 
-/// 4.9.4.3: a pattern whose bytes repeat, or include padding, is still one element.
+/// 4.9.4.3 (H5): a pattern whose bytes repeat, or include padding, is still one element.
 #[apply(case)]
 fn fill_with_repetitive_and_padded_values(queue: &Queue) -> Outcome {
     check_fill(queue, [0u64, u64::MAX], [3, 5], [1..3, 1..4])?;
@@ -137,7 +139,7 @@ fn check_copy<const D: usize, const E: usize>(
     Ok(())
 }
 
-/// 4.9.4.3: a copy touches only its windows.
+/// 4.9.4.3 (H4): a copy touches only its windows.
 #[apply(case)]
 #[allow(clippy::single_range_in_vec_init, reason = "one range a dimension")]
 fn copy_between_windows_of_one_shape(queue: &Queue) -> Outcome {
@@ -148,7 +150,7 @@ fn copy_between_windows_of_one_shape(queue: &Queue) -> Outcome {
     check_copy(queue, ([4, 5, 6], [1..3, 1..4, 2..6]), ([3, 7, 5], [0..2, 4..7, 1..5]))
 }
 
-/// 4.9.4.3: shapes may differ. Elements pair in linear order, and a larger target keeps its rest.
+/// 4.9.4.3 (H3): shapes may differ. Elements pair in linear order, and a larger target keeps its rest.
 #[apply(case)]
 #[allow(clippy::single_range_in_vec_init, reason = "one range a dimension")]
 fn copy_between_shapes(queue: &Queue) -> Outcome {
@@ -160,7 +162,7 @@ fn copy_between_shapes(queue: &Queue) -> Outcome {
     check_copy(queue, ([6, 9], [1..5, 2..7]), ([4, 5, 6], [1..4, 1..4, 2..6]))
 }
 
-/// 4.9.4.3: within one buffer, the windows must be apart; and the target must be large enough.
+/// 4.9.4.3 (H3): within one buffer, the windows must be apart; and the target must be large enough.
 #[apply(case)]
 fn copy_within_a_buffer(queue: &Queue) -> Outcome {
     let data = numbered([2, 4]);
@@ -169,4 +171,51 @@ fn copy_within_a_buffer(queue: &Queue) -> Outcome {
     refused(queue.copy(&left, &data.slice([0..2, 3..4])?), Errc::Invalid);
     queue.copy(&left, &data.slice([0..2, 2..4])?)?;
     expect(&data, [0, 1, 0, 1, 4, 5, 4, 5])
+}
+
+/// 4.9.4.3 (H4, H5): `memset` sets each byte of its window, whatever the element's size.
+#[apply(case)]
+fn memset_sets_bytes(queue: &Queue) -> Outcome {
+    let (range, bounds) = ([4, 5, 7], [1..3, 1..4, 2..5]);
+    let (words, triples) = (filled(range, 1u32), filled(range, [1u8, 2, 3]));
+    queue.memset(&words.slice(bounds.clone())?, 0x9c)?;
+    let window = triples.slice(bounds.clone())?;
+    queue.submit(|h| h.memset(&window, 0))?;
+    expect(&words, ids(range).map(|id| if is_inside(id, &bounds) { 0x9c9c_9c9c } else { 1 }))?;
+    expect(&triples, ids(range).map(|id| if is_inside(id, &bounds) { [0; 3] } else { [1, 2, 3] }))
+}
+
+/// 4.9.4.3 (H6): `update_host` reads. After it the host's copy is current, so a guard is ready at once.
+#[apply(case)]
+fn update_host_makes_the_hosts_copy_current(queue: &Queue) -> Outcome {
+    let data = numbered([4, 4]);
+    let (window, guard) = (data.slice([1..3, 1..3])?, data.host_read()?);
+    queue.update_host(&data)?.wait()?;
+    add(queue, &data, 100)?;
+    let update = queue.submit(|h| h.update_host(&window))?;
+    assert_held_up(&update);
+    drop(guard);
+    update.wait()?;
+    let ready = pin!(window.host_read_async()).poll(&mut task::Context::from_waker(Waker::noop()));
+    let Poll::Ready(guard) = ready else { panic!("the guard had to wait") };
+    assert_eq!(format!("{:?}", guard?), "[105, 106, 109, 110]");
+    expect(&data, 100..116)
+}
+
+/// 4.9.3 (H1): a host task, a hint and an update each count as the group's action.
+#[apply(case)]
+fn every_command_is_an_action(queue: &Queue) -> Outcome {
+    let actions: [fn(&mut Handler, &Window<usize>); 5] = [
+        |h, data| h.host_task(data.read_write(), |data| data.fill(9)),
+        |h, data| h.memset(data, 9),
+        |h, data| h.update_host(data),
+        |h, data| h.prefetch(data),
+        |h, data| h.mem_advise(data, sycl::Advice::Default),
+    ];
+    let data = numbered([2]);
+    for pair in ids([actions.len(); 2]) {
+        let both = queue.submit(|h| pair.into_iter().for_each(|at| actions[at](h, &data)));
+        assert_mentions(&refused(both, Errc::Invalid), "at most one action");
+    }
+    expect(&data, 0..2)
 }

@@ -1,6 +1,8 @@
 //! One module an area, named as in the Khronos conformance suite where that has the area.
 
 mod accessor_basic;
+mod accessor_generic;
+mod accessor_placeholder;
 mod arithmetic;
 mod atomic_fence;
 mod atomic_ref;
@@ -22,7 +24,9 @@ mod group;
 mod group_functions;
 mod handler;
 mod host_accessor;
+mod host_task;
 mod id;
+mod interop;
 mod invoke;
 mod item;
 mod kernel;
@@ -44,6 +48,7 @@ mod nd_range;
 mod optional_kernel_features;
 mod panics;
 mod platform;
+mod pointers;
 mod queue;
 mod range;
 mod reduction;
@@ -51,6 +56,7 @@ mod reports;
 mod scalars;
 mod stream;
 mod sub_group;
+mod usm;
 mod vector_alias;
 mod vector_api;
 mod vector_constructors;

@@ -25,7 +25,7 @@ fn for_each_pair(queue: &Queue, test: impl Fn(&Queue, &Queue) -> Outcome) -> Out
     peers()?.iter().try_for_each(|peer| test(queue, peer).and_then(|()| test(peer, queue)))
 }
 
-/// A reader waits for an earlier writer.
+/// 3.7.1.2 (DEP1): a reader waits for an earlier writer.
 #[apply(case)]
 fn read_after_write(queue: &Queue) -> Outcome {
     for_each_pair(queue, |first, second| {
@@ -36,7 +36,7 @@ fn read_after_write(queue: &Queue) -> Outcome {
     })
 }
 
-/// A writer waits for every earlier reader.
+/// 3.7.1.2 (DEP1): a writer waits for every earlier reader.
 #[apply(case)]
 fn write_after_read(queue: &Queue) -> Outcome {
     for_each_pair(queue, |first, second| {
@@ -50,7 +50,7 @@ fn write_after_read(queue: &Queue) -> Outcome {
     })
 }
 
-/// A writer waits for an earlier writer, even if it needs none of the data.
+/// 3.7.1.2 (DEP1): a writer waits for an earlier writer, even if it needs none of the data.
 #[apply(case)]
 fn write_after_write(queue: &Queue) -> Outcome {
     for_each_pair(queue, |first, second| {
@@ -62,7 +62,7 @@ fn write_after_write(queue: &Queue) -> Outcome {
     })
 }
 
-/// 4.9.4.1: an event orders commands that share no data, while the first is really running.
+/// 4.9.4.1 (H2): an event orders commands that share no data, while the first is really running.
 #[apply(case)]
 fn events_order_running_commands(queue: &Queue) -> Outcome {
     for_each_pair(queue, |first, second| {
@@ -77,7 +77,7 @@ fn events_order_running_commands(queue: &Queue) -> Outcome {
     })
 }
 
-/// Readers do not wait for each other, nor do commands on windows that are apart.
+/// 3.8.1 (DEP1, DEP2): readers do not wait for each other, nor do commands on windows that are apart.
 #[apply(case)]
 fn independent_commands_do_not_wait(queue: &Queue) -> Outcome {
     for_each_pair(queue, |first, second| {
@@ -94,7 +94,7 @@ fn independent_commands_do_not_wait(queue: &Queue) -> Outcome {
     })
 }
 
-/// 3.8.1: an accessor makes a dependency even if the kernel never uses it.
+/// 3.8.1 (ACC1): an accessor makes a dependency even if the kernel never uses it.
 #[apply(case)]
 fn an_unused_accessor_still_waits(queue: &Queue) -> Outcome {
     let data = numbered([4]);
@@ -103,7 +103,7 @@ fn an_unused_accessor_still_waits(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// Two devices each own half of a grid, and read one row of the other's half at every step.
+/// 3.8.1 (DEP1, DEP2): two devices each own half of a grid, and read one row of the other's half at every step.
 #[apply(case)]
 fn halo_exchange(queue: &Queue) -> Outcome {
     let [n, m] = [24, 37];
@@ -129,7 +129,7 @@ fn halo_exchange(queue: &Queue) -> Outcome {
     })
 }
 
-/// A long chain behind a guard drains in order, without overflowing any stack.
+/// 3.9.8.1 (DEP4): a long chain behind a guard drains in order, without overflowing any stack.
 #[apply(case)]
 fn a_long_pending_chain(queue: &Queue) -> Outcome {
     let (data, peers) = (numbered([4]), peers()?);

@@ -187,19 +187,19 @@ fn queues(queue: &Queue) -> sycl::Result<Vec<Queue>> {
     Ok([vec![queue.clone(), in_order(queue)?], peers()?].concat())
 }
 
-/// 3.8.1: whatever runs at once, the result is that of submission order.
+/// 3.8.1 (DEP1): whatever runs at once, the result is that of submission order.
 #[apply(case)]
 fn random_programs_in_one_dimension(queue: &Queue) -> Outcome {
     (100..120).try_for_each(|seed| Program::run(seed, [97], queues(queue)?))
 }
 
-/// 3.8.1: rectangles split and join.
+/// 3.8.1 (DEP1): rectangles split and join.
 #[apply(case)]
 fn random_programs_in_two_dimensions(queue: &Queue) -> Outcome {
     (200..220).try_for_each(|seed| Program::run(seed, [9, 13], queues(queue)?))
 }
 
-/// 3.8.1: so do boxes.
+/// 3.8.1 (DEP1): so do boxes.
 #[apply(case)]
 fn random_programs_in_three_dimensions(queue: &Queue) -> Outcome {
     (300..320).try_for_each(|seed| Program::run(seed, [4, 5, 6], queues(queue)?))

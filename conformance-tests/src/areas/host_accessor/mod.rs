@@ -1,11 +1,13 @@
 //! Host guards (4.7.6.10, 3.9.8.1).
 
+mod futures;
+
 use std::sync::Barrier;
 use std::thread;
 
 use crate::support::*;
 
-/// A guard sees earlier commands, and later commands see what it wrote.
+/// 3.9.8.1 (DEP4): a guard sees earlier commands, and later commands see what it wrote.
 #[apply(case)]
 fn host_and_device_take_turns(queue: &Queue) -> Outcome {
     let data = numbered([3, 50]);
@@ -16,7 +18,7 @@ fn host_and_device_take_turns(queue: &Queue) -> Outcome {
     expect(&data, (0..150).map(|x| 16 * x + 30))
 }
 
-/// A window's guard is indexed from the window's corner.
+/// 4.7.6.10 (ACC3): a window's guard is indexed from the window's corner.
 #[apply(case)]
 fn a_windows_guard_is_indexed_from_zero(queue: &Queue) -> Outcome {
     let data = numbered([3, 4]);
@@ -31,7 +33,7 @@ fn a_windows_guard_is_indexed_from_zero(queue: &Queue) -> Outcome {
     expect(&data, [100, 101, 102, 103, 104, 105, 106, 107, 109, 110, 1, 112])
 }
 
-/// Readers share a buffer with a read guard; writers wait for it.
+/// 3.9.8.1 (DEP4): readers share a buffer with a read guard; writers wait for it.
 #[apply(case)]
 fn a_read_guard_holds_up_only_writers(queue: &Queue) -> Outcome {
     let (data, copy) = (numbered([4]), filled([4], 9));
@@ -46,7 +48,7 @@ fn a_read_guard_holds_up_only_writers(queue: &Queue) -> Outcome {
     expect(&data, 1..5)
 }
 
-/// A reader submitted under a write guard sees the guard's last write.
+/// 3.9.8.1 (DEP4): a reader submitted under a write guard sees the guard's last write.
 #[apply(case)]
 fn a_write_guard_holds_up_readers(queue: &Queue) -> Outcome {
     let (data, copy) = (numbered([4]), filled([4], 9));
@@ -58,7 +60,7 @@ fn a_write_guard_holds_up_readers(queue: &Queue) -> Outcome {
     expect(&copy, [0, 1, 2, 77])
 }
 
-/// A guard on one window does not hold up the rest of the buffer.
+/// 3.8.1 (DEP2): a guard on one window does not hold up the rest of the buffer.
 #[apply(case)]
 fn guards_go_by_rectangle(queue: &Queue) -> Outcome {
     let data = numbered([2, 4]);
@@ -102,7 +104,7 @@ fn an_indirect_wait_for_ones_own_guard_is_an_error(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// Waiting for another thread's guard is no error: it ends when that guard is dropped.
+/// 3.9.8.1 (DEP4): waiting for another thread's guard is no error: it ends when that guard is dropped.
 #[apply(case)]
 fn another_threads_guard_is_waited_for(queue: &Queue) -> Outcome {
     let data = numbered([4]);

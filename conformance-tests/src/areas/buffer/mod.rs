@@ -1,8 +1,11 @@
 //! Buffers and their windows (4.7.2).
 
+mod random;
+mod views;
+
 use crate::support::*;
 
-/// 4.7.2.1: each way of making a buffer gives the device its contents.
+/// 4.7.2.1 (BUF1): each way of making a buffer gives the device its contents.
 #[apply(case)]
 fn constructors(queue: &Queue) -> Outcome {
     for data in [
@@ -55,7 +58,7 @@ fn clones_and_accessors_keep_the_data(queue: &Queue) -> Outcome {
     expect(&out, 5..9)
 }
 
-/// 4.7.2.4: dropping a buffer does not wait for the commands that use it, and they still run.
+/// 4.7.2.4 (BUF2): dropping a buffer does not wait for the commands that use it, and they still run.
 #[apply(case)]
 fn dropping_never_blocks(queue: &Queue) -> Outcome {
     let (gate, from, to) = (Gate::close(queue)?, numbered([1000]), filled([1000], 0));
@@ -69,7 +72,7 @@ fn dropping_never_blocks(queue: &Queue) -> Outcome {
     expect(&to, 0..1000)
 }
 
-/// 4.7.6.8: a window is indexed from zero, and so is a window on it.
+/// 4.7.6.8 (BUF5, ACC3): a window is indexed from zero, and so is a window on it.
 #[apply(case)]
 fn windows_nest(queue: &Queue) -> Outcome {
     let (range, bounds) = ([5, 6, 7], [2..4, 2..5, 4..6]);
@@ -82,7 +85,7 @@ fn windows_nest(queue: &Queue) -> Outcome {
     expect(&data, ids(range).map(|id| rank(id, range) + 1000 * usize::from(is_inside(id, &bounds))))
 }
 
-/// 4.7.6.8: a window lies within its parent in every dimension.
+/// 4.7.6.8 (BUF5, ACC3): a window lies within its parent in every dimension.
 #[apply(case)]
 #[allow(clippy::reversed_empty_ranges, reason = "that is the mistake under test")]
 fn windows_out_of_bounds_are_invalid(_: &Queue) -> Outcome {
@@ -94,7 +97,7 @@ fn windows_out_of_bounds_are_invalid(_: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.9.4.3: the host's side of a copy is densely packed.
+/// 4.9.4.3 (H4, H5): the host's side of a copy is densely packed.
 #[apply(case)]
 fn copy_from_slice_replaces_a_window(queue: &Queue) -> Outcome {
     let data = numbered([3, 3]);
@@ -106,7 +109,7 @@ fn copy_from_slice_replaces_a_window(queue: &Queue) -> Outcome {
     expect(&data, [110, 111, 112, 101, 102, 115, 103, 104, 118])
 }
 
-/// 3.8.1: transfers too large to be staged at once arrive whole, contiguous or not.
+/// 3.8.1 (DEP1): transfers too large to be staged at once arrive whole, contiguous or not.
 #[apply(case)]
 fn large_transfers(queue: &Queue) -> Outcome {
     let [height, width] = [1201, 4099];
@@ -131,7 +134,7 @@ fn elements_of_no_size(queue: &Queue) -> Outcome {
     expect(&out, [9; 9])
 }
 
-/// An empty buffer costs nothing, however long its other sides are.
+/// 4.7.2.1 (BUF1): an empty buffer costs nothing, however long its other sides are.
 #[apply(case)]
 fn empty_with_a_huge_side(queue: &Queue) -> Outcome {
     let empty = Buffer::<u8, 2>::zeroed([usize::MAX, 0])?;
@@ -139,4 +142,15 @@ fn empty_with_a_huge_side(queue: &Queue) -> Outcome {
     empty.copy_from_slice(&[])?;
     assert_eq!(format!("{:?}", empty.host_read()?), "[]");
     expect(&empty, [])
+}
+
+/// 4.7.2.3 (BUF1, BUF8): a buffer takes over its vector, and its guards show that very memory.
+#[apply(case)]
+fn a_vector_is_used_in_place(queue: &Queue) -> Outcome {
+    let vector = Vec::from_iter(0..100);
+    let (address, data) = (vector.as_ptr(), Buffer::from(vector));
+    add(queue, &data, 1)?;
+    assert_eq!(data.host_read()?.as_ptr(), address);
+    assert_eq!(data.slice(7..9)?.host_write()?.as_ptr(), address.wrapping_add(7));
+    expect(&data, 1..101)
 }
