@@ -14,3 +14,4 @@ mod movement;
 mod out_of_memory;
 mod random_programs;
 mod selectors;
+mod usm;

@@ -13,7 +13,7 @@ fn traffic(log: &Log) -> (usize, usize) {
     (total(Direction::ToDevice), total(Direction::ToHost))
 }
 
-fn traffic_of<T>(action: impl FnOnce() -> sycl::Result<T>) -> (usize, usize) {
+pub(crate) fn traffic_of<T>(action: impl FnOnce() -> sycl::Result<T>) -> (usize, usize) {
     traffic(&calls_during(action))
 }
 
