@@ -214,10 +214,11 @@ impl OffloadStream {
         progress: &mut Progress,
     ) -> Result<(), CallError> {
         let (device, pattern) = (self.device, pattern.bytes());
-        let word = 1 << pattern.len().trailing_zeros().min(2);
+        // A reinterpreted array need not start at a multiple of its element's size.
+        let word = 1 << (pattern.len() | to.base.0.addr()).trailing_zeros().min(2);
         let mut first_run = None;
         for (start, bytes) in to.runs() {
-            // SAFETY: an element's size, and so `word`, divides its address and every run's size.
+            // SAFETY: `word` divides each element's address and every run's size.
             // The caller's promise covers the memory, and all runs of a box have one size.
             unsafe {
                 if pattern.len() == word {
