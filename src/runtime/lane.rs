@@ -218,7 +218,9 @@ impl Lane {
     }
 
     pub(super) fn has_started(&self, ticket: Ticket) -> bool {
+        // The first on its stream may still be waiting for another stream.
         self.stream.poll(Some(ticket - 1)) + 1 >= ticket
+            && self.dependencies_of(ticket).iter().all(|dependency| dependency.poll())
     }
 
     pub(super) fn dependencies_of(&self, ticket: Ticket) -> Vec<Arc<Command>> {
