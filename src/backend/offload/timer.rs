@@ -90,12 +90,14 @@ impl Timer {
 
         // The two clocks drift. The operation ran between its enqueueing and now, and the offset moves
         // as little as it takes to agree with that.
+        let now = clock::now();
         let least = i128::from(enqueued) - i128::from(start);
-        let most = i128::from(clock::now()) - i128::from(end);
+        let most = i128::from(now) - i128::from(end);
         let offset = &mut device.clock.lock().offset;
         let offset = *offset.insert(offset.unwrap_or(least).min(most).max(least));
         let on_host = ((i128::from(start) + offset) as u64).max(self.latest_end);
-        self.latest_end = on_host + (end - start);
+        // After the offset has moved back, this could otherwise end later than what waited for it starts.
+        self.latest_end = (on_host + (end - start)).min(now).max(on_host);
         Some([on_host, self.latest_end])
     }
 }
