@@ -2,6 +2,7 @@
 //!
 //! The double's copies and fills are real. Its launches are checked and logged, but run nothing.
 
+mod bundles;
 mod exit;
 mod failures;
 mod harness;
@@ -12,6 +13,7 @@ mod lifetimes;
 mod model;
 mod movement;
 mod out_of_memory;
+mod profiling;
 mod random_programs;
 mod selectors;
 mod usm;
