@@ -62,11 +62,9 @@ impl Event {
     /// As for [`wait`](Self::wait), except for a failure that a handler has taken care of.
     pub fn wait_and_throw(&self) -> Result<()> {
         self.0.wait()?;
-        let Some(origin) = self.0.origin.get() else { return self.0.result() };
-        let reporters: Vec<_> = origin.reporters.iter().map(Weak::upgrade).collect();
-        reporters.iter().flatten().try_for_each(|reporter| reporter.throw())?;
-        // Its own queue's is the first, unless the queue has gone.
-        if origin.is_handled && reporters[0].is_some() { Ok(()) } else { self.0.result() }
+        let reporters = self.0.origin.get().into_iter().flat_map(|origin| &origin.reporters);
+        reporters.filter_map(Weak::upgrade).try_for_each(|reporter| reporter.throw())?;
+        self.0.unhandled_result()
     }
 
     /// Whether the command has finished, with or without success. It does not block.

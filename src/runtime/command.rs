@@ -1,7 +1,7 @@
 //! The state of one command, from submission to completion.
 
 use std::mem;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::ThreadId;
 
@@ -21,27 +21,43 @@ pub(crate) type Commands = SmallVec<[Arc<Command>; 4]>;
 /// An error, shared by the command that had it and all that were computed from its output.
 pub(super) struct Failure {
     error: Error,
-    is_seen: AtomicBool,
+    /// The furthest [`Delivery`] that it has had.
+    delivery: AtomicU8,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Delivery {
+    None,
+    Returned,
+    Handled,
 }
 
 impl Failure {
     pub(super) fn new(error: Error) -> Arc<Self> {
-        Arc::new(Self { error, is_seen: AtomicBool::new(false) })
+        Arc::new(Self { error, delivery: AtomicU8::new(Delivery::None as u8) })
     }
 
     pub(super) fn is_seen(&self) -> bool {
-        self.is_seen.load(Ordering::Relaxed)
+        self.delivery.load(Ordering::Relaxed) != Delivery::None as u8
     }
 
     /// The error, for handing to the user.
     pub(super) fn report(&self) -> Error {
-        self.is_seen.store(true, Ordering::Relaxed);
+        self.delivery.fetch_max(Delivery::Returned as u8, Ordering::Relaxed);
         self.error.clone()
     }
 
     /// As `report`, for only one of those who ask.
-    pub(super) fn report_if_unseen(&self) -> Option<Error> {
-        (!self.is_seen.swap(true, Ordering::Relaxed)).then(|| self.error.clone())
+    pub(super) fn report_if_unseen(&self, how: Delivery) -> Option<Error> {
+        let (from, order) = (Delivery::None as u8, Ordering::Relaxed);
+        let is_first = self.delivery.compare_exchange(from, how as u8, order, order).is_ok();
+        is_first.then(|| self.error.clone())
+    }
+
+    /// As `report`, unless a handler has had it.
+    fn report_if_unhandled(&self) -> Option<Error> {
+        let before = self.delivery.fetch_max(Delivery::Returned as u8, Ordering::Relaxed);
+        (before != Delivery::Handled as u8).then(|| self.error.clone())
     }
 }
 
@@ -74,8 +90,6 @@ impl Holder {
 pub(crate) struct Origin {
     /// When it was submitted, if its queue is profiling.
     pub(crate) submitted: Option<u64>,
-    /// Whether its own queue has a handler.
-    pub(crate) is_handled: bool,
     /// Those with a handler, among its queue's and those of the events that it was told to wait for.
     pub(crate) reporters: Vec<Weak<Reporter>>,
 }
@@ -186,6 +200,11 @@ impl Command {
     /// The outcome of a complete command, for handing to the user.
     pub(crate) fn result(&self) -> Result<()> {
         self.failure().map_or(Ok(()), |failure| Err(failure.report()))
+    }
+
+    /// As `result`, but a failure that a handler has had counts as none.
+    pub(crate) fn unhandled_result(&self) -> Result<()> {
+        self.failure().and_then(|failure| failure.report_if_unhandled()).map_or(Ok(()), Err)
     }
 
     pub(super) fn note_times(&self, times @ [start, end]: Times, span: &tracing::Span) {

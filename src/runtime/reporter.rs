@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::command::Failure;
+use super::command::{Delivery, Failure};
 use crate::value::error::{Error, Result};
 
 pub(crate) type AsyncHandler = Arc<dyn Fn(Vec<Error>) + Send + Sync>;
@@ -32,21 +32,21 @@ impl Reporter {
         }
     }
 
-    fn take_unseen(&self) -> Vec<Error> {
+    fn take_unseen(&self, how: Delivery) -> Vec<Error> {
         let failures = mem::take(&mut *self.failures.lock());
-        failures.iter().filter_map(|failure| failure.report_if_unseen()).collect()
+        failures.iter().filter_map(|failure| failure.report_if_unseen(how)).collect()
     }
 
     /// The failures that nobody has seen, as one error.
     pub(crate) fn collect(&self) -> Result<()> {
-        let mut unseen = self.take_unseen().into_iter();
+        let mut unseen = self.take_unseen(Delivery::Returned).into_iter();
         unseen.next().map_or(Ok(()), |first| Err(first.with_others(unseen.collect())))
     }
 
     /// Gives them to the handler if there is one, and otherwise returns them.
     pub(crate) fn throw(&self) -> Result<()> {
         let Some(handler) = &self.handler else { return self.collect() };
-        let unseen = self.take_unseen();
+        let unseen = self.take_unseen(Delivery::Handled);
         if !unseen.is_empty() {
             handler(unseen);
         }

@@ -135,7 +135,7 @@ impl Submitter {
         }
         let submitted = self.lane.is_timed.then(clock::now);
         (submitted.is_some() || !reporters.is_empty())
-            .then(|| Box::new(Origin { submitted, is_handled, reporters }))
+            .then(|| Box::new(Origin { submitted, reporters }))
     }
 
     /// Commands that are all complete once everything that has been submitted is.
