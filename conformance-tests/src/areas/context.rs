@@ -4,7 +4,7 @@ use std::slice;
 
 use crate::support::*;
 
-/// 4.6.2: queues made without a context share the platform's, which has all its devices.
+/// 4.6.2 (P4): queues made without a context share the platform's, which has all its devices.
 #[apply(case)]
 fn queues_share_the_default_context(queue: &Queue) -> Outcome {
     let platform = queue.device().platform();
@@ -14,7 +14,7 @@ fn queues_share_the_default_context(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.5.2, 4.6.3.3: a new context is a new object, and reports what it was made from.
+/// 4.5.2, 4.6.3.3 (P1, P13): a new context is a new object, and reports what it was made from.
 #[apply(case)]
 fn a_new_context_is_distinct(queue: &Queue) -> Outcome {
     let devices = slice::from_ref(queue.device());
@@ -28,14 +28,14 @@ fn a_new_context_is_distinct(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.6.3.1: a context has at least one device.
+/// 4.6.3.1 (P5): a context has at least one device.
 #[apply(case)]
 fn no_devices_is_invalid(_: &Queue) -> Outcome {
     refused(Context::new(&[]), Errc::Invalid);
     Ok(())
 }
 
-/// 4.6.3.1, 4.6.5.1: a context keeps to one platform, and a queue to its context.
+/// 4.6.3.1, 4.6.5.1 (P5, Q2): a context keeps to one platform, and a queue to its context.
 #[apply(case)]
 fn another_platforms_device_is_invalid(queue: &Queue) -> Outcome {
     let mut strangers = Device::all()?;

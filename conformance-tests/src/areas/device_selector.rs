@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// Every device is scored once, and the highest wins.
+/// 4.6.1.1 (SEL1): every device is scored once, and the highest wins.
 #[apply(case)]
 fn the_highest_score_wins(queue: &Queue) -> Outcome {
     for (mine, others) in [(1, 0), (0, -1), (i32::MAX, i32::MAX - 1), (0, i32::MIN)] {
@@ -17,7 +17,7 @@ fn the_highest_score_wins(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// A negative score is never chosen.
+/// 4.6.1.1 (SEL1, SEL2): a negative score is never chosen.
 #[apply(case)]
 fn no_match_is_a_runtime_error(_: &Queue) -> Outcome {
     refused(Device::select(|_| -1), Errc::Runtime);
@@ -25,7 +25,7 @@ fn no_match_is_a_runtime_error(_: &Queue) -> Outcome {
     Ok(())
 }
 
-/// The selectors by type succeed just when there is such a device.
+/// 4.6.1.1 (SEL2): the selectors by type succeed just when there is such a device.
 #[apply(case)]
 fn selectors_by_type(_: &Queue) -> Outcome {
     for (aspect, chosen) in [
@@ -42,7 +42,7 @@ fn selectors_by_type(_: &Queue) -> Outcome {
     Ok(())
 }
 
-/// An aspect selector needs every required aspect and no denied one.
+/// 4.6.1.1 (SEL3): an aspect selector needs every required aspect and no denied one.
 #[apply(case)]
 fn selectors_by_aspect(queue: &Queue) -> Outcome {
     let device = queue.device();
@@ -54,7 +54,7 @@ fn selectors_by_aspect(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// The default selector always succeeds, and prefers a GPU.
+/// 4.6.1.1 (SEL2): the default selector always succeeds, and prefers a GPU.
 #[apply(case)]
 fn the_default_prefers_a_gpu(queue: &Queue) -> Outcome {
     let best = Device::select(default_selector)?;

@@ -5,7 +5,7 @@ use std::thread;
 use crate::support::*;
 
 /// Submits a launch that writes `window`, and panics with `tag` in its message.
-fn spoil<const D: usize>(
+pub(super) fn spoil<const D: usize>(
     queue: &Queue,
     window: &Window<usize, D>,
     tag: u32,
@@ -22,7 +22,7 @@ fn assert_fails<T>(result: sycl::Result<T>, tag: u32) {
     assert_mentions(&refused(result, Errc::Kernel), &format!("failure {tag}."));
 }
 
-/// 4.13.2: an error is an ordinary Rust error, which can go to another thread.
+/// 4.13.2 (ERR2): an error is an ordinary Rust error, which can go to another thread.
 #[apply(case)]
 fn errors_are_standard_errors(queue: &Queue) -> Outcome {
     let event = spoil(queue, &numbered([1]), 1)?;
@@ -51,7 +51,7 @@ fn the_queue_lives_on(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.13.1.1: `Queue::wait` delivers each error once, and none that was seen another way.
+/// 4.13.1.1 (Q7): `Queue::wait` delivers each error once, and none that was seen another way.
 #[apply(case)]
 fn queue_wait_returns_unseen_errors(queue: &Queue) -> Outcome {
     let buffers = [(); 4].map(|()| numbered([4]));
@@ -195,5 +195,19 @@ fn what_follows_a_failure_is_skipped(queue: &Queue) -> Outcome {
     ))?;
     drop(gate);
     assert_mentions(&refused(steps.to_vec(), Errc::Kernel), "spoiled 5");
+    Ok(())
+}
+
+/// 4.13.2 (ERR1, ERR2): an error keeps its code and message, from a command group or a host task.
+#[apply(case)]
+fn errors_keep_their_code_and_message(queue: &Queue) -> Outcome {
+    use Errc::*;
+    let host = [Runtime, Accessor, Event, Invalid, MemoryAllocation, Platform, BackendMismatch];
+    let device = [Kernel, NdRange, KernelArgument, Build, Profiling];
+    for code in [&host[..], &device, &[FeatureNotSupported, KernelNotSupported]].concat() {
+        let raise = move || Err(Error::new(code, "mine"));
+        assert_eq!(refused(queue.submit(|_| raise()), code), "mine");
+        assert_eq!(refused(queue.host_task((), move |()| raise())?.wait(), code), "mine");
+    }
     Ok(())
 }

@@ -13,7 +13,7 @@ fn largest_group(device: &Device, bytes: usize) -> Outcome<usize> {
     Ok(size)
 }
 
-/// The answer never exceeds the device's limit, and a launch of that size works.
+/// 4.11.13 (KB6): the answer never exceeds the device's limit, and a launch of that size works.
 #[apply(case)]
 fn the_largest_group_launches(queue: &Queue) -> Outcome {
     for bytes in [0, 4, 32 << 10] {
@@ -102,4 +102,34 @@ fn unusual_names(queue: &Queue) -> Outcome {
     queue.parallel_for(2, _2d(data.each_mut()))?;
     queue.parallel_for(2, änderung(data.each_mut()))?;
     expect(&data, [6, 9])
+}
+
+/// 4.11.13 (KB6, KB7): a kernel reports its options, or zeros, for its context's devices only.
+#[apply(case)]
+fn queries_report_the_options(queue: &Queue) -> Outcome {
+    use sycl::info::kernel_device_specific::*;
+    #[sycl::kernel(reqd_work_group_size(3, 32), reqd_sub_group_size(32))]
+    fn sized(_: NdItem<2>) {}
+    let (device, plain) =
+        (queue.device(), super::kernel_bundle::times::<2>(numbered([1]).each_mut()));
+    require(
+        device.get_info::<info::device::SubGroupSizes>()?.contains(&32),
+        "no sub-groups of 32",
+    )?;
+    let ids = [KernelId::of(&plain), KernelId::of(&sized())];
+    let bundle = KernelBundle::executable(queue.context(), std::slice::from_ref(device), &ids)?;
+    let expected = [(device.max_work_group_size(&plain)?, [0; 3], 0), (96, [3, 32, 1], 32)];
+    for (id, (size, required, lanes)) in ids.into_iter().zip(expected) {
+        let kernel = bundle.kernel(id)?;
+        assert_eq!(kernel.get_info::<WorkGroupSize>(device)?, size);
+        assert_eq!(kernel.get_info::<CompileWorkGroupSize>(device)?, required);
+        assert_eq!(kernel.get_info::<CompileSubGroupSize>(device)?, lanes);
+        assert!((1..=size).contains(&kernel.get_info::<PreferredWorkGroupSizeMultiple>(device)?));
+        let full = kernel.get_info::<MaxSubGroupSize>(device)? as usize;
+        assert_eq!(kernel.get_info::<MaxNumSubGroups>(device)? as usize, size.div_ceil(full));
+        for stranger in Device::all()?.iter().filter(|it| it.platform() != device.platform()) {
+            refused(kernel.get_info::<WorkGroupSize>(stranger), Errc::Invalid);
+        }
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// 4.6.2, 4.6.4: platforms, devices and their order are fixed for the process.
+/// 4.6.2, 4.6.4 (P2): platforms, devices and their order are fixed for the process.
 #[apply(case)]
 fn the_list_is_fixed_and_grouped_by_backend(_: &Queue) -> Outcome {
     let platforms = Platform::all()?;
@@ -13,7 +13,7 @@ fn the_list_is_fixed_and_grouped_by_backend(_: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.5.2: handles to one platform are equal, and a device belongs to one.
+/// 4.5.2 (P1): handles to one platform are equal, and a device belongs to one.
 #[apply(case)]
 fn a_device_is_in_its_own_platform_only(queue: &Queue) -> Outcome {
     let device = queue.device();
@@ -25,7 +25,7 @@ fn a_device_is_in_its_own_platform_only(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.6.2.2: a platform has an aspect if all its devices do.
+/// 4.6.2.2 (P3): a platform has an aspect if all its devices do.
 #[apply(case)]
 fn aspects_are_those_of_all_its_devices(queue: &Queue) -> Outcome {
     let platform = queue.device().platform();
@@ -37,7 +37,7 @@ fn aspects_are_those_of_all_its_devices(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.6.2.4: the descriptors.
+/// 4.6.2.4 (P13): the descriptors.
 #[apply(case)]
 fn info_is_clean_text(queue: &Queue) -> Outcome {
     let platform = queue.device().platform();

@@ -4,7 +4,7 @@ use std::thread;
 
 use crate::support::*;
 
-/// 4.5.2, 4.6.5.5: clones are one queue, which is out of order unless asked.
+/// 4.5.2, 4.6.5.5 (P1, Q1): clones are one queue, which is out of order unless asked.
 #[apply(case)]
 fn identity_and_order(queue: &Queue) -> Outcome {
     assert_same_handle(queue, &queue.clone());
@@ -14,7 +14,7 @@ fn identity_and_order(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.6.5.5: by default an unrelated command overtakes one that cannot start.
+/// 4.6.5.5 (Q1): by default an unrelated command overtakes one that cannot start.
 #[apply(case)]
 fn out_of_order_commands_overtake(queue: &Queue) -> Outcome {
     let (gate, data) = (Gate::close(queue)?, numbered([8]));
@@ -23,7 +23,7 @@ fn out_of_order_commands_overtake(queue: &Queue) -> Outcome {
     expect(&data, 1..9)
 }
 
-/// 4.6.5.5: `in_order` chains every kind of command, in that queue only.
+/// 4.6.5.5 (Q1, Q5): `in_order` chains every kind of command, in that queue only.
 #[apply(case)]
 fn in_order_commands_do_not_overtake(queue: &Queue) -> Outcome {
     let (ordered, other) = (in_order(queue)?, in_order(queue)?);
@@ -44,7 +44,7 @@ fn in_order_commands_do_not_overtake(queue: &Queue) -> Outcome {
     expect(&c, [9; 4])
 }
 
-/// 4.6.5: the closure runs once, at once, on the caller's thread, whatever the command waits for.
+/// 4.6.5 (Q4): the closure runs once, at once, on the caller's thread, whatever the command waits for.
 #[apply(case)]
 fn submit_runs_the_closure_here_and_now(queue: &Queue) -> Outcome {
     let (gate, mut calls) = (Gate::close(queue)?, Vec::new());
@@ -57,7 +57,7 @@ fn submit_runs_the_closure_here_and_now(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 3.9.8.1: dropping a queue neither waits nor cancels.
+/// 3.9.8.1 (Q4): dropping a queue neither waits nor cancels.
 #[apply(case)]
 fn commands_outlive_their_queue(queue: &Queue) -> Outcome {
     for doomed in [Queue::with_device(queue.device())?, in_order(queue)?] {
@@ -73,7 +73,7 @@ fn commands_outlive_their_queue(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// 4.6.5.2: `wait` covers every command submitted so far, and no other queue's.
+/// 4.6.5.2 (Q6): `wait` covers every command submitted so far, and no other queue's.
 #[apply(case)]
 fn wait_covers_this_queues_commands(queue: &Queue) -> Outcome {
     let _elsewhere = Gate::close(&Queue::with_device(queue.device())?)?;
