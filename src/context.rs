@@ -69,12 +69,12 @@ impl Context {
     }
 
     /// Refuses a device that is neither one of its own nor part of one.
-    pub(crate) fn check_covers(&self, device: &Device) -> Result<()> {
+    pub(crate) fn check_covers(&self, device: &Device, owner: &str) -> Result<()> {
         match self.devices.iter().any(|own| device.is_part_of(own)) {
             true => Ok(()),
             false => Err(error!(
                 Invalid,
-                "{} is not in the context; choose one of `context.devices()`", device.0
+                "{} is not in the {owner}'s context; choose one of `context.devices()`", device.0
             )),
         }
     }

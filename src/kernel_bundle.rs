@@ -66,7 +66,7 @@ impl Contents {
         if devices.is_empty() {
             return Err(error!(Invalid, "a kernel bundle needs at least one device, and has none"));
         }
-        devices.iter().try_for_each(|device| context.check_covers(device))?;
+        devices.iter().try_for_each(|device| context.check_covers(device, "bundle"))?;
         let contents = Self {
             context: context.clone(),
             devices: distinct(devices),

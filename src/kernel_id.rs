@@ -90,7 +90,7 @@ impl DeviceKernel {
     /// [`Errc::Invalid`](crate::Errc::Invalid) if `device` is not in the context, or cannot run the
     /// kernel.
     pub fn get_info<I: Query<KernelOnDevice>>(&self, device: &Device) -> Result<I::Value> {
-        self.context.check_covers(device)?;
+        self.context.check_covers(device, "kernel")?;
         if !self.id.is_compatible(device) {
             return Err(error!(
                 Invalid,

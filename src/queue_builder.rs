@@ -68,7 +68,7 @@ impl QueueBuilder {
             None => Device::select(default_selector)?,
         };
         let context = self.context.unwrap_or_else(|| device.platform().default_context());
-        context.check_covers(&device)?;
+        context.check_covers(&device, "queue")?;
         if self.is_profiling && !device.has(Aspect::QueueProfiling) {
             return Err(error!(
                 FeatureNotSupported,
