@@ -134,16 +134,16 @@ pub mod prelude {
 
     #[doc(no_inline)]
     pub use crate::{
+        Advice, BitAnd, BitOr, BitXor, DevicePtr, Identity, KernelBundle, KernelId, LogicalAnd,
+        LogicalOr, Maximum, MemoryScope, Minimum, Multiplies, Operator, Plus, Reducer,
+        SpecializationId, Usm, UsmKind, array_reduction, atomic_fence, group::*, reduction,
+    };
+    #[doc(no_inline)]
+    pub use crate::{
         Aspect, Backend, Buffer, Context, Device, DeviceCopy, DeviceFn, Errc, Error, Event,
         Handler, Id, Item, Kernel, KernelArg, KernelArgs, Local, MemoryOrder, NdItem, NdRange,
         Platform, Pod, Queue, Range, Shared, Tile, View, ViewMut, Window, accelerator_selector,
         aspect_selector, cpu_selector, default_selector, device_fn, gpu_selector, info,
-    };
-    #[doc(no_inline)]
-    pub use crate::{
-        BitAnd, BitOr, BitXor, DevicePtr, Identity, KernelBundle, KernelId, LogicalAnd, LogicalOr,
-        Maximum, MemoryScope, Minimum, Multiplies, Operator, Plus, Reducer, SpecializationId, Usm,
-        UsmKind, array_reduction, atomic_fence, group::*, reduction,
     };
 }
 

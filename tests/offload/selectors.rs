@@ -108,7 +108,7 @@ fn a_context_holds_the_devices_of_one_platform() {
 
         let in_context = Queue::builder().context(Context::new(std::slice::from_ref(&b))?);
         assert_eq!(in_context.clone().build()?.device(), &b);
-        assert_error(in_context.device(a).build(), Errc::Invalid, &["not in the context"]);
+        assert_error(in_context.device(a).build(), Errc::Invalid, &["not in the queue's context"]);
         Ok(())
     });
 }

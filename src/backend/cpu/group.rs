@@ -270,7 +270,7 @@ impl Group<'_> {
             return;
         };
         let (members, kind, call) = match is_in_sub_group {
-            true => (self.sub_group_of(first).1, "sub-group", "sub-group operation"),
+            true => (self.sub_group_of(first).1, "sub-group", "collective call"),
             false => (0..self.size, "group", "barrier"),
         };
         let elsewhere = arrivals().find(|&(rank, other, is_alike)| {
