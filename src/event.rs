@@ -187,6 +187,8 @@ impl Hash for Event {
 
 impl fmt::Debug for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Event").field("status", &self.status()).finish()
+        // Asking the device could wait for a thread that is printing a kernel's text, while the caller
+        // holds the output.
+        f.debug_struct("Event").field("is_seen_complete", &self.0.is_complete()).finish()
     }
 }

@@ -86,6 +86,9 @@ fn show(
 ) -> String {
     let field = |start: u32, bits: u32| (token >> start) as usize & ((1 << bits) - 1);
     let (width, precision) = (field(WIDTH, 16), field(PRECISION, 16));
+    // With one digit more, an exponent form panics.
+    let precision =
+        if field(STYLE, 2) as u8 >= LOWER_EXP { precision.min(65_534) } else { precision };
     let styled = fmt::from_fn(|to| match field(STYLE, 2) as u8 {
         DISPLAY => fmt::Display::fmt(&value, to),
         DEBUG => fmt::Debug::fmt(&value, to),
@@ -143,5 +146,6 @@ mod tests {
             assert_eq!(expand(&all!(Deferred(value))), all!(value));
             assert_eq!(expand(&all!(Deferred(value as f32))), all!(value as f32));
         }
+        assert!(expand(&format!("{:.65535e}", Deferred(1.5f32))).starts_with("1.5000"));
     }
 }

@@ -128,7 +128,8 @@ unsafe fn run_and_reduce<K: Body>(block: *const u8, header: &Header) {
         K::step(&arguments, partial, &mut Publish(rows, place));
         let is_last =
             team.0.rank == 0 && arrivals(counter).fetch_add(1, Ordering::AcqRel) == groups - 1;
-        if team.any(is_last) {
+        // Only the leader writes the result, so no other thread's panic can mislead it.
+        if team.broadcast(u32::from(is_last), 0) != 0 {
             K::step(&arguments, partial, &mut Collect(rows));
         }
     }

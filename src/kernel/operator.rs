@@ -52,10 +52,10 @@ operators! {
     Plus[T: ops::Add<Output = T>](a, b: T) { a + b }
     /// `a * b`. Integer overflow follows the profile, as it does for `*`.
     Multiplies[T: ops::Mul<Output = T>](a, b: T) { a * b }
-    /// The lesser, or `a` if neither is.
-    Minimum[T: PartialOrd](a, b: T) { if b < a { b } else { a } }
-    /// The greater, or `a` if neither is.
-    Maximum[T: PartialOrd](a, b: T) { if b > a { b } else { a } }
+    /// The lesser, or `a` if they are equal. A NaN is passed over, as in `f32::min`.
+    Minimum[T: PartialOrd](a, b: T) { if b < a || is_nan(&a) { b } else { a } }
+    /// The greater, or `a` if they are equal. A NaN is passed over, as in `f32::max`.
+    Maximum[T: PartialOrd](a, b: T) { if b > a || is_nan(&a) { b } else { a } }
     /// `a & b`.
     BitAnd[T: ops::BitAnd<Output = T>](a, b: T) { a & b }
     /// `a | b`.
@@ -66,6 +66,12 @@ operators! {
     LogicalAnd[](a, b: bool) { a && b }
     /// `a || b`.
     LogicalOr[](a, b: bool) { a || b }
+}
+
+/// A NaN that won would hide every value in its part, and then lose to another part.
+#[inline]
+fn is_nan(value: &impl PartialOrd) -> bool {
+    value.partial_cmp(value).is_none()
 }
 
 macro_rules! identities {

@@ -84,6 +84,32 @@ unsafe fn run_range<K: Body>(
     ranks: ops::Range<usize>,
     blame: &Cell<usize>,
 ) {
+    // SAFETY: the caller's promise. A small copy can stay in registers, where a large one would only
+    // fill the stack.
+    unsafe {
+        if const { !K::REDUCES } {
+            run_ranks::<K>(block, ptr::dangling_mut(), ranks, blame);
+        } else if const { size_of::<K::Partial>() <= 256 } {
+            let partial = partial.cast::<MaybeUninit<K::Partial>>();
+            let mut copy = partial.read();
+            run_ranks::<K>(block, copy.as_mut_ptr(), ranks, blame);
+            partial.write(copy);
+        } else {
+            run_ranks::<K>(block, partial.cast(), ranks, blame);
+        }
+    }
+}
+
+/// # Safety
+///
+/// As for [`run_range`].
+#[inline(always)]
+unsafe fn run_ranks<K: Body>(
+    block: *const u8,
+    partial: *mut K::Partial,
+    ranks: ops::Range<usize>,
+    blame: &Cell<usize>,
+) {
     /// Publishes the rank when the loop is left, so that the loop itself stores nothing.
     struct Cursor<'a>(usize, &'a Cell<usize>);
     impl Drop for Cursor<'_> {
@@ -92,11 +118,8 @@ unsafe fn run_range<K: Body>(
             self.1.set(self.0);
         }
     }
-    let partial = partial.cast::<MaybeUninit<K::Partial>>();
     // SAFETY: the caller's promise.
     let Block { header, arguments } = unsafe { block.cast::<Block<K::Packed>>().read() };
-    // SAFETY: the caller's promise, or it has no bytes. A copy can stay in registers.
-    let mut in_registers = unsafe { partial.read_unaligned() };
     let mut cursor = Cursor(ranks.start, blame);
     let [mut first, mut y, mut z] = delinearize(ranks.start, header.range);
     while cursor.0 < ranks.end {
@@ -113,13 +136,11 @@ unsafe fn run_range<K: Body>(
                 runner: None,
             };
             // SAFETY: the caller's promise; each rank is visited once.
-            unsafe { K::run(&arguments, in_registers.as_mut_ptr(), &item) };
+            unsafe { K::run(&arguments, partial, &item) };
             cursor.0 += 1;
         }
         (first, y, z) = if y + 1 < header.range[1] { (0, y + 1, z) } else { (0, 0, z + 1) };
     }
-    // SAFETY: as for reading it.
-    unsafe { partial.write_unaligned(in_registers) };
 }
 
 /// # Safety

@@ -117,10 +117,12 @@ impl Action {
         let (local_bytes, reduction_bytes) = (binder.local_bytes(), binder.reduction_bytes);
         let (needs, name) = (binder.finish()?, kernel.attributes.source.name);
         let local_bytes = loaded.check_local_memory(device, local_bytes)?;
-        if reduction_bytes > MAX_REDUCTION_BYTES {
+        // Each reducer holds a copy of its operator.
+        let bytes = reduction_bytes.max(kernel.reductions.map_or(0, |all| all.layout.size()));
+        if bytes > MAX_REDUCTION_BYTES {
             return Err(error!(
                 KernelArgument,
-                "the reductions of kernel `{name}` take {reduction_bytes} bytes, and the limit is \
+                "the reductions of kernel `{name}` take {bytes} bytes, and the limit is \
                  {MAX_REDUCTION_BYTES}; use atomics for so many elements"
             ));
         }

@@ -165,7 +165,7 @@ impl Command {
         if self.is_complete() { Phase::Complete } else { self.state.lock().phase.clone() }
     }
 
-    pub(super) fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.is_complete.load(Ordering::Acquire)
     }
 

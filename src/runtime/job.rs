@@ -147,7 +147,8 @@ impl Work {
             Self::Wake(alarm) => {
                 let waker = alarm.lock().take();
                 // An executor's panic must not end the thread that every waiting command relies on.
-                let _ = panic::catch_unwind(|| waker.into_iter().for_each(|waker| waker.wake()));
+                let _ = panic::catch_unwind(|| waker.into_iter().for_each(|waker| waker.wake()))
+                    .map_err(mem::forget);
                 Ok(())
             }
             _ => Ok(()),

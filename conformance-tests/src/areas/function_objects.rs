@@ -33,17 +33,17 @@ fn operators_compute(queue: &Queue) -> Outcome {
     expect(&truths, [[false, true], [false, false], [false, true], [false, true]])
 }
 
-/// 4.17.1 (G7): of two equal or unordered values, `Minimum` and `Maximum` give the first.
+/// 4.17.1 (G7): of two equal values, `Minimum` and `Maximum` give the first. A NaN always loses.
 #[apply(case)]
 fn ties_go_to_the_first(queue: &Queue) -> Outcome {
-    let pairs = [(0.0f32, -0.0f32), (-0.0, 0.0), (1.0, f32::NAN)];
-    let (input, bits) = (Buffer::from(pairs), filled([3], [0u32; 2]));
+    let pairs = [(0.0f32, -0.0f32), (-0.0, 0.0), (1.0, f32::NAN), (f32::NAN, 2.0)];
+    let (input, bits) = (Buffer::from(pairs), filled([4], [0u32; 2]));
     let choose = kernel!([input = input.read(), bits = bits.each_mut()] |i: Item| {
         let (a, b) = input[i];
         *bits = [Minimum.apply(a, b).to_bits(), Maximum.apply(a, b).to_bits()];
     });
-    queue.parallel_for(3, choose)?;
-    expect(&bits, pairs.map(|(first, _)| [first.to_bits(); 2]))
+    queue.parallel_for(4, choose)?;
+    expect(&bits, [0.0f32, -0.0, 1.0, 2.0].map(|winner| [winner.to_bits(); 2]))
 }
 
 fn identity<T: Identity<Op>, Op>(_: Op) -> T {

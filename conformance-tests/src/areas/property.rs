@@ -45,6 +45,6 @@ fn handles_are_debug_send_and_sync(queue: &Queue) -> Outcome {
     each!(shareable: Range<1>, Id<2>, NdRange<3>, sycl::Region<2>);
     each!(printable: Handler, sycl::HostRead<u8>, sycl::HostWrite<u8>, sycl::interop::CudaDevice);
     assert_mentions(&format!("{queue:?}"), &queue.device().get_info::<info::device::Name>()?);
-    assert_mentions(&format!("{:?}", Event::default()), "Complete");
+    assert_mentions(&format!("{:?}", Event::default()), "complete: true");
     Ok(())
 }

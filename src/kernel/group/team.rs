@@ -87,7 +87,8 @@ impl Lanes {
         while distance < sycl_intrinsic_sub_group_size() {
             let source = self.0.rank.wrapping_add(distance);
             let later = self.shuffle(value, source);
-            if source < self.0.size {
+            // A sum that nobody reads could still overflow.
+            if source < self.0.size && self.0.rank & (2 * distance - 1) == 0 {
                 value = combine(value, later);
             }
             distance <<= 1;

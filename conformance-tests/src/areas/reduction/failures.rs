@@ -62,3 +62,18 @@ fn a_panic_in_the_operator(queue: &Queue) -> Outcome {
     assert_mentions(&refused(launch.wait(), Errc::Kernel), "too great");
     Ok(())
 }
+
+/// A NaN hides no value, and no sum is formed but those that make up the result.
+#[apply(case)]
+fn awkward_values_do_no_harm(queue: &Queue) -> Outcome {
+    let values = Buffer::from([(5.0f32, -5i32), (6.0, i32::MAX), (f32::NAN, 1), (1.0, -5)]);
+    let (least, sum) = (Buffer::from([9.0]), Buffer::from([0]));
+    let add = device_fn!([] |a: i32, b: i32| a.strict_add(b));
+    let reduce = kernel!([values = values.read(), least = reduction(&least, Minimum), sum = reduction(&sum, add)] |it: NdItem| {
+        least.combine(values[it].0);
+        sum.combine(values[it].1);
+    });
+    queue.parallel_for(NdRange::new(4, 4), reduce)?;
+    expect(&least, [1.0])?;
+    expect(&sum, [i32::MAX - 9])
+}
