@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 
+use super::assertions::offer_probes;
 use super::image_form::enter_on_device;
 use super::intrinsics::sycl_intrinsic_kernel;
 use super::plain_form::{PlainForm, PlainReductions};
@@ -194,6 +195,7 @@ fn key<K: Body>() -> u128 {
 fn sycl_describe_kernel<K: Body>() {
     let Attributes { source, required_size, arithmetic, recursion_depth, .. } = K::attributes();
     let [x, y, z] = required_size.unwrap_or([0; 3]);
+    offer_probes();
     sycl_intrinsic_kernel(
         enter_on_device::<K>,
         key::<K>() as u64,

@@ -173,6 +173,8 @@ image_only! {
         arithmetic: u8,
         recursion_depth: u32,
     );
+    /// Offers a function that only asserts, on one type.
+    fn sycl_intrinsic_probe(function: *const ());
     /// The work-item's position in its group.
     fn sycl_intrinsic_local_id(axis: u32) -> u32;
     /// The group's extent.

@@ -3,6 +3,7 @@
 //! All of it is compiled for devices as part of the user's crate, so every function here is generic
 //! or `#[inline]`, the intrinsics aside. It imports nothing from the runtime.
 
+mod assertions;
 pub(crate) mod atomic;
 pub(crate) mod deferred_float;
 pub(crate) mod entry;

@@ -37,6 +37,7 @@ pub(crate) fn run(job: &Job, journal: &Journal) -> Result<(), String> {
     llvm::load()?;
     let (machine, cache) = (&targets::neutral_machine(), &Cache::open(job));
     let (module, describers) = link::own_crate(job.bitcode(), machine);
+    panics::name_foreign_assertions(&module);
 
     let mut pending = Vec::new();
     split(module.clone(), machine, &describers, String::as_str, &mut |module, describer| {

@@ -33,6 +33,26 @@ pub(crate) fn use_stand_ins(module: &Module, builtins: &Module) {
     }
 }
 
+/// Gives the types to those upstream instances of `assert_failed` that `sycl`'s probes call, and then
+/// drops the probes.
+pub(crate) fn name_foreign_assertions(module: &Module) {
+    const ASSERTION: &str = "core::panicking::assert_failed";
+    let is_marker = |function: &Value| function.path().ends_with("::sycl_intrinsic_probe");
+    for offer in module.functions().into_iter().filter(is_marker).flat_map(Value::calls) {
+        let probe = offer.arguments()[0];
+        offer.delete();
+        let name = probe.source_name().unwrap_or_default();
+        let Some(of) = name.strip_prefix("probe<").and_then(|rest| rest.strip_suffix('>')) else {
+            continue;
+        };
+        for callee in probe.instructions().into_iter().filter_map(Value::callee) {
+            if callee.is_declaration() && callee.path() == ASSERTION {
+                callee.set_name(&format!("{ASSERTION}::<{of}, {of}>"));
+            }
+        }
+    }
+}
+
 /// Handles the instances of `assert_failed` that were made upstream, and so have no body here.
 pub(crate) fn report_foreign_assertions(module: &Module, builtins: &Module) {
     const STAND_IN: &str = "sycl.assert_failed";
