@@ -131,3 +131,30 @@ fn a_token_carries_a_message(queue: &Queue) -> Outcome {
     }
     Ok(())
 }
+
+/// 3.8.3.1 (AT2): an update that acquires hides what its work-item read before. Each group reads the
+/// message early, so that a GPU's cache holds a stale copy of it.
+#[apply(case)]
+fn an_acquiring_update_sees_past_the_cache(queue: &Queue) -> Outcome {
+    #[sycl::kernel]
+    fn pass_on(
+        it: NdItem,
+        [next, serving, message]: [Shared<usize>; 3],
+        early: &mut usize,
+        #[local] turn: Tile<usize, 1>,
+    ) {
+        *early = message.get(0);
+        let turn = draw_turn(it, next, turn);
+        // Adding nothing could be turned into a load.
+        while serving.atomic(0).fetch_or(1, Acquire) >> 1 != turn {
+            it.spin_wait();
+        }
+        message.set(0, message.get(0) + 1);
+        serving.atomic(0).fetch_add(2, Release);
+    }
+    let (words, early) = ([(); 3].map(|()| filled([1], 0)), filled([500], 0));
+    let shared = words.each_ref().map(|word| word.read_write());
+    queue.parallel_for(NdRange::new(500, 1), pass_on(shared, early.each_mut()))?;
+    assert!(early.to_vec()?.iter().all(|&count| count < 500));
+    expect(&words[2], [500])
+}
