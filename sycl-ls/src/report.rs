@@ -118,6 +118,8 @@ impl DeviceReport {
                 ("max_work_item_dimensions", ask!(MaxWorkItemDimensions)),
                 ("max_work_group_size", ask!(MaxWorkGroupSize)),
                 ("max_work_item_sizes", json!(item_sizes)),
+                ("sub_group_sizes", ask!(SubGroupSizes)),
+                ("partition_max_sub_devices", ask!(PartitionMaxSubDevices)),
                 ("global_mem_size", ask!(GlobalMemSize)),
                 ("max_mem_alloc_size", ask!(MaxMemAllocSize)),
                 ("local_mem_size", ask!(LocalMemSize)),
