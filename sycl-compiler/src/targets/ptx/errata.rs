@@ -1,6 +1,6 @@
 //! Avoids valid PTX that NVIDIA's compiler gets wrong.
 //!
-//! Each fault shows in the machine code of `ptxas` 13.0. The device suite's `errata` provokes all but one.
+//! Each fault shows in the machine code of `ptxas` 13.0. The device suite's `errata` provokes all but two.
 //! Most are rewritten as text, because LLVM makes these instructions from many kinds of IR.
 
 use crate::llvm::{Builder, Module, Opcode};
@@ -22,7 +22,55 @@ pub(super) fn before_emission(module: &Module) {
 }
 
 pub(super) fn after_emission(ptx: &str) -> String {
-    ptx.lines().map(|line| replacement(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
+    let mend = |line: &str| {
+        let mended = per_thread_arguments(line).or_else(|| replacement(line));
+        mended.unwrap_or_else(|| line.to_owned()) + "\n"
+    };
+    ptx.lines().map(mend).collect()
+}
+
+/// If half an argument is the same at every call, be it only a zero, ptxas may keep it in a register
+/// that the warp shares. While some threads are in a callee that never returns, the others run on and
+/// overwrite that register. So each argument is mixed with a zero that seems to differ among threads.
+///
+/// No small kernel is known to provoke this; random kernel 135 of seed 3 does.
+fn per_thread_arguments(line: &str) -> Option<String> {
+    if line.trim_start().starts_with("{ // callseq") {
+        return Some(format!(
+            "{line}\n\t.reg .b16 zero16; .reg .b32 zero32, above; .reg .b64 zero64; \
+             mov.u32 zero32, %lanemask_lt; mov.u32 above, %lanemask_gt; and.b32 zero32, zero32, above; \
+             cvt.u16.u32 zero16, zero32; mov.b64 zero64, {{zero32, zero32}};"
+        ));
+    }
+    let (name, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
+    let (address, values) = operands.trim().split_once(", ")?;
+    if !name.starts_with("st.param.") || !address.starts_with("[param") {
+        return None;
+    }
+    // No register is narrower than 16 bits.
+    let bits = name.rsplit_once(".b")?.1.parse::<u32>().ok()?.max(16);
+    let (mut mixing, mut mixed) = (String::new(), Vec::new());
+    for (at, value) in values.split(", ").enumerate() {
+        let operand = value.trim_matches(['{', '}']);
+        let take = match register_bits(operand).filter(|&held| held > bits) {
+            Some(held) => format!("cvt.u{bits}.u{held}"),
+            None => format!("mov.b{bits}"),
+        };
+        mixing += &format!(
+            ".reg .b{bits} own{at}; {take} own{at}, {operand}; xor.b{bits} own{at}, own{at}, zero{bits}; "
+        );
+        mixed.push(value.replace(operand, &format!("own{at}")));
+    }
+    Some(format!("\t{{ {mixing}{name} {address}, {}; }}", mixed.join(", ")))
+}
+
+/// The width of an operand that is one of the two wider kinds of register.
+fn register_bits(operand: &str) -> Option<u32> {
+    match operand.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
+        "%rd" => Some(64),
+        "%r" => Some(32),
+        _ => None,
+    }
 }
 
 /// LLVM puts each instruction on a line, and a predicate only on branches.
@@ -65,11 +113,7 @@ fn exact_store(name: &str, kind: &str, address: &str, values: &[&str]) -> Option
     let (mut narrowing, mut narrowed) = (String::new(), Vec::new());
     for (at, value) in values.iter().enumerate() {
         let register = value.trim_matches(['{', '}']);
-        let held = match register.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
-            "%rd" => 64,
-            "%r" => 32,
-            _ => bits,
-        };
+        let held = register_bits(register).unwrap_or(bits);
         if held > bits {
             narrowing +=
                 &format!(".reg .b{bits} low{at}; cvt.u{bits}.u{held} low{at}, {register}; ");
@@ -84,7 +128,18 @@ fn exact_store(name: &str, kind: &str, address: &str, values: &[&str]) -> Option
 
 #[cfg(test)]
 mod tests {
-    use super::replacement;
+    use super::{per_thread_arguments, replacement};
+
+    #[test]
+    fn every_argument_is_made_per_thread_and_no_result_is() {
+        assert_eq!(
+            per_thread_arguments("\tst.param.v2.b32 \t[param0], {%rd1, 7};").unwrap(),
+            "\t{ .reg .b32 own0; cvt.u32.u64 own0, %rd1; xor.b32 own0, own0, zero32; \
+             .reg .b32 own1; mov.b32 own1, 7; xor.b32 own1, own1, zero32; \
+             st.param.v2.b32 [param0], {own0, own1}; }"
+        );
+        assert_eq!(per_thread_arguments("\tst.param.b64 \t[func_retval0], %rd1;"), None);
+    }
 
     #[test]
     fn only_wider_registers_are_narrowed_for_a_store() {
