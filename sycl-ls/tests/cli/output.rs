@@ -88,7 +88,7 @@ fn verbose_adds_the_properties() {
         "mechanism liboffload",
         "mechanism builtin",
         "Device cuda:1",
-        "sub_group_sizes 64",
+        "sub_group_sizes 4 8 16 32 64",
         "aspects gpu atomic64 usm_shared_allocations fp16 fp64 online_compiler online_linker \
          usm_device_allocations usm_host_allocations",
         "max_work_item_sizes 64 1024 1024",

@@ -6,7 +6,7 @@ use crate::support::*;
 
 /// Tells each id from every other, so that one that is skipped or repeated shows.
 fn fingerprint(linear_id: usize) -> Wrapping<u64> {
-    Wrapping(linear_id as u64 + 1) * Wrapping(0x9e37_79b9_7f4a_7c15) ^ Wrapping(linear_id as u64)
+    (Wrapping(linear_id as u64 + 1) * Wrapping(0x9e37_79b9_7f4a_7c15)) ^ Wrapping(linear_id as u64)
 }
 
 /// A size at which a GPU needs several rounds, and an unoptimised CPU is still quick.
