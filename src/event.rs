@@ -10,7 +10,7 @@ use crate::info::Descriptor;
 use crate::runtime::command::Command;
 use crate::runtime::completion::Completion;
 use crate::value::clock::Times;
-use crate::value::error::{Result, error};
+use crate::value::error::{Error, Result, error};
 
 /// One submitted command. Dropping it neither waits nor cancels. The default event is complete.
 ///
@@ -48,10 +48,9 @@ impl Event {
     /// # Errors
     ///
     /// The first one's as for [`wait`](Self::wait), with any more in
-    /// [`Error::others`](crate::Error::others).
+    /// [`Error::others`].
     pub fn wait_all<'a>(events: impl IntoIterator<Item = &'a Self>) -> Result<()> {
-        let mut errors = events.into_iter().filter_map(|event| event.wait().err());
-        errors.next().map_or(Ok(()), |first| Err(first.with_others(errors.collect())))
+        Error::first_of(events.into_iter().filter_map(|event| event.wait().err()))
     }
 
     /// Waits for the command. Its queue, and those of the events that it was told to depend on, then

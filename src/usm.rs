@@ -140,10 +140,11 @@ impl<T: DeviceCopy> Usm<T> {
 }
 
 fn home_for(kind: UsmKind, alignment: usize, queue: &Queue) -> Result<Home> {
-    let (device, aspect) = match kind {
-        UsmKind::Device => (queue.device(), Aspect::UsmDeviceAllocations),
-        UsmKind::Host => (queue.device(), Aspect::UsmHostAllocations),
-        UsmKind::Shared => (queue.device(), Aspect::UsmSharedAllocations),
+    let device = queue.device();
+    let aspect = match kind {
+        UsmKind::Device => Aspect::UsmDeviceAllocations,
+        UsmKind::Host => Aspect::UsmHostAllocations,
+        UsmKind::Shared => Aspect::UsmSharedAllocations,
     };
     if !device.has(aspect) {
         return Err(error!(

@@ -12,7 +12,7 @@ use super::action::Action;
 use super::command::{Command, Failure, Holder, Phase};
 use super::lane::Lane;
 use crate::value::clock;
-use crate::value::error::{Result, error};
+use crate::value::error::{Result, error, panic_text};
 
 /// How long an idle thread stays, in case it is needed again.
 const LINGER: Duration = Duration::from_secs(1);
@@ -64,10 +64,7 @@ impl HostTask {
         let run = || body.filter(|_| command.failure().is_none()).map_or(Ok(()), |body| body());
         let outcome = self.action.span.in_scope(|| panic::catch_unwind(AssertUnwindSafe(run)));
         let outcome = outcome.unwrap_or_else(|payload| {
-            let text = payload.downcast_ref::<&str>().copied();
-            let text = text.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-            let text = text.unwrap_or("a value that is not text");
-            let error = error!(Runtime, "a host task panicked: {text}");
+            let error = error!(Runtime, "a host task panicked: {}", panic_text(&*payload));
             // Its destructor may panic too, and the command must still complete.
             let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(mem::forget);
             Err(error)

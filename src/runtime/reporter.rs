@@ -39,8 +39,7 @@ impl Reporter {
 
     /// The failures that nobody has seen, as one error.
     pub(crate) fn collect(&self) -> Result<()> {
-        let mut unseen = self.take_unseen(Delivery::Returned).into_iter();
-        unseen.next().map_or(Ok(()), |first| Err(first.with_others(unseen.collect())))
+        Error::first_of(self.take_unseen(Delivery::Returned))
     }
 
     /// Gives them to the handler if there is one, and otherwise returns them.

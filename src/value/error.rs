@@ -1,5 +1,6 @@
 //! The one error type, with SYCL's error codes.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -67,7 +68,13 @@ impl Error {
         Self(Arc::new(Details { code: Errc::Kernel, message, panic, others: Vec::new() }))
     }
 
-    pub(crate) fn with_others(self, others: Vec<Error>) -> Self {
+    /// The first of `errors`, if there are any, holding the rest.
+    pub(crate) fn first_of(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut errors = errors.into_iter();
+        errors.next().map_or(Ok(()), |first| Err(first.with_others(errors.collect())))
+    }
+
+    fn with_others(self, others: Vec<Error>) -> Self {
         if others.is_empty() {
             return self;
         }
@@ -113,6 +120,13 @@ pub struct KernelPanic {
     pub column: u32,
     /// The global id of the work-item, one number a dimension.
     pub work_item: Vec<usize>,
+}
+
+/// The message of a caught panic.
+pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<&str>().copied();
+    let text = text.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+    text.unwrap_or("a value that is not text")
 }
 
 /// Makes an [`Error`] from an [`Errc`] variant and a format string.

@@ -7,7 +7,7 @@ use std::sync::Once;
 
 use crate::backend::Launch;
 use crate::value::axes::Axes;
-use crate::value::error::Error;
+use crate::value::error::{Error, panic_text};
 
 type Location = (String, u32, u32);
 
@@ -52,11 +52,9 @@ fn install_hook() {
 
 impl Panic {
     pub(super) fn into_error(self, launch: &Launch, position: Axes) -> Error {
-        let text = self.payload.downcast_ref::<&str>().copied();
-        let text = text.or_else(|| self.payload.downcast_ref::<String>().map(String::as_str));
         let source = &launch.kernel.attributes.source;
         let location =
             self.location.unwrap_or_else(|| (source.file.into(), source.line, source.column));
-        launch.blame().panic(position, text.unwrap_or("a value that is not text").into(), location)
+        launch.blame().panic(position, panic_text(&*self.payload).into(), location)
     }
 }
