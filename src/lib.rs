@@ -35,6 +35,7 @@
 //! types [`DeviceCopy`] and [`Pod`]. `ndarray` converts its arrays to and from buffers.
 
 pub mod accessor;
+pub mod algorithms;
 pub mod info;
 pub mod interop;
 pub mod khr;

@@ -1,0 +1,77 @@
+//! This crate's own way to write a kernel.
+//!
+//! `kernel!` cannot be used here: it would run the device compiler on this crate. Images are made in
+//! the user's crate instead, so a kernel must be in a generic function, and all that it calls must be
+//! generic or `#[inline]`.
+
+#![allow(dead_code, unused_macros, unused_imports, reason = "the algorithms are on their way")]
+
+use crate::kernel::entry::{Source, mix};
+
+/// Makes a [`Kernel`](crate::Kernel), as `kernel!` does.
+///
+/// ```text
+/// library_kernel!(
+///     "name", size = [16, 16], sub_group = 32, arithmetic = Fma,
+///     [n, x = x.read(), tile = tile::<f32, 16, 16, 1>()] |it: NdItem<2>| { .. }
+/// )
+/// ```
+///
+/// The options may be left out but not reordered, and can use the function's generic parameters.
+/// The item is `Item<D>` or `NdItem<D>`, with its `D` written out.
+macro_rules! library_kernel {
+    (
+        $name:literal,
+        $(size = $size:expr,)?
+        $(sub_group = $sub_group:expr,)?
+        $(arithmetic = $arithmetic:ident,)?
+        [$($argument:ident $(= $value:expr)?),* $(,)?]
+        |$item:tt: $kind:ident<$dimensions:tt>| $body:expr $(,)?
+    ) => {{
+        #[allow(unused_imports)]
+        use $crate::launchable::ListedArgument as _;
+        $crate::launchable::Launchable::<library_kernel!(@space $kind $dimensions), _, _, _>::new(
+            library_kernel!(@values $(library_kernel!(@last $argument $(, $value)?)),*),
+            #[inline(always)]
+            |$item: $crate::$kind<$dimensions>,
+             #[allow(unused_mut)] library_kernel!(@names $($argument)*)| $body,
+            || const {
+                &$crate::kernel::entry::Attributes::new::<$dimensions>(
+                    $crate::algorithms::library_kernel::source($name, file!(), line!(), column!()),
+                    library_kernel!(@last None $(, Some($size))?),
+                    None,
+                    library_kernel!(@last $crate::kernel::entry::Arithmetic::Strict
+                        $(, $crate::kernel::entry::Arithmetic::$arithmetic)?),
+                    None,
+                    library_kernel!(@last None $(, Some($sub_group))?),
+                    &[],
+                )
+            },
+        )
+    }};
+    (@space Item $dimensions:tt) => { $crate::Region<$dimensions> };
+    (@space NdItem $dimensions:tt) => { $crate::NdRange<$dimensions> };
+    (@last $only:expr) => { $only };
+    (@last $default:expr, $given:expr) => { $given };
+    (@values) => { () };
+    (@values $first:expr $(, $rest:expr)*) => {
+        ($crate::launchable::Listed($first).argument(), library_kernel!(@values $($rest),*))
+    };
+    (@names) => { () };
+    (@names $first:ident $($rest:ident)*) => { (mut $first, library_kernel!(@names $($rest)*)) };
+}
+
+pub(crate) use library_kernel;
+
+pub(crate) use crate::local::tile;
+
+/// Where a kernel of this crate is written. Its origin matches no crate that is being compiled, so
+/// the device compiler reports a problem at the user's first macro.
+pub(crate) const fn source(
+    name: &'static str,
+    file: &'static str,
+    line: u32,
+    column: u32,
+) -> Source {
+    Source { name, file, line, column, site: mix(0, &[line as u64, column as u64]), origin: 0 }
+}

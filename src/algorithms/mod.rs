@@ -1,0 +1,3 @@
+//! Parallel algorithms over buffers, for every device.
+
+mod library_kernel;
