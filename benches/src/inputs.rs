@@ -1,7 +1,10 @@
 //! Data that depends only on its position, so that a check needs no copy of it. `harness.cuh` has
 //! the same functions.
 
-fn hash(seed: u32, at: usize) -> u32 {
+use crate::threads::tabulate;
+
+/// Its high bits are the well mixed ones. `seed` is below 16.
+pub(crate) fn hash(seed: u32, at: usize) -> u32 {
     let mixed = (at as u32).wrapping_add(seed << 28).wrapping_mul(0x9e37_79b1);
     (mixed ^ (mixed >> 15)).wrapping_mul(0x85eb_ca6b)
 }
@@ -18,7 +21,7 @@ pub(crate) fn unit(seed: u32, at: usize) -> f32 {
 
 /// `length` values of [`small`].
 pub(crate) fn smalls(seed: u32, length: usize) -> Vec<f32> {
-    (0..length).map(|at| small(seed, at)).collect()
+    tabulate(length, |at| small(seed, at))
 }
 
 /// The positions to check when all `length` would take too long: both ends, and `count` scattered.

@@ -1,14 +1,13 @@
-//! What a job is, and how its two versions are compared.
+//! What a job is, and what it must achieve.
 
-use std::fmt::Debug;
-
+use serde::{Deserialize, Serialize};
+use sycl::Mechanism;
 use sycl::prelude::*;
 
 use crate::Result;
-use crate::peer::Peer;
 
 /// How much work to time.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub(crate) struct Plan {
     /// The job's own measure of its problem.
     pub(crate) size: usize,
@@ -22,12 +21,43 @@ pub(crate) struct Outcome<T> {
     pub(crate) output: Vec<T>,
 }
 
+/// A job's peer, and the most that our time may be over the peer's.
+#[derive(Clone, Copy)]
+pub(crate) struct Target {
+    pub(crate) peer: &'static str,
+    pub(crate) limit: f64,
+    /// The one mechanism that the limit holds for, if it does not hold for all.
+    pub(crate) only_through: Option<Mechanism>,
+    pub(crate) in_suite: bool,
+}
+
+impl Target {
+    /// The same algorithm in CUDA C++. These jobs also count towards a geometric mean.
+    pub(crate) const SUITE: Self = Self { in_suite: true, ..Self::own("nvcc", 1.10) };
+    pub(crate) const SUITE_MEAN_LIMIT: f64 = 1.00;
+
+    /// A target outside the suite.
+    pub(crate) const fn own(peer: &'static str, limit: f64) -> Self {
+        Self { peer, limit, only_through: None, in_suite: false }
+    }
+
+    pub(crate) fn limit_through(self, mechanism: Mechanism) -> Option<f64> {
+        self.only_through.is_none_or(|only| only == mechanism).then_some(self.limit)
+    }
+}
+
 pub(crate) trait Job {
-    /// Also the name of its `.cu` file, and of the function there that runs it.
-    const NAME: &str;
-    const CUDA_SOURCE: &str;
+    /// What [`ON_GPU`](Self::ON_GPU) comes to, for the table.
+    const WORK: &str;
+    const TARGET: Target = Target::SUITE;
+    /// How often the sides take turns to run it all; the median counts. The host's speed drifts,
+    /// so a job that it bounds needs several.
+    const ROUNDS: usize = 1;
+    /// What the peer links, such as `cublas`.
+    const LIBRARIES: &[&str] = &[];
     const ON_GPU: Plan;
     const ON_CPU: Plan;
+    const IN_TESTS: Plan;
     type Output: bytemuck::Pod;
 
     fn run(queue: &Queue, plan: Plan) -> sycl::Result<Outcome<Self::Output>>;
@@ -36,55 +66,78 @@ pub(crate) trait Job {
     fn check(size: usize, output: &[Self::Output]) -> Result<()>;
 }
 
+/// Takes a run's microseconds a launch, and the bytes of its output.
+pub(crate) type Receiver<'a> = &'a mut dyn FnMut(f64, &[u8]) -> Result<f64>;
+
 /// A [`Job`] without its type.
 pub(crate) struct Entry {
     pub(crate) name: &'static str,
     pub(crate) cuda_source: &'static str,
-    pub(crate) compare: fn(&Queue, Option<&Peer>) -> Result<Row>,
+    pub(crate) work: &'static str,
+    pub(crate) target: Target,
+    pub(crate) rounds: usize,
+    pub(crate) libraries: &'static [&'static str],
+    pub(crate) on_gpu: Plan,
+    pub(crate) on_cpu: Plan,
+    #[cfg_attr(not(test), expect(dead_code))]
+    in_tests: Plan,
+    pub(crate) run: fn(&Queue, Plan, Receiver) -> Result<f64>,
+    pub(crate) check: fn(usize, &[u8]) -> Result<()>,
 }
 
 impl Entry {
-    pub(crate) const fn of<J: Job>() -> Self {
-        Self { name: J::NAME, cuda_source: J::CUDA_SOURCE, compare: compare::<J> }
+    pub(crate) const fn of<J: Job>(name: &'static str, cuda_source: &'static str) -> Self {
+        Self {
+            name,
+            cuda_source,
+            work: J::WORK,
+            target: J::TARGET,
+            rounds: J::ROUNDS,
+            libraries: J::LIBRARIES,
+            on_gpu: J::ON_GPU,
+            on_cpu: J::ON_CPU,
+            in_tests: J::IN_TESTS,
+            run: |queue, plan, receive| {
+                let Outcome { microseconds, output } = J::run(queue, plan)?;
+                receive(microseconds, bytemuck::cast_slice(&output))
+            },
+            check: |size, bytes| {
+                let output = bytemuck::try_cast_slice(bytes);
+                J::check(size, output.map_err(|_| "it is not an array of the job's elements")?)
+            },
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Result<&'static Self> {
+        crate::jobs::ALL.iter().find(|job| job.name == name).ok_or_else(|| {
+            let known: Vec<_> = crate::jobs::ALL.iter().map(|job| job.name).collect();
+            format!("there is no job `{name}`; the jobs are {}", known.join(", ")).into()
+        })
     }
 }
 
-/// A job's times, in microseconds a launch.
-pub(crate) struct Row {
-    pub(crate) size: usize,
-    pub(crate) ours: f64,
-    pub(crate) theirs: Option<f64>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn compare<J: Job>(queue: &Queue, peer: Option<&Peer>) -> Result<Row> {
-    let plan = if queue.device().is_gpu() { J::ON_GPU } else { J::ON_CPU };
-    let checked = |side: &str, outcome: Outcome<J::Output>| -> Result<f64> {
-        J::check(plan.size, &outcome.output)
-            .map_err(|error| format!("the {side} result is wrong: {error}"))?;
-        Ok(outcome.microseconds)
-    };
-    let ours = checked("Rust", J::run(queue, plan)?)?;
-    let theirs = peer.map(|peer| checked("CUDA", peer.run(J::NAME, plan)?)).transpose()?;
-    Ok(Row { size: plan.size, ours, theirs })
-}
+    #[test]
+    fn each_check_accepts_its_job_s_output_and_refuses_a_short_or_half_unwritten_one() {
+        let queue = Queue::builder().in_order().build().unwrap();
+        for job in crate::jobs::ALL {
+            let check = |output: &[u8]| (job.check)(job.in_tests.size, output);
+            let outcome = (job.run)(&queue, job.in_tests, &mut |microseconds, output| {
+                check(output)?;
+                assert!(check(&output[..output.len() - 4]).is_err(), "{}", job.name);
 
-/// Requires `length` elements, and that those at `positions` are as `expected`.
-pub(crate) fn expect_elements<T: Debug + PartialEq>(
-    output: &[T],
-    length: usize,
-    mut positions: impl Iterator<Item = usize>,
-    expected: impl Fn(usize) -> T,
-) -> Result<()> {
-    expect_length(output, length)?;
-    match positions.find(|&at| output[at] != expected(at)) {
-        Some(at) => Err(format!("element {at} is {:?}, not {:?}", output[at], expected(at)).into()),
-        None => Ok(()),
+                // In words, to keep the elements aligned.
+                let mut words: Vec<u64> = bytemuck::pod_collect_to_vec(output);
+                let spoiled = &mut bytemuck::cast_slice_mut(&mut words)[..output.len()];
+                check(spoiled)?;
+                spoiled[output.len() / 2..].fill(0);
+                assert!(check(spoiled).is_err(), "{}", job.name);
+                Ok(microseconds)
+            });
+            outcome.unwrap_or_else(|error| panic!("{}: {error}", job.name));
+        }
     }
-}
-
-pub(crate) fn expect_length<T>(output: &[T], length: usize) -> Result<()> {
-    if output.len() != length {
-        return Err(format!("it has {} elements, not {length}", output.len()).into());
-    }
-    Ok(())
 }

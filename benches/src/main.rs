@@ -1,75 +1,85 @@
-//! Times kernels in safe Rust beside the same kernels in CUDA C++, and checks both results.
+//! Times kernels in safe Rust beside their peers in CUDA C++, and checks both results.
 //!
-//! `cargo run --release -p benches` runs every job; `cargo run --release -p benches -- dot nbody`
-//! runs two. The binary carries the CUDA sources, so it can be moved to a machine with only `nvcc`.
+//! `cargo run --release -p benches` runs every job; `-- --help` lists the options. The binary
+//! carries the CUDA sources, so it can be moved to a machine with only `nvcc`.
 
+mod chart;
+mod check;
 mod inputs;
 mod job;
 mod jobs;
+mod options;
 mod peer;
+mod report;
+mod sides;
+mod threads;
 mod timing;
+mod worker;
 
-use std::env;
 use std::process::ExitCode;
+use std::time::Instant;
+use std::{env, fs};
 
-use sycl::prelude::*;
-
-use crate::job::{Entry, Row};
-use crate::peer::Peer;
+use crate::options::{Options, USAGE};
+use crate::report::{Report, Row};
+use crate::sides::Sides;
 use crate::timing::BATCHES;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
-    run().unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        ExitCode::FAILURE
-    })
-}
-
-fn run() -> Result<ExitCode> {
-    let selected = select(env::args().skip(1))?;
-    let queue = Queue::builder().in_order().build()?;
-    let device = queue.device();
-    println!("Device: {} ({})", device.get_info::<info::device::Name>()?, device.backend());
-    let peer = Peer::build(device)?;
-    match &peer {
-        Ok(peer) => println!("Peer: {peer}"),
-        Err(absent) => println!("Peer: none, as {absent}"),
-    }
-    if cfg!(debug_assertions) {
-        println!("This is a debug build; add `--release` for times worth comparing");
-    }
-    println!("Times are for one launch, by the host's clock: the median of {BATCHES} batches\n");
-
-    println!("| Job | Size | Rust, µs | nvcc, µs | Ratio |\n|---|--:|--:|--:|--:|");
-    let mut status = ExitCode::SUCCESS;
-    for Entry { name, compare, .. } in selected {
-        match compare(&queue, peer.as_ref().ok()) {
-            Ok(Row { size, ours, theirs: Some(theirs) }) => {
-                println!("| {name} | {size} | {ours:.2} | {theirs:.2} | {:.2} |", ours / theirs);
-            }
-            Ok(Row { size, ours, theirs: None }) => println!("| {name} | {size} | {ours:.2} | | |"),
-            // The other jobs still say something, so they run.
-            Err(error) => {
-                eprintln!("error: {name}: {error}");
-                status = ExitCode::FAILURE;
-            }
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
         }
     }
-    Ok(status)
 }
 
-/// The jobs with these names, or all of them if there are no names.
-fn select(names: impl ExactSizeIterator<Item = String>) -> Result<Vec<&'static Entry>> {
-    if names.len() == 0 {
-        return Ok(jobs::ALL.iter().collect());
+fn run() -> Result<()> {
+    if env::args().nth(1).as_deref() == Some(worker::ARGUMENT) {
+        return worker::serve();
     }
-    let find = |name: String| {
-        jobs::ALL.iter().find(|job| job.name == name).ok_or_else(|| {
-            let known: Vec<_> = jobs::ALL.iter().map(|job| job.name).collect();
-            format!("there is no job `{name}`; the jobs are {}", known.join(", ")).into()
-        })
-    };
-    names.map(find).collect()
+    let options = Options::parse(env::args().skip(1))?;
+    if options.help {
+        println!("{USAGE}");
+        return Ok(());
+    }
+    // Before the run, so that a bad path does not waste it.
+    if let Some(folder) = &options.folder {
+        fs::create_dir_all(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    }
+
+    let start = Instant::now();
+    let mut sides = Sides::start(&options)?;
+    let setting = format!("Device: {}. Peer: {}.", sides.card.name, sides.describe_peer());
+    println!("{setting}");
+    if cfg!(debug_assertions) {
+        println!("This is a debug build; add `--release` for times worth comparing.");
+    }
+    let mut report = Report { mechanisms: sides.mechanisms(), rows: Vec::new() };
+    for job in options.jobs {
+        eprintln!("{:5.1} s  {}", start.elapsed().as_secs_f64(), job.name);
+        report.rows.push(sides.measure(job));
+    }
+    if options.once {
+        let failed = report.rows.iter().any(Row::failed);
+        return if failed { Err("a job failed".into()) } else { Ok(()) };
+    }
+
+    let table = report.table();
+    println!("Times are for one launch, by the host's clock: the median of {BATCHES} batches.");
+    print!("\n{table}");
+    if let Some(folder) = &options.folder {
+        let page = format!("{setting}\n\n{table}");
+        for (name, text) in [("performance.md", page), ("performance.svg", chart::chart(&report))] {
+            let path = folder.join(name);
+            fs::write(&path, text).map_err(|error| format!("{}: {error}", path.display()))?;
+        }
+    }
+    if !report.passed() {
+        return Err("a job failed or missed its limit; the table marks which".into());
+    }
+    Ok(())
 }

@@ -1,35 +1,36 @@
-//! Builds and runs the CUDA C++ versions.
+//! Builds the CUDA C++ versions, and calls them.
+//!
+//! Each job is a shared library. So they compile side by side, share one CUDA context, and their
+//! outputs are checked where they lie.
 
+use std::collections::HashMap;
 use std::io::ErrorKind;
-use std::path::PathBuf;
-use std::process::{self, Command, Stdio};
-use std::{env, fmt, fs};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+use std::sync::Mutex;
+use std::{env, fmt, fs, slice, thread};
 
-use sycl::prelude::*;
+use libloading::Library;
 
-use crate::job::{Outcome, Plan};
-use crate::timing::BATCHES;
+use crate::job::{Entry, Plan, Receiver};
+use crate::threads::cores;
 use crate::{Result, jobs};
 
 const FLAGS: [&str; 3] = ["-O3", "-arch=native", "-std=c++17"];
+/// Without `-Bsymbolic`, a job's functions could yield to others of the same name in the process.
+const AS_LIBRARY: [&str; 3] = ["-shared", "-Xcompiler=-fPIC,-pthread", "-Xlinker=-Bsymbolic"];
 
-/// The compiled `peer.cu`, in a temporary folder.
-pub(crate) struct Peer {
+/// `nvcc`, and a temporary folder with the sources.
+pub(crate) struct Nvcc {
     folder: PathBuf,
-    device: usize,
     release: String,
 }
 
-impl Peer {
-    /// The inner error is why this machine can have no peer, which does not fail the run.
-    pub(crate) fn build(device: &Device) -> Result<std::result::Result<Self, &'static str>> {
-        if device.backend() != Backend::Cuda {
-            return Ok(Err("this is not a CUDA device"));
-        }
+impl Nvcc {
+    /// `None` if there is none on `PATH`.
+    pub(crate) fn find() -> Result<Option<Self>> {
         let version = match Command::new("nvcc").arg("--version").output() {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Err("there is no `nvcc` on PATH"));
-            }
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             output => String::from_utf8(output?.stdout)?,
         };
         let release = version.split_once("release ").and_then(|(_, rest)| rest.split_once(','));
@@ -37,51 +38,107 @@ impl Peer {
 
         let folder = env::temp_dir().join(format!("sycl-benches-{}", process::id()));
         fs::create_dir(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
-        let peer = Self { folder, device: device.index(), release };
-        peer.compile()?;
-        Ok(Ok(peer))
-    }
-
-    fn compile(&self) -> Result<()> {
-        fs::write(self.folder.join("peer.cu"), include_str!("peer.cu"))?;
-        fs::write(self.folder.join("harness.cuh"), include_str!("harness.cuh"))?;
-        fs::create_dir(self.folder.join("jobs"))?;
+        let nvcc = Self { folder, release };
+        fs::write(nvcc.folder.join("harness.cuh"), include_str!("harness.cuh"))?;
+        fs::create_dir(nvcc.folder.join("jobs"))?;
+        // All of them, as one may include another.
         for job in jobs::ALL {
-            fs::write(self.folder.join(format!("jobs/{}.cu", job.name)), job.cuda_source)?;
+            fs::write(nvcc.folder.join(format!("jobs/{}.cu", job.name)), job.cuda_source)?;
         }
+        Ok(Some(nvcc))
+    }
+
+    /// Each job's library, or why it did not compile.
+    pub(crate) fn compile(&self, jobs: &[&'static Entry]) -> Libraries {
+        // The suite's jobs come first and include no large header, so they are started last.
+        let waiting = Mutex::new(jobs.iter().rev());
+        let next = || waiting.lock().unwrap().next();
+        let libraries = Mutex::new(HashMap::new());
+        thread::scope(|scope| {
+            for _ in 0..cores() {
+                scope.spawn(|| {
+                    while let Some(job) = next() {
+                        let library = self.compile_one(job);
+                        libraries.lock().unwrap().insert(job.name, library);
+                    }
+                });
+            }
+        });
+        libraries.into_inner().unwrap()
+    }
+
+    fn compile_one(&self, job: &Entry) -> std::result::Result<PathBuf, String> {
+        let name = job.name;
+        let library = self.folder.join(format!("{name}.{}", env::consts::DLL_EXTENSION));
         let mut nvcc = Command::new("nvcc");
-        nvcc.current_dir(&self.folder).args(FLAGS).args(["peer.cu", "-o", "peer"]);
-        stdout_of(&mut nvcc).map(drop)
-    }
-
-    pub(crate) fn run<T: bytemuck::Pod>(&self, job: &str, plan: Plan) -> Result<Outcome<T>> {
-        let numbers = [self.device, plan.size, plan.launches, BATCHES].map(|n| n.to_string());
-        let reply = stdout_of(Command::new(self.folder.join("peer")).arg(job).args(numbers))?;
-        let (time, output) = reply.split_first_chunk().ok_or("the peer reported no time")?;
-        Ok(Outcome {
-            microseconds: f64::from_ne_bytes(*time),
-            output: bytemuck::pod_collect_to_vec(output),
-        })
+        nvcc.args(FLAGS).args(AS_LIBRARY).arg(format!("-DBENCHES_JOB={name}"));
+        nvcc.arg(self.folder.join(format!("jobs/{name}.cu"))).arg("-o").arg(&library);
+        nvcc.args(job.libraries.iter().map(|library| format!("-l{library}")));
+        match nvcc.status() {
+            Ok(status) if status.success() => Ok(library),
+            Ok(status) => Err(format!("{nvcc:?} failed: {status}")),
+            Err(error) => Err(format!("{nvcc:?} did not start: {error}")),
+        }
     }
 }
 
-fn stdout_of(command: &mut Command) -> Result<Vec<u8>> {
-    match command.stderr(Stdio::inherit()).output() {
-        Ok(output) if output.status.success() => Ok(output.stdout),
-        Ok(output) => Err(format!("{command:?} failed: {}", output.status).into()),
-        Err(error) => Err(format!("{command:?} did not start: {error}").into()),
-    }
-}
+pub(crate) type Libraries = HashMap<&'static str, std::result::Result<PathBuf, String>>;
 
-impl fmt::Display for Peer {
+impl fmt::Display for Nvcc {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "nvcc {}, with {}", self.release, FLAGS.join(" "))
     }
 }
 
-impl Drop for Peer {
+impl Drop for Nvcc {
     fn drop(&mut self) {
         // A leftover in the temporary folder is not worth failing for.
         let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+#[repr(C)]
+struct Request {
+    device: u32,
+    size: u32,
+    launches: u32,
+    batches: u32,
+}
+
+#[repr(C)]
+struct Reply {
+    microseconds: f64,
+    output: *mut u8,
+    bytes: usize,
+}
+
+/// Runs the job in `library`, which [`Nvcc`] built. A CUDA error ends the process.
+pub(crate) fn run(
+    library: &Path,
+    device: usize,
+    plan: Plan,
+    batches: usize,
+    receive: Receiver,
+) -> Result<f64> {
+    let request = Request {
+        device: device.try_into()?,
+        size: plan.size.try_into()?,
+        launches: plan.launches.try_into()?,
+        batches: batches.try_into()?,
+    };
+    // SAFETY: the library is one of our jobs, and `harness.cuh` gives it these two functions and
+    // both structures. The output is `bytes` initialised bytes until it is freed.
+    unsafe {
+        // CUDA's runtime keeps the context alive for as long as it is loaded.
+        let library = Box::leak(Box::new(Library::new(library).map_err(|it| format!("{it:?}"))?));
+        let run_job = library.get::<unsafe extern "C" fn(Request) -> Reply>("run_job")?;
+        let free_output = library.get::<unsafe extern "C" fn(*mut u8)>("free_output")?;
+        let Reply { microseconds, output, bytes } = run_job(request);
+        if output.is_null() {
+            return Err("the job did not call `reply`".into());
+        }
+        let received = receive(microseconds, slice::from_raw_parts(output, bytes));
+        free_output(output);
+        received
     }
 }

@@ -1,65 +1,43 @@
-//! A dot product of `size` floats: a grid-stride loop, then a tree in local memory.
+//! BabelStream's dot product of `size` floats, as a one-line reduction.
 
 use sycl::prelude::*;
 
 use crate::Result;
+use crate::check::expect_all;
 use crate::inputs::{small, smalls};
 use crate::job::{Job, Outcome, Plan};
+use crate::threads::{in_parts, tabulate};
 use crate::timing::time;
 
-const GROUP: usize = 256;
-/// As many as an NVIDIA multiprocessor holds at once.
-const GROUPS_PER_UNIT: usize = 8;
-
-#[sycl::kernel(reqd_work_group_size(GROUP), fma)]
-fn dot(it: NdItem, a: &[f32], b: &[f32], sum: Option<&mut f32>, #[local] tree: Tile<f32, GROUP>) {
-    let mut mine = 0.0;
-    for i in (it.global_id()[0]..a.len()).step_by(it.global_range()[0]) {
-        mine += a[i] * b[i];
-    }
-    let me = it.local_id()[0];
-    tree.set(me, mine);
-    let mut half = GROUP / 2;
-    while half > 0 {
-        it.barrier();
-        if me < half {
-            tree.set(me, tree.get(me) + tree.get(me + half));
-        }
-        half /= 2;
-    }
-    if let Some(sum) = sum {
-        *sum = tree.get(0);
-    }
+/// Its mean is zero, so partial sums stay small enough to be exact in any order.
+fn centred(at: usize) -> f32 {
+    small(2, at) + 0.5
 }
 
 pub(super) struct Dot;
 
 impl Job for Dot {
-    const NAME: &str = "dot";
-    const CUDA_SOURCE: &str = include_str!("dot.cu");
-    const ON_GPU: Plan = Plan { size: 1 << 28, launches: 20 };
+    const WORK: &str = "2²⁷ floats";
+    const ON_GPU: Plan = Plan { size: 1 << 27, launches: 25 };
     const ON_CPU: Plan = Plan { size: 1 << 23, launches: 1 };
-    /// One group's sum.
+    const IN_TESTS: Plan = Plan { size: 10_007, launches: 1 };
     type Output = f32;
 
     fn run(queue: &Queue, Plan { size, launches }: Plan) -> sycl::Result<Outcome<f32>> {
-        let units = queue.device().get_info::<info::device::MaxComputeUnits>()?;
-        let groups = units as usize * GROUPS_PER_UNIT;
-        let (a, b) = (Buffer::from(smalls(1, size)), Buffer::from(smalls(2, size)));
-        let sums = Buffer::zeroed(groups)?;
-        let range = NdRange::new(groups * GROUP, GROUP);
+        let (a, b) = (Buffer::from(smalls(1, size)), Buffer::from(tabulate(size, centred)));
+        let sum = Buffer::from([0.0f32]);
         let microseconds = time(queue, launches, |_| {
-            queue.parallel_for(range, dot(a.read(), b.read(), sums.per_group_mut()))
+            let sum = reduction(&sum, Plus).initialize_to_identity();
+            let dot =
+                kernel!(#[fma] [a = a.read(), b = b.read(), sum] |i: Item| *sum += a[i] * b[i]);
+            queue.parallel_for(size, dot)
         })?;
-        Ok(Outcome { microseconds, output: sums.to_vec()? })
+        Ok(Outcome { microseconds, output: sum.to_vec()? })
     }
 
     fn check(size: usize, output: &[f32]) -> Result<()> {
-        let found: f64 = output.iter().copied().map(f64::from).sum();
-        let expected: i64 = (0..size).map(|at| small(1, at) as i64 * small(2, at) as i64).sum();
-        if found != expected as f64 {
-            return Err(format!("the sum is {found}, not {expected}").into());
-        }
-        Ok(())
+        let product = |at| f64::from(small(1, at)) * f64::from(centred(at));
+        let sum: f64 = in_parts(size, |part| part.map(product).sum::<f64>()).iter().sum();
+        expect_all(output, 1, |_| sum as f32)
     }
 }

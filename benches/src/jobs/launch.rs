@@ -3,7 +3,8 @@
 use sycl::prelude::*;
 
 use crate::Result;
-use crate::job::{Job, Outcome, Plan, expect_elements};
+use crate::check::expect_all;
+use crate::job::{Job, Outcome, Plan, Target};
 use crate::timing::time;
 
 /// Each launch has a slot of its own, so that a lost one shows.
@@ -14,10 +15,12 @@ pub(super) fn mark(queue: &Queue, slots: &Buffer<u32>, at: usize) -> sycl::Resul
 pub(super) struct Launch;
 
 impl Job for Launch {
-    const NAME: &str = "launch";
-    const CUDA_SOURCE: &str = include_str!("launch.cu");
-    const ON_GPU: Plan = Plan { size: 10_000, launches: 10_000 };
+    const WORK: &str = "2,000 kernels of one store, then one wait";
+    const TARGET: Target = Target::own("CUDA C++", 1.10);
+    const ROUNDS: usize = 5;
+    const ON_GPU: Plan = Plan { size: 2000, launches: 2000 };
     const ON_CPU: Plan = Self::ON_GPU;
+    const IN_TESTS: Plan = Plan { size: 10, launches: 10 };
     type Output = u32;
 
     fn run(queue: &Queue, Plan { size, launches }: Plan) -> sycl::Result<Outcome<u32>> {
@@ -27,6 +30,6 @@ impl Job for Launch {
     }
 
     fn check(size: usize, output: &[u32]) -> Result<()> {
-        expect_elements(output, size, 0..size, |at| at as u32 + 1)
+        expect_all(output, size, |at| at as u32 + 1)
     }
 }

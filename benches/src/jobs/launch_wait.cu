@@ -1,7 +1,4 @@
-#include "../harness.cuh"
-
-// Defined in launch.cu.
-__global__ void mark_kernel(unsigned *__restrict__ slots, unsigned at);
+#include "launch.cu"
 
 void launch_wait(const Plan &plan) {
   unsigned *slots = zeroed<unsigned>(plan.size);

@@ -4,16 +4,18 @@ use sycl::prelude::*;
 
 use super::launch::{Launch, mark};
 use crate::Result;
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{Job, Outcome, Plan, Target};
 use crate::timing::time;
 
 pub(super) struct LaunchWait;
 
 impl Job for LaunchWait {
-    const NAME: &str = "launch_wait";
-    const CUDA_SOURCE: &str = include_str!("launch_wait.cu");
-    const ON_GPU: Plan = Plan { size: 2000, launches: 2000 };
+    const WORK: &str = "1,000 kernels of one store, with a wait after each";
+    const TARGET: Target = Target::own("CUDA C++", 1.10);
+    const ROUNDS: usize = 5;
+    const ON_GPU: Plan = Plan { size: 1000, launches: 1000 };
     const ON_CPU: Plan = Self::ON_GPU;
+    const IN_TESTS: Plan = Plan { size: 10, launches: 10 };
     type Output = u32;
 
     fn run(queue: &Queue, Plan { size, launches }: Plan) -> sycl::Result<Outcome<u32>> {

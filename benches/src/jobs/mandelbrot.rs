@@ -3,8 +3,9 @@
 use sycl::prelude::*;
 
 use crate::Result;
+use crate::check::expect_length;
 use crate::inputs::sample;
-use crate::job::{Job, Outcome, Plan, expect_length};
+use crate::job::{Job, Outcome, Plan};
 use crate::timing::time;
 
 const ITERATIONS: u32 = 1000;
@@ -24,10 +25,10 @@ fn escape_time(i: Item<2>, step: f32, count: &mut u32) {
 pub(super) struct Mandelbrot;
 
 impl Job for Mandelbrot {
-    const NAME: &str = "mandelbrot";
-    const CUDA_SOURCE: &str = include_str!("mandelbrot.cu");
-    const ON_GPU: Plan = Plan { size: 4096, launches: 20 };
+    const WORK: &str = "4096 × 4096";
+    const ON_GPU: Plan = Plan { size: 4096, launches: 15 };
     const ON_CPU: Plan = Plan { size: 1024, launches: 1 };
+    const IN_TESTS: Plan = Plan { size: 50, launches: 1 };
     type Output = u32;
 
     fn run(queue: &Queue, Plan { size, launches }: Plan) -> sycl::Result<Outcome<u32>> {

@@ -4,8 +4,9 @@ use num_traits::Float;
 use sycl::prelude::*;
 
 use crate::Result;
+use crate::check::expect_elements;
 use crate::inputs::{sample, small, smalls};
-use crate::job::{Job, Outcome, Plan, expect_elements};
+use crate::job::{Job, Outcome, Plan};
 use crate::timing::time;
 
 #[sycl::kernel(reqd_work_group_size(16, 16), fma)]
@@ -35,10 +36,10 @@ fn matmul<T: Float + Pod>(
 pub(super) struct Matmul;
 
 impl Job for Matmul {
-    const NAME: &str = "matmul";
-    const CUDA_SOURCE: &str = include_str!("matmul.cu");
-    const ON_GPU: Plan = Plan { size: 4096, launches: 4 };
+    const WORK: &str = "4096 × 4096, in tiles of 16 × 16";
+    const ON_GPU: Plan = Plan { size: 4096, launches: 1 };
     const ON_CPU: Plan = Plan { size: 256, launches: 1 };
+    const IN_TESTS: Plan = Plan { size: 32, launches: 1 };
     type Output = f32;
 
     fn run(queue: &Queue, Plan { size: n, launches }: Plan) -> sycl::Result<Outcome<f32>> {

@@ -3,8 +3,9 @@
 use sycl::prelude::*;
 
 use crate::Result;
+use crate::check::expect_length;
 use crate::inputs::{sample, unit};
-use crate::job::{Job, Outcome, Plan, expect_length};
+use crate::job::{Job, Outcome, Plan};
 use crate::timing::time;
 
 /// Added to each squared distance, so that a body's pull on itself is zero and not NaN.
@@ -39,13 +40,13 @@ fn accelerate(i: Item, bodies: &[Body], acceleration: &mut [f32; 3]) {
     *acceleration = [ax, ay, az];
 }
 
-pub(super) struct NBody;
+pub(super) struct Nbody;
 
-impl Job for NBody {
-    const NAME: &str = "nbody";
-    const CUDA_SOURCE: &str = include_str!("nbody.cu");
-    const ON_GPU: Plan = Plan { size: 131_072, launches: 3 };
+impl Job for Nbody {
+    const WORK: &str = "131,072 bodies";
+    const ON_GPU: Plan = Plan { size: 131_072, launches: 1 };
     const ON_CPU: Plan = Plan { size: 8192, launches: 1 };
+    const IN_TESTS: Plan = Plan { size: 67, launches: 1 };
     type Output = [f32; 3];
 
     fn run(queue: &Queue, Plan { size, launches }: Plan) -> sycl::Result<Outcome<[f32; 3]>> {
