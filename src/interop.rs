@@ -75,7 +75,7 @@ impl Sealed for CudaDevice {}
 impl NativeDevice for CudaDevice {
     fn of(Device(device): &Device) -> Result<Self> {
         check_backend(device, Backend::Cuda)?;
-        let handles = device.properties.cuda.ok_or_else(|| {
+        let handles = device.driver.cuda_handles()?.ok_or_else(|| {
             error!(
                 FeatureNotSupported,
                 "`libcuda.so.1` does not know {device}; check the library path"

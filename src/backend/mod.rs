@@ -4,6 +4,8 @@
 //! report only what the runtime could not foresee.
 
 pub(crate) mod cpu;
+pub(crate) mod cuda;
+mod gpu;
 pub(crate) mod offload;
 mod operation;
 mod panic_message;
@@ -14,7 +16,9 @@ use std::ops;
 pub(crate) use self::operation::{ArgumentBlock, Hint, Launch, Operation, Pattern, Span};
 use crate::value::clock::Times;
 use crate::value::error::{Error, Result};
-use crate::value::properties::{Aspect, DeviceProperties, PlatformProperties, UsmKind};
+use crate::value::properties::{
+    Aspect, CudaHandles, DeviceProperties, PlatformProperties, UsmKind,
+};
 
 /// The room for a kernel's arguments: what CUDA and HSA both guarantee, less the header. The CPU has
 /// the same, so that a launch that suits it suits a GPU too.
@@ -89,6 +93,11 @@ pub(crate) trait Driver: Send + Sync {
 
     /// Whether [`Stream::follow`] can usually avoid blocking.
     fn chains_streams(&self) -> bool;
+
+    /// What NVIDIA's driver calls it, if that knows it.
+    fn cuda_handles(&self) -> Result<Option<CudaHandles>> {
+        Ok(None)
+    }
 
     /// Loads an image in the device's format.
     fn load(&'static self, code: &[u8], symbol: &str) -> Result<KernelHandle>;

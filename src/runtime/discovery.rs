@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::environment::Environment;
 use super::images;
-use crate::backend::{Driver, FoundPlatform, cpu, offload};
+use crate::backend::{Driver, FoundPlatform, cpu, cuda, offload};
 use crate::value::error::Result;
 use crate::value::properties::{Backend, DeviceProperties, Mechanism, PlatformProperties, Skipped};
 
@@ -49,9 +49,18 @@ fn discover() -> Result<System> {
     let mut skipped = Vec::new();
     let mut found = vec![cpu::discover()];
     for &mechanism in environment.mechanisms() {
-        found.extend(start(mechanism, &environment, &mut skipped));
+        for mut platform in start(mechanism, &environment, &mut skipped) {
+            // A device that an earlier mechanism reaches is listed only there.
+            let known = ordinals(&found, platform.properties.backend);
+            let is_new = |ordinal: Option<usize>| ordinal.is_none() || !known.contains(&ordinal);
+            platform.devices.retain(|(device, _)| is_new(device.ordinal));
+            found.push(platform);
+        }
     }
     found.sort_by_key(|platform| platform.properties.backend);
+    let mut indices =
+        Vec::from_iter(Backend::ALL.iter().flat_map(|&backend| indices(&found, backend)))
+            .into_iter();
     for Skipped { mechanism, device, reason } in &skipped {
         match device {
             Some(device) => tracing::warn!(%mechanism, device, reason, "device skipped"),
@@ -61,13 +70,10 @@ fn discover() -> Result<System> {
 
     let selector = environment.filter.to_string();
     let mut system = System { platforms: Vec::new(), devices: Vec::new(), skipped, selector };
-    let mut numbered: Vec<Backend> = Vec::new();
     for FoundPlatform { properties, devices } in found {
         let PlatformProperties { backend, mechanism, .. } = properties;
         let platform = &*Box::leak(Box::new(PlatformRecord { properties }));
-        for (properties, driver) in devices {
-            let index = numbered.iter().filter(|&&earlier| earlier == backend).count();
-            numbered.push(backend);
+        for ((properties, driver), index) in devices.into_iter().zip(&mut indices) {
             if environment.filter.accepts(backend, mechanism, properties.device_type, index) {
                 let device = DeviceRecord { platform, index, properties, driver, parent: None };
                 system.devices.push(Box::leak(Box::new(device)));
@@ -77,6 +83,23 @@ fn discover() -> Result<System> {
     }
     system.platforms.dedup();
     Ok(system)
+}
+
+/// Those of a backend's devices, as they are listed.
+fn ordinals(found: &[FoundPlatform], backend: Backend) -> Vec<Option<usize>> {
+    let platforms = found.iter().filter(|platform| platform.properties.backend == backend);
+    platforms.flat_map(|platform| &platform.devices).map(|(device, _)| device.ordinal).collect()
+}
+
+/// The number of each of a backend's devices. It follows their driver's order where that is known, so
+/// that it does not depend on which mechanism reached which.
+fn indices(found: &[FoundPlatform], backend: Backend) -> Vec<usize> {
+    let ordinals = ordinals(found, backend);
+    let keys =
+        Vec::from_iter(ordinals.iter().zip(0..).map(|(o, at)| (o.unwrap_or(usize::MAX), at)));
+    keys.iter()
+        .map(|key: &(usize, usize)| keys.iter().filter(|&other| other < key).count())
+        .collect()
 }
 
 fn start(
@@ -89,10 +112,13 @@ fn start(
         Mechanism::Liboffload if offload::BACKENDS.iter().any(is_wanted) => {
             return offload::discover(environment.liboffload_path.as_deref(), skipped);
         }
-        Mechanism::Direct | Mechanism::Ur if environment.chosen_mechanisms.is_some() => {
+        Mechanism::Direct if is_wanted(&Backend::Cuda) => {
+            return Vec::from_iter(cuda::discover(skipped));
+        }
+        Mechanism::Ur if environment.chosen_mechanisms.is_some() => {
             let reason = format!(
-                "this version of sycl reaches no device through `{mechanism}`; add liboffload to \
-                 SYCL_MECHANISM"
+                "this version of sycl reaches no device through `{mechanism}`; add liboffload or \
+                 direct to SYCL_MECHANISM"
             );
             skipped.push(Skipped { mechanism, device: None, reason });
         }

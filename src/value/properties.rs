@@ -217,5 +217,6 @@ pub(crate) struct DeviceProperties {
     /// The width of a work-item's vector registers in bytes, or zero if it has none.
     pub(crate) vector_bytes: u32,
     pub(crate) cache_size: Option<u64>,
-    pub(crate) cuda: Option<CudaHandles>,
+    /// Its number in its vendor's driver, which is the same through every mechanism.
+    pub(crate) ordinal: Option<usize>,
 }

@@ -62,6 +62,7 @@ impl Child {
             }
         }
         (Self { command, folder }.env(CHILD, "1").env("SYCL_LIBOFFLOAD_PATH", library_path()))
+            .env("SYCL_MECHANISM", "liboffload")
             .env(Script::VARIABLE, script.log(LOG).to_string())
     }
 

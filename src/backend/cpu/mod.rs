@@ -67,7 +67,7 @@ pub(crate) fn discover() -> FoundPlatform {
             _ => 0,
         },
         cache_size: processor("cache size").and_then(kibibytes).map(|size| size << 10),
-        cuda: None,
+        ordinal: None,
     };
     let properties = PlatformProperties {
         backend: Backend::NativeCpu,

@@ -1,27 +1,21 @@
-//! One of liboffload's devices, and the kernels loaded on it.
+//! The calls of the `liboffload` mechanism.
 
 use std::cell::Cell;
-use std::ffi::CString;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::{fmt, ptr};
+use std::ffi::CStr;
+use std::mem::MaybeUninit;
+use std::ptr;
 
-use offload_sys::raw::{ol_device_handle_t, ol_symbol_handle_t, ol_symbol_kind_t};
-use parking_lot::Mutex;
+use offload_sys::info;
+use offload_sys::raw::{
+    ol_alloc_type_t, ol_device_handle_t, ol_dimensions_t, ol_kernel_launch_size_args_t,
+    ol_symbol_kind_t,
+};
 
-use super::cuda::Cuda;
-use super::fault::RecordPool;
 use super::library::{Handle, Offload, ol};
-use super::memory::Blocks;
-use super::staging::Staging;
-use super::stream::OffloadStream;
-use super::timer::Clock;
-use crate::backend::{Address, Driver, Format, KernelHandle, Memory, Stream};
-use crate::value::axes::{Axes, per_axis};
-use crate::value::error::{Errc, Result, error};
-use crate::value::properties::{Backend, DeviceProperties};
-
-/// For a device that does not say how many multiprocessors it has.
-const TYPICAL_UNITS: usize = 64;
+use crate::backend::gpu::raw::{Called, Direction, Grid, RawDevice, RawEvent, RawQueue, Strip};
+use crate::backend::{Address, Hint, KernelHandle, cuda};
+use crate::value::axes::Axes;
+use crate::value::properties::{CudaHandles, UsmKind};
 
 thread_local! {
     /// The device whose context is known to be this thread's current one.
@@ -29,183 +23,168 @@ thread_local! {
 }
 
 pub(super) struct OffloadDevice {
-    offload: &'static Offload,
+    pub(super) library: &'static Offload,
     pub(super) handle: Handle<ol_device_handle_t>,
     /// liboffload's label for host memory.
     pub(super) host: Handle<ol_device_handle_t>,
-    pub(super) backend: Backend,
-    name: String,
-    pub(super) cuda: Option<Cuda>,
-    pub(super) compute_units: usize,
-    max_group_size: usize,
-    max_grid: Axes,
-    targets: &'static [&'static str],
-    pub(super) blocks: Mutex<Blocks>,
-    pub(super) staging: Mutex<Option<Staging>>,
-    pub(super) records: RecordPool,
-    /// Memory for text that no launch has.
-    pub(super) printouts: Mutex<Vec<Address>>,
-    pub(super) clock: Mutex<Clock>,
-    /// The operations on all its streams whose outcome has not been taken.
-    pub(super) in_flight: AtomicUsize,
-    /// Whether some work could not be waited for, so that any memory may still be in use.
-    pub(super) is_lost: AtomicBool,
-}
-
-/// What only this backend needs to know about a device.
-pub(super) struct Abilities {
-    /// The most groups or, on AMD's, work-items along each axis of a grid.
-    pub(super) max_grid: Axes,
-    pub(super) targets: &'static [&'static str],
+    /// The same device in NVIDIA's driver, which can do what liboffload cannot.
+    pub(super) cuda: Option<cuda::Context>,
 }
 
 impl OffloadDevice {
-    pub(super) fn new(
-        offload: &'static Offload,
-        handle: Handle<ol_device_handle_t>,
-        host: Handle<ol_device_handle_t>,
-        backend: Backend,
-        properties: &DeviceProperties,
-        Abilities { max_grid, targets }: Abilities,
-    ) -> Self {
-        Self {
-            offload,
-            handle,
-            host,
-            backend,
-            name: properties.name.clone(),
-            max_group_size: properties.max_group_size,
-            cuda: properties.cuda.map(Cuda),
-            compute_units: properties.compute_units.map_or(TYPICAL_UNITS, |units| units as usize),
-            printouts: Mutex::default(),
-            clock: Mutex::default(),
-            max_grid,
-            targets,
-            blocks: Mutex::default(),
-            staging: Mutex::default(),
-            records: RecordPool::default(),
-            in_flight: AtomicUsize::new(0),
-            is_lost: AtomicBool::new(false),
-        }
-    }
-
     /// The library, for a call on this device, which may change the thread's current context.
-    pub(super) fn offload(&self) -> &'static Offload {
-        if !self.is_current() {
+    fn offload(&self) -> &'static Offload {
+        if self.needs_a_fill_first() {
             CURRENT.set(ptr::null());
         }
-        self.offload
+        self.library
     }
+}
 
+impl RawDevice for OffloadDevice {
     /// CUDA's launch and occupancy calls use whatever context the thread has. Fills set it.
-    pub(super) fn is_current(&self) -> bool {
-        ptr::eq(CURRENT.get(), self)
+    fn needs_a_fill_first(&self) -> bool {
+        !ptr::eq(CURRENT.get(), self)
     }
 
-    pub(super) fn note_current(&self) {
-        CURRENT.set(self);
+    fn cuda_handles(&self) -> Option<Called<CudaHandles>> {
+        self.cuda.as_ref().map(cuda::Context::handles)
     }
 
-    /// Whether its events can be polled. On AMD's, the query does not report completion.
-    pub(super) fn has_usable_events(&self) -> bool {
-        self.backend == Backend::Cuda
+    fn create_queue(&self) -> Called<RawQueue> {
+        let mut queue = ptr::null_mut();
+        // SAFETY: the device is live, and is not the host's label.
+        unsafe { ol!(self.offload(), olCreateQueue(self.handle.0, &raw mut queue)) }?;
+        Ok(RawQueue::from_pointer(queue))
     }
 
-    /// The most groups of `size` along each axis of one grid.
-    pub(super) fn max_groups(&self, size: Axes) -> Axes {
-        // CUDA's limit counts groups, and the others' work-items.
-        match self.backend {
-            Backend::Cuda => self.max_grid,
-            _ => per_axis(|a| (self.max_grid[a] / size[a]).max(1)),
-        }
+    unsafe fn destroy_queue(&self, queue: RawQueue) -> Called {
+        // SAFETY: the caller's promise.
+        unsafe { ol!(self.offload(), olDestroyQueue(queue.pointer())) }
     }
 
-    fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Result<usize> {
-        let mut size = 0;
-        // SAFETY: the kernel was loaded on this device, and is never unloaded.
+    unsafe fn is_idle(&self, queue: RawQueue) -> Called<bool> {
+        // SAFETY: the caller's promise.
+        unsafe { self.offload().info::<info::queue::Empty>(queue.pointer()) }
+    }
+
+    unsafe fn block(&self, queue: RawQueue) -> Called {
+        // SAFETY: the caller's promise.
+        unsafe { ol!(self.offload(), olSyncQueue(queue.pointer())) }
+    }
+
+    unsafe fn record_event(&self, queue: RawQueue) -> Called<RawEvent> {
+        let mut event = ptr::null_mut();
+        // SAFETY: the caller's promise.
+        unsafe { ol!(self.offload(), olCreateEvent(queue.pointer(), &raw mut event)) }?;
+        Ok(RawEvent::from_pointer(event))
+    }
+
+    unsafe fn is_complete(&self, event: RawEvent) -> Called<bool> {
+        // SAFETY: the caller's promise.
+        unsafe { self.offload().info::<info::event::IsComplete>(event.pointer()) }
+    }
+
+    unsafe fn follow(&self, queue: RawQueue, event: RawEvent) -> Called {
+        // SAFETY: the caller's promise.
+        unsafe { ol!(self.offload(), olWaitEvents(queue.pointer(), &mut event.pointer(), 1)) }
+    }
+
+    unsafe fn release_event(&self, event: RawEvent) -> Called {
+        // SAFETY: the caller's promise.
+        unsafe { ol!(self.offload(), olDestroyEvent(event.pointer())) }
+    }
+
+    fn allocate(&self, kind: UsmKind, bytes: usize) -> Called<Address> {
+        let kind = match kind {
+            UsmKind::Device => ol_alloc_type_t::OL_ALLOC_TYPE_DEVICE,
+            UsmKind::Host => ol_alloc_type_t::OL_ALLOC_TYPE_HOST,
+            UsmKind::Shared => ol_alloc_type_t::OL_ALLOC_TYPE_MANAGED,
+        };
+        let mut start = ptr::null_mut();
+        // SAFETY: the device is live and is not the host's label, and the size is not zero.
+        unsafe { ol!(self.offload(), olMemAlloc(self.handle.0, kind, bytes, &raw mut start)) }?;
+        Ok(Address(start.cast()))
+    }
+
+    unsafe fn free(&self, _: UsmKind, Address(start): Address) -> Called {
+        // SAFETY: the caller's promise.
+        unsafe { ol!(self.offload(), olMemFree(start.cast())) }
+    }
+
+    unsafe fn copy(&self, queue: RawQueue, strip: &Strip, direction: Direction) -> Called {
+        let (Handle(source), Handle(destination)) = match direction {
+            Direction::ToDevice => (self.host, self.handle),
+            Direction::ToHost => (self.handle, self.host),
+            Direction::WithinDevice => (self.handle, self.handle),
+        };
+        let (from, to) = (strip.from.0.cast(), strip.to.0.cast());
+        // SAFETY: the caller's promise. With no pitch allowed, the strip is one row.
         unsafe {
             ol!(
                 self.offload(),
-                olCalculateOptimalOccupancy(
-                    self.handle.0,
-                    kernel.symbol(),
-                    local_bytes,
-                    &raw mut size
-                )
+                olMemcpy(queue.pointer(), to, destination, from, source, strip.width)
             )
         }
-        .map_err(|cause| {
-            cause.during(Errc::Runtime, format_args!("{self} cannot size a kernel's groups"))
-        })?;
-        Ok(size)
-    }
-}
-
-impl KernelHandle {
-    pub(super) fn symbol(self) -> ol_symbol_handle_t {
-        ptr::with_exposed_provenance_mut(self.0)
-    }
-}
-
-impl Driver for OffloadDevice {
-    fn format(&self) -> Format {
-        Format::Image(self.targets)
     }
 
-    fn memory(&'static self) -> Option<&'static dyn Memory> {
-        Some(self)
+    unsafe fn fill(&self, queue: RawQueue, strip: &Strip, word: &[MaybeUninit<u8>]) -> Called {
+        #[repr(align(4))]
+        struct Aligned([MaybeUninit<u8>; 4]);
+        let mut aligned = Aligned([MaybeUninit::new(0); 4]);
+        aligned.0[..word.len()].copy_from_slice(word);
+        let (to, pattern) = (strip.to.0.cast(), aligned.0.as_ptr().cast());
+        // SAFETY: as for a copy; a word is read during the call.
+        unsafe {
+            ol!(self.offload(), olMemFill(queue.pointer(), to, word.len(), pattern, strip.width))
+        }?;
+        CURRENT.set(self);
+        Ok(())
     }
 
-    fn create_stream(&'static self, is_timed: bool) -> Result<Box<dyn Stream>> {
-        Ok(Box::new(OffloadStream::new(self, is_timed)?))
+    /// The contents do not depend on a hint, so it needs no place in the queue.
+    unsafe fn hint(&self, _: RawQueue, about: (Address, usize), hint: Hint) -> Called {
+        self.cuda.as_ref().map_or(Ok(()), |cuda| cuda.hint_and_wait(about, hint))
     }
 
-    fn chains_streams(&self) -> bool {
-        self.has_usable_events()
-    }
-
-    fn load(&'static self, code: &[u8], symbol: &str) -> Result<KernelHandle> {
-        let name =
-            CString::new(symbol).map_err(|_| error!(Build, "`{symbol}` is no kernel's name"))?;
+    fn load(&self, code: &[u8], symbol: &CStr) -> Called<KernelHandle> {
         let (mut program, mut kernel) = (ptr::null_mut(), ptr::null_mut());
-        let kind = ol_symbol_kind_t::OL_SYMBOL_KIND_KERNEL;
+        let (image, kind) = (code.as_ptr().cast(), ol_symbol_kind_t::OL_SYMBOL_KIND_KERNEL);
         // SAFETY: the library copies the code. Programs are never destroyed, which would fail for PTX.
         unsafe {
             ol!(
                 self.offload(),
-                olCreateProgram(self.handle.0, code.as_ptr().cast(), code.len(), &raw mut program)
+                olCreateProgram(self.handle.0, image, code.len(), &raw mut program)
+            )?;
+            ol!(self.offload(), olGetSymbol(program, symbol.as_ptr(), kind, &raw mut kernel))?;
+        }
+        Ok(KernelHandle::from_pointer(kernel))
+    }
+
+    unsafe fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Called<usize> {
+        let (device, kernel, mut size) = (self.handle.0, kernel.pointer(), 0);
+        // SAFETY: the caller's promise.
+        unsafe {
+            ol!(
+                self.offload(),
+                olCalculateOptimalOccupancy(device, kernel, local_bytes, &raw mut size)
             )
-            .and_then(|()| {
-                ol!(self.offload(), olGetSymbol(program, name.as_ptr(), kind, &raw mut kernel))
-            })
-        }
-        .map_err(|cause| {
-            let what =
-                format!("{self} cannot load the image `{symbol}` (set SYCL_DUMP_IMAGES to see it)");
-            cause.during(Errc::Build, what)
-        })?;
-        Ok(KernelHandle(kernel.expose_provenance()))
+        }?;
+        Ok(size)
     }
 
-    fn max_group_size(&'static self, kernel: KernelHandle, local_bytes: usize) -> Result<usize> {
-        // Only the CUDA plugin can calculate occupancy.
-        if self.backend != Backend::Cuda {
-            return Ok(self.max_group_size);
-        }
-        // Making a stream also makes the device's context current.
-        let _stream = (!self.is_current()).then(|| OffloadStream::new(self, false)).transpose()?;
-        let size = match self.occupancy(kernel, local_bytes)? {
-            // It answers 0 above 48 KiB until a launch has opted in. Local memory is the same for
-            // any size of group, so only the registers limit that size.
-            0 if local_bytes > 0 => self.occupancy(kernel, 0)?,
-            size => size,
+    unsafe fn launch(&self, queue: RawQueue, grid: &Grid) -> Called {
+        let dimensions =
+            |[x, y, z]: Axes| ol_dimensions_t { x: x as u32, y: y as u32, z: z as u32 };
+        let size = ol_kernel_launch_size_args_t {
+            Dimensions: 3,
+            NumGroups: dimensions(grid.groups),
+            GroupSize: dimensions(grid.group_size),
+            DynSharedMemory: grid.local_bytes,
         };
-        Ok(size.clamp(1, self.max_group_size))
-    }
-}
-
-impl fmt::Display for OffloadDevice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)
+        let (queue, device, kernel) = (queue.pointer(), self.handle.0, grid.kernel.pointer());
+        let (block, bytes) = (grid.block.cast(), grid.block_size);
+        // SAFETY: the caller's promise.
+        unsafe { ol!(self.offload(), olLaunchKernel(queue, device, kernel, block, bytes, &size)) }
     }
 }

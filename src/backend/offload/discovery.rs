@@ -8,20 +8,18 @@ use offload_sys::raw::{
 };
 use offload_sys::{LoadError, SONAME};
 
-use super::cuda::{Attribute, Cuda};
-use super::device::{Abilities, OffloadDevice};
-use super::library::{CallError, Handle, Offload, ol};
+use super::device::OffloadDevice;
+use super::library::{Handle, Offload, ol};
 use super::targets;
-use crate::backend::{COMMON_ASPECTS, FoundPlatform, MAX_PARAMETER_SIZE};
+use crate::backend::gpu::raw::CallError;
+use crate::backend::gpu::{Abilities, Gpu, MAX_LOCAL_MEMORY};
+use crate::backend::{COMMON_ASPECTS, FoundPlatform, MAX_PARAMETER_SIZE, cuda};
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
 };
 
 /// The backends that liboffload may offer.
 pub(crate) const BACKENDS: [Backend; 3] = [Backend::Cuda, Backend::Hip, Backend::LevelZero];
-
-/// Local memory is addressed with offsets of this reach.
-const MAX_LOCAL_MEMORY: u64 = 512 << 10;
 
 pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<FoundPlatform> {
     let mut skip =
@@ -53,7 +51,7 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
     }
     for (position, &(device, ref location)) in others {
         let mut add = || -> Result<(), String> {
-            let &(platform, backend) = location.as_ref().map_err(faulty)?;
+            let &(platform, backend) = location.as_ref().map_err(CallError::as_reason)?;
             let cuda_ordinal =
                 located[..position].iter().filter(|(_, earlier)| is_on(earlier, backend)).count();
             let backend = usable_backend(backend)?;
@@ -61,20 +59,25 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
                 host.ok_or("liboffload lists no host device, and copies need one; reinstall it")?;
             // SAFETY: as above.
             let (mut properties, abilities) = unsafe { describe(offload, device, backend) }?;
+            let mut cuda = None;
             if backend == Backend::Cuda {
-                add_cuda_details(&mut properties, cuda_ordinal);
+                properties.aspects.push(Aspect::QueueProfiling);
+                // SAFETY: as above.
+                let uid = unsafe { offload.info::<device_key::Uid>(device) }.unwrap_or_default();
+                cuda = cuda::Context::find(&properties.name, &uid, cuda_ordinal);
+                cuda.iter().for_each(|cuda| cuda.add_details(&mut properties));
             }
+            let raw = OffloadDevice { library: offload, handle: Handle(device), host, cuda };
+            let driver = Gpu::start(raw, &properties, abilities)?;
             let known = platforms.iter().position(|(known, _)| *known == platform);
             if known.is_none() {
                 // SAFETY: as above.
                 let properties = unsafe { describe_platform(offload, platform, backend) }
-                    .map_err(|e| faulty(&e))?;
+                    .map_err(|cause| cause.as_reason())?;
                 platforms.push((platform, FoundPlatform { properties, devices: Vec::new() }));
             }
-            let driver =
-                OffloadDevice::new(offload, Handle(device), host, backend, &properties, abilities);
             let at = known.unwrap_or(platforms.len() - 1);
-            platforms[at].1.devices.push((properties, Box::leak(Box::new(driver))));
+            platforms[at].1.devices.push((properties, driver));
             Ok(())
         };
         if let Err(reason) = add() {
@@ -97,8 +100,8 @@ fn start(path: Option<&OsStr>) -> Result<(&'static Offload, Vec<ol_device_handle
                 "set SYCL_LIBOFFLOAD_PATH to the library's file, or unset it"
             }
             _ => {
-                "for GPUs, install LLVM 22's liboffload (`liboffload-22` on Debian and Ubuntu), or \
-                  set SYCL_LIBOFFLOAD_PATH to its file"
+                "AMD's GPUs need LLVM 22's liboffload: install it (`liboffload-22` on Debian and \
+                 Ubuntu), or set SYCL_LIBOFFLOAD_PATH to its file"
             }
         };
         format!("{cause}; {fix}")
@@ -119,12 +122,8 @@ fn start(path: Option<&OsStr>) -> Result<(&'static Offload, Vec<ol_device_handle
     let mut devices = Vec::<ol_device_handle_t>::new();
     // SAFETY: the callback expects this vector, and is not kept.
     unsafe { ol!(offload, olIterateDevices(Some(collect), (&raw mut devices).cast())) }
-        .map_err(|e| faulty(&e))?;
+        .map_err(|cause| cause.as_reason())?;
     Ok((offload, devices))
-}
-
-fn faulty(cause: &CallError) -> String {
-    format!("{cause}; check the device and its driver")
 }
 
 type Location = (ol_platform_handle_t, ol_platform_backend_t);
@@ -173,7 +172,7 @@ unsafe fn describe(
     macro_rules! ask {
         ($key:ident) => {
             // SAFETY: the caller's device is live.
-            unsafe { offload.info::<device_key::$key>(device) }.map_err(|cause| faulty(&cause))
+            unsafe { offload.info::<device_key::$key>(device) }.map_err(|cause| cause.as_reason())
         };
     }
     let axes =
@@ -184,7 +183,7 @@ unsafe fn describe(
         other => return Err(format!("its type (liboffload's number {}) is unknown", other.0)),
     };
     let name = ask!(Name)?;
-    let targets = if backend == Backend::Hip { targets::amd(&name) } else { targets::NVIDIA };
+    let targets = if backend == Backend::Hip { targets::amd(&name) } else { cuda::TARGETS };
     let has_wide_waves = backend == Backend::Hip && name.starts_with("gfx9");
     let sub_group_sizes = if has_wide_waves { &[64] } else { &[32] };
     let properties = DeviceProperties {
@@ -208,35 +207,8 @@ unsafe fn describe(
         sub_group_size: sub_group_sizes[0],
         vector_bytes: 0,
         cache_size: None,
-        cuda: None,
+        ordinal: None,
     };
     let max_grid = axes(ask!(MaxWorkSizePerDimension)?);
-    if [[properties.max_group_size; 3], properties.max_group_extent, max_grid]
-        .as_flattened()
-        .contains(&0)
-    {
-        return Err("it reports a work-group or grid limit of zero; check its driver".into());
-    }
-    Ok((properties, Abilities { max_grid, targets }))
-}
-
-/// Adds what liboffload does not tell, from NVIDIA's driver if that can be asked.
-fn add_cuda_details(properties: &mut DeviceProperties, ordinal: usize) {
-    properties.aspects.push(Aspect::QueueProfiling);
-    let Some(cuda) = Cuda::find(ordinal, &properties.name) else { return };
-    properties.cuda = Some(cuda.0);
-    properties.cache_size = cuda.attribute(Attribute::L2CacheSize);
-    // liboffload does opt in to this, but reports only the 48 KiB that need none.
-    let opt_in = cuda.attribute(Attribute::OptInSharedMemory).unwrap_or(0).min(MAX_LOCAL_MEMORY);
-    properties.local_memory = properties.local_memory.max(opt_in as usize);
-    let has = |attribute| cuda.attribute(attribute) == Some(1);
-    if has(Attribute::HostNativeAtomics) {
-        properties.aspects.push(Aspect::UsmAtomicHostAllocations);
-    }
-    if has(Attribute::ConcurrentManagedAccess) {
-        properties.aspects.push(Aspect::UsmAtomicSharedAllocations);
-    } else {
-        // The host would fault on such memory while any kernel runs, whatever that kernel uses.
-        properties.aspects.retain(|&aspect| aspect != Aspect::UsmSharedAllocations);
-    }
+    Ok((properties, Abilities { backend, max_grid, max_pitch: 0, targets }))
 }

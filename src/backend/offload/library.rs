@@ -11,7 +11,7 @@ use offload_sys::info::Key;
 use offload_sys::{Library, LoadError, raw};
 use parking_lot::Mutex;
 
-use crate::value::error::{Errc, Error};
+use crate::backend::gpu::raw::CallError;
 
 static TURN: Mutex<()> = Mutex::new(());
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
@@ -27,20 +27,6 @@ pub(super) struct Handle<Pointer>(pub(super) Pointer);
 unsafe impl<T> Send for Handle<*mut T> {}
 // SAFETY: as above.
 unsafe impl<T> Sync for Handle<*mut T> {}
-
-/// A call that failed.
-#[derive(Debug, thiserror::Error)]
-#[error("{} failed: {cause}", .function.trim_start_matches("offload_sys::info::"))]
-pub(super) struct CallError {
-    function: &'static str,
-    cause: String,
-}
-
-impl CallError {
-    pub(super) fn during(&self, code: Errc, what: impl std::fmt::Display) -> Error {
-        Error::new(code, format!("{what}: {self}"))
-    }
-}
 
 pub(super) struct Offload(Library);
 
@@ -70,18 +56,12 @@ impl Offload {
         function: &'static str,
         call: impl FnOnce(&Library) -> Result<T, offload_sys::Error>,
     ) -> Result<T, CallError> {
-        match self.unless_exiting(|| call(&self.0)) {
-            Some(result) => {
-                result.map_err(|error| CallError { function, cause: error.to_string() })
-            }
-            None => Err(CallError { function, cause: "the process is exiting".into() }),
-        }
-    }
-
-    /// Takes a turn, in which the drivers are alive.
-    pub(super) fn unless_exiting<T>(&self, call: impl FnOnce() -> T) -> Option<T> {
+        let name = || function.trim_start_matches("offload_sys::info::");
         let _turn = TURN.lock();
-        (!IS_EXITING.load(Ordering::SeqCst)).then(call)
+        if IS_EXITING.load(Ordering::SeqCst) {
+            return Err(CallError::exiting(name()));
+        }
+        call(&self.0).map_err(|error| CallError { function: name(), cause: error.to_string() })
     }
 
     /// # Safety

@@ -1,4 +1,4 @@
-//! Which images a device can run, by their names in `SYCL_TARGETS`.
+//! Which images an AMD device can run, by their names in `SYCL_TARGETS`.
 
 /// AMD's families, whose images run on each of their processors.
 const FAMILIES: [(&str, &[&str]); 6] = [
@@ -15,8 +15,6 @@ const FAMILIES: [(&str, &[&str]); 6] = [
     ),
     ("gfx12-generic", &["gfx1200", "gfx1201"]),
 ];
-
-pub(super) const NVIDIA: &[&str] = &["ptx"];
 
 /// The best first. Devices live as long as the process, and so does this.
 pub(super) fn amd(processor: &str) -> &'static [&'static str] {

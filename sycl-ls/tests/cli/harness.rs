@@ -34,7 +34,7 @@ impl SyclLs {
                 command.env_remove(&name);
             }
         }
-        Self(command)
+        Self(command).env("SYCL_MECHANISM", "liboffload")
     }
 
     pub(crate) fn on(script: Script) -> Self {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::device::OffloadDevice;
+use super::device::Gpu;
 use crate::backend::Address;
 use crate::kernel::abi::{OUTPUT_CAPACITY, Output};
 use crate::kernel::deferred_float;
@@ -12,7 +12,7 @@ use crate::value::error::Result;
 pub(super) struct Printout(Address);
 
 impl Printout {
-    pub(super) fn new(device: &OffloadDevice) -> Result<Self> {
+    pub(super) fn new(device: &Gpu) -> Result<Self> {
         let unused = device.printouts.lock().pop();
         let printout =
             Self(unused.map_or_else(|| device.allocate_pinned(size_of::<Output>()), Ok)?);
@@ -30,7 +30,7 @@ impl Printout {
     /// # Safety
     ///
     /// The launch has finished.
-    pub(super) unsafe fn show(self, device: &OffloadDevice, kernel: &str) {
+    pub(super) unsafe fn show(self, device: &Gpu, kernel: &str) {
         // SAFETY: the launch wrote every byte that it counted and that there is room for.
         let (length, mut text) = unsafe {
             let length = (*self.address()).length as usize;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
-use super::device::OffloadDevice;
+use super::device::Gpu;
 use super::grids::Grids;
 use super::output::Printout;
 use super::workspace;
@@ -22,7 +22,7 @@ const BATCH: usize = 256;
 pub(super) struct RecordPool(Mutex<Vec<Address>>);
 
 impl RecordPool {
-    pub(super) fn take(&self, device: &OffloadDevice) -> Result<Address> {
+    pub(super) fn take(&self, device: &Gpu) -> Result<Address> {
         let mut unused = self.0.lock();
         if let Some(record) = unused.pop() {
             return Ok(record);
@@ -36,7 +36,7 @@ impl RecordPool {
     }
 
     /// For a record that was used for something else. On a lost device, that may still be written.
-    pub(super) fn give_back(&self, record: Address, device: &OffloadDevice) {
+    pub(super) fn give_back(&self, record: Address, device: &Gpu) {
         if !device.is_lost.load(Ordering::Acquire) {
             // SAFETY: the record is the host's memory, and its user has finished.
             unsafe { (*record.0.cast::<FaultRecord>()).serial = 0 };
@@ -57,7 +57,7 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new(device: &OffloadDevice, launch: &Launch) -> Result<Self> {
+    pub(super) fn new(device: &Gpu, launch: &Launch) -> Result<Self> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
         let printout = launch.prints.then(|| Printout::new(device)).transpose()?;
         let record = match device.records.take(device) {
@@ -93,7 +93,7 @@ impl Watch {
     /// # Safety
     ///
     /// No kernel that was given the record is still running.
-    pub(super) unsafe fn show_text(&mut self, device: &OffloadDevice) {
+    pub(super) unsafe fn show_text(&mut self, device: &Gpu) {
         if let Some(printout) = self.printout.take() {
             // SAFETY: the caller's promise.
             unsafe { printout.show(device, self.blame.name) };
@@ -105,7 +105,7 @@ impl Watch {
     /// # Safety
     ///
     /// No kernel that was given the record is still running.
-    pub(super) unsafe fn finish(mut self, device: &OffloadDevice) -> Result<()> {
+    pub(super) unsafe fn finish(mut self, device: &Gpu) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.show_text(device) };
         // SAFETY: it is initialised host memory that nothing is writing, and any bits are a record.

@@ -4,13 +4,9 @@
 //! kept: for the next request of its size, or until the device is idle.
 
 use std::collections::HashMap;
-use std::ptr;
 use std::sync::atomic::Ordering;
 
-use offload_sys::raw::ol_alloc_type_t;
-
-use super::device::OffloadDevice;
-use super::library::ol;
+use super::device::Gpu;
 use super::staging::Staging;
 use crate::backend::{Address, Memory, Runs};
 use crate::value::error::{Errc, Result};
@@ -33,20 +29,17 @@ pub(super) struct Blocks {
     dropped: Vec<Block>,
 }
 
-impl OffloadDevice {
+impl Gpu {
     fn allocate_from_driver(&self, kind: UsmKind, bytes: usize) -> Result<Address> {
-        let (kind, memory) = match kind {
-            UsmKind::Device => (ol_alloc_type_t::OL_ALLOC_TYPE_DEVICE, "device"),
-            UsmKind::Host => (ol_alloc_type_t::OL_ALLOC_TYPE_HOST, "pinned host"),
-            UsmKind::Shared => (ol_alloc_type_t::OL_ALLOC_TYPE_MANAGED, "shared"),
+        let memory = match kind {
+            UsmKind::Device => "device",
+            UsmKind::Host => "pinned host",
+            UsmKind::Shared => "shared",
         };
-        let mut address = ptr::null_mut();
-        // SAFETY: the device is live and is not the host's label, and the size is not zero.
-        unsafe { ol!(self.offload(), olMemAlloc(self.handle.0, kind, bytes, &raw mut address)) }.map_err(|cause| {
+        self.raw.allocate(kind, bytes).map_err(|cause| {
             let what = format!("{self} cannot allocate {bytes} bytes of {memory} memory (drop buffers, or use smaller ones)");
             cause.during(Errc::MemoryAllocation, what)
-        })?;
-        Ok(Address(address.cast()))
+        })
     }
 
     /// Host memory that the device reaches directly. It is never freed.
@@ -65,7 +58,7 @@ impl OffloadDevice {
     fn release_dropped(&self, blocks: &mut Blocks) {
         for block in blocks.dropped.drain(..) {
             // SAFETY: it is a base address from the driver, and its last use has finished.
-            if let Err(cause) = unsafe { ol!(self.offload(), olMemFree(block.base.0.cast())) } {
+            if let Err(cause) = unsafe { self.raw.free(block.kind, block.base) } {
                 tracing::warn!(device = %self, %cause, "memory could not be freed");
             }
         }
@@ -80,7 +73,7 @@ impl OffloadDevice {
     }
 }
 
-impl Memory for OffloadDevice {
+impl Memory for Gpu {
     fn allocate(&self, kind: UsmKind, bytes: usize, alignment: usize) -> Result<Address> {
         let bytes = bytes + alignment.saturating_sub(DRIVER_ALIGNMENT);
         let mut blocks = self.blocks.lock();

@@ -1,20 +1,16 @@
-//! A stream of operations on one of liboffload's queues. Events are made only on demand.
+//! A stream of operations on one of a driver's queues. Events are made only on demand.
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::mem::MaybeUninit;
-use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use offload_sys::info;
-use offload_sys::raw::ol_event_handle_t;
 use parking_lot::Mutex;
 
-use super::device::OffloadDevice;
+use super::backoff::Backoff;
+use super::device::Gpu;
 use super::enqueue::Progress;
 use super::fault::Watch;
-use super::library::{CallError, Handle, ol};
-use super::queue::{Backoff, RawQueue};
+use super::raw::{Called, RawEvent, RawQueue};
 use super::timer::Timer;
 use super::workspace::Workspace;
 use crate::backend::{Address, Memory, Operation, Refusal, Stream, Ticket};
@@ -25,8 +21,8 @@ use crate::value::properties::UsmKind;
 /// A stream that is never idle gets an event this often, so that its commands can still retire.
 const EVENT_INTERVAL: Ticket = 256;
 
-pub(super) struct OffloadStream {
-    pub(super) device: &'static OffloadDevice,
+pub(super) struct GpuStream {
+    pub(super) device: &'static Gpu,
     pub(super) queue: RawQueue,
     /// Three words of device memory: two for a launch's `claim`, then one to scribble on.
     pub(super) scratch: Address,
@@ -38,7 +34,7 @@ pub(super) struct OffloadStream {
 pub(super) struct State {
     pub(super) issued: Ticket,
     /// Events, each of which completes after the operation with its ticket.
-    events: VecDeque<(Ticket, Handle<ol_event_handle_t>)>,
+    events: VecDeque<(Ticket, RawEvent)>,
     pub(super) launches: VecDeque<(Ticket, Watch)>,
     pub(super) workspace: Option<Workspace>,
     pub(super) timer: Option<Timer>,
@@ -46,21 +42,18 @@ pub(super) struct State {
     lost: Option<(Ticket, Error)>,
 }
 
-impl OffloadStream {
-    pub(super) fn new(device: &'static OffloadDevice, is_timed: bool) -> Result<Self> {
+impl GpuStream {
+    pub(super) fn new(device: &'static Gpu, is_timed: bool) -> Result<Self> {
         let timer = is_timed.then(|| Timer::new(device)).transpose()?;
         let state = Mutex::new(State { timer, ..State::default() });
-        let failed = |cause: CallError| {
-            cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
-        };
         let scratch = device.allocate(UsmKind::Device, 24, 8)?;
         // SAFETY: the memory was just allocated, and is not used again.
-        let queue = RawQueue::new(device)
-            .map_err(failed)
-            .inspect_err(|_| unsafe { device.free(scratch) })?;
+        let queue = RawQueue::new(device).inspect_err(|_| unsafe { device.free(scratch) })?;
         let stream = Self { device, queue, scratch, state, finished: AtomicU64::new(0) };
         // SAFETY: the stream frees the memory only after draining its queue.
-        unsafe { queue.fill(device, scratch, 24, &[MaybeUninit::new(0); 4]) }.map_err(failed)?;
+        unsafe { queue.clear_words(device, scratch, 24) }.map_err(|cause| {
+            cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
+        })?;
         Ok(stream)
     }
 
@@ -71,17 +64,15 @@ impl OffloadStream {
     }
 
     /// An event that completes no earlier than `ticket`, if the device can make one.
-    fn event_after(&self, state: &mut State, ticket: Ticket) -> Option<Handle<ol_event_handle_t>> {
+    fn event_after(&self, state: &mut State, ticket: Ticket) -> Option<RawEvent> {
         if let Some(&(_, event)) = state.events.iter().find(|(after, _)| *after >= ticket) {
             return Some(event);
         }
-        let mut event = ptr::null_mut();
         self.device.has_usable_events().then_some(())?;
         // SAFETY: the queue is live.
-        unsafe { ol!(self.device.offload(), olCreateEvent(self.queue.0.0, &raw mut event)) }
-            .ok()?;
-        state.events.push_back((state.issued, Handle(event)));
-        Some(Handle(event))
+        let event = unsafe { self.device.raw.record_event(self.queue) }.ok()?;
+        state.events.push_back((state.issued, event));
+        Some(event)
     }
 
     /// Asks the device how far it is.
@@ -93,8 +84,7 @@ impl OffloadStream {
             Ok(false) => {
                 while let Some(&(ticket, event)) = state.events.front() {
                     // SAFETY: the event and its queue are live.
-                    match unsafe { self.device.offload().info::<info::event::IsComplete>(event.0) }
-                    {
+                    match unsafe { self.device.raw.is_complete(event) } {
                         Ok(true) => self.note_finished(state, ticket),
                         _ => break,
                     }
@@ -104,7 +94,7 @@ impl OffloadStream {
         }
     }
 
-    fn note_drained(&self, state: &mut State, outcome: Result<(), CallError>) {
+    fn note_drained(&self, state: &mut State, outcome: Called) {
         if let Err(cause) = outcome {
             let what = format!("{} is lost (restart the program to use it again)", self.device);
             let first_unknown = self.finished.load(Ordering::Acquire) + 1;
@@ -117,14 +107,14 @@ impl OffloadStream {
         self.finished.store(ticket, Ordering::Release);
         while let Some((_, event)) = state.events.pop_front_if(|(after, _)| *after <= ticket) {
             // SAFETY: the event is live, and is used only under the lock on `state`.
-            if let Err(cause) = unsafe { ol!(self.device.offload(), olDestroyEvent(event.0)) } {
+            if let Err(cause) = unsafe { self.device.raw.release_event(event) } {
                 tracing::warn!(device = %self.device, %cause, "an event could not be destroyed");
             }
         }
     }
 }
 
-impl Stream for OffloadStream {
+impl Stream for GpuStream {
     unsafe fn enqueue(
         &self,
         operation: &mut Operation,
@@ -157,12 +147,9 @@ impl Stream for OffloadStream {
         let chained = (other as &dyn Any).downcast_ref::<Self>().is_some_and(|other| {
             let mut state = other.state.lock();
             other.finished.load(Ordering::Acquire) >= ticket
-                || other.event_after(&mut state, ticket).is_some_and(|Handle(mut event)| {
+                || other.event_after(&mut state, ticket).is_some_and(|event| {
                     // SAFETY: both queues are of one device, and the lock keeps the event live.
-                    unsafe {
-                        ol!(self.device.offload(), olWaitEvents(self.queue.0.0, &raw mut event, 1))
-                    }
-                    .is_ok()
+                    unsafe { self.device.raw.follow(self.queue, event) }.is_ok()
                 })
         });
         if !chained {
@@ -188,9 +175,9 @@ impl Stream for OffloadStream {
         if self.finished.load(Ordering::Acquire) >= ticket {
             return;
         }
-        let backoff = Backoff::new();
+        let mut backoff = Backoff::default();
         while self.poll(Some(ticket)) < ticket {
-            if backoff.is_sleeping() {
+            if backoff.is_long() {
                 let mut state = self.state.lock();
                 // Without an event, another thread could keep the queue from ever looking idle.
                 if ticket < state.issued && self.event_after(&mut state, ticket).is_none() {
@@ -226,7 +213,7 @@ impl Stream for OffloadStream {
     }
 }
 
-impl Drop for OffloadStream {
+impl Drop for GpuStream {
     fn drop(&mut self) {
         // liboffload leaks a queue that is destroyed while busy. Every command has retired by now, so
         // at most a fill of the scratch memory is left.

@@ -1,9 +1,7 @@
 //! The device memory in which a stream's launches finish their reductions, one launch at a time.
 
-use std::mem::MaybeUninit;
-
-use super::device::OffloadDevice;
-use super::queue::RawQueue;
+use super::device::Gpu;
+use super::raw::RawQueue;
 use crate::backend::{Address, Launch, MAX_REDUCTION_BYTES, Memory};
 use crate::kernel::work_item::ReductionHeader;
 use crate::value::axes::Axes;
@@ -21,17 +19,15 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    pub(super) fn new(device: &OffloadDevice, queue: RawQueue) -> Result<Self> {
+    pub(super) fn new(device: &Gpu, queue: RawQueue) -> Result<Self> {
         let memory = device.allocate(UsmKind::Device, COUNTER_BYTES + MAX_REDUCTION_BYTES, 8)?;
         // SAFETY: the stream frees the memory only after draining its queue. If the fill is refused,
         // nothing uses it.
         unsafe {
-            queue.fill(device, memory, COUNTER_BYTES, &[MaybeUninit::new(0); 4]).map_err(
-                |cause| {
-                    device.free(memory);
-                    cause.during(Errc::Runtime, format_args!("{device} cannot prepare a reduction"))
-                },
-            )?;
+            queue.clear_words(device, memory, COUNTER_BYTES).map_err(|cause| {
+                device.free(memory);
+                cause.during(Errc::Runtime, format_args!("{device} cannot prepare a reduction"))
+            })?;
         }
         Ok(Self { memory, counter: 0 })
     }
@@ -48,7 +44,7 @@ impl Workspace {
 }
 
 /// The one grid that runs a reducing launch. It depends on nothing that varies between runs.
-pub(super) fn grid_for(device: &OffloadDevice, launch: &Launch) -> Axes {
+pub(super) fn grid_for(device: &Gpu, launch: &Launch) -> Axes {
     let per_unit = THREADS_PER_UNIT / launch.group_size.iter().product::<usize>();
     let mut room = (device.compute_units * per_unit.clamp(1, GROUPS_PER_UNIT))
         .min(MAX_REDUCTION_BYTES / launch.reduction_bytes.max(1));

@@ -5,9 +5,9 @@
 use std::mem::{self, MaybeUninit};
 use std::{ops, ptr};
 
-use super::device::OffloadDevice;
-use super::library::CallError;
-use super::queue::RawQueue;
+use super::device::Gpu;
+use super::raw::{Called, Direction, RawQueue};
+use super::strips::strips;
 use crate::backend::{Address, Runs};
 use crate::value::error::{Errc, Result, error};
 
@@ -53,10 +53,8 @@ impl Chunk {
 }
 
 impl Staging {
-    pub(super) fn new(device: &OffloadDevice) -> Result<Self> {
-        let queue = RawQueue::new(device).map_err(|cause| {
-            cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
-        })?;
+    pub(super) fn new(device: &Gpu) -> Result<Self> {
+        let queue = RawQueue::new(device)?;
         let memory = device.allocate_pinned(2 * CHUNK_SIZE).inspect_err(|_| {
             // SAFETY: the queue was just made, and goes nowhere.
             unsafe { queue.destroy(device) }
@@ -69,8 +67,8 @@ impl Staging {
     /// Runs `enqueue`, and leaves the queue idle whatever happens.
     fn transfer(
         &mut self,
-        device: &OffloadDevice,
-        enqueue: impl FnOnce(RawQueue, &mut [Chunk; 2]) -> Result<(), CallError>,
+        device: &Gpu,
+        enqueue: impl FnOnce(RawQueue, &mut [Chunk; 2]) -> Called,
     ) -> Result<()> {
         if self.is_broken && self.queue.drain(device).is_err() {
             return Err(error!(Runtime, "{device} is lost; restart the program to use it again"));
@@ -87,7 +85,7 @@ impl Staging {
     /// As for [`Memory`](crate::backend::Memory)'s transfers.
     pub(super) unsafe fn upload(
         &mut self,
-        device: &OffloadDevice,
+        device: &Gpu,
         from: Address,
         to: Address,
         runs: Runs<'_>,
@@ -100,16 +98,10 @@ impl Staging {
                     unsafe { ptr::copy_nonoverlapping(from.plus(offset).0, staged.0, bytes) };
                 }
                 queue.drain(device)?;
-                for (staged, offset, bytes) in free.pieces() {
+                let pieces = free.pieces().map(|(staged, at, bytes)| (staged, to.plus(at), bytes));
+                for strip in strips(pieces, device.abilities.max_pitch) {
                     // SAFETY: the chunk is pinned for good; the caller's promise.
-                    unsafe {
-                        queue.copy(
-                            device,
-                            (staged, device.host),
-                            (to.plus(offset), device.handle),
-                            bytes,
-                        )
-                    }?;
+                    unsafe { device.raw.copy(queue, &strip, Direction::ToDevice) }?;
                 }
                 mem::swap(free, busy);
             }
@@ -122,7 +114,7 @@ impl Staging {
     /// As for [`Memory`](crate::backend::Memory)'s transfers.
     pub(super) unsafe fn download(
         &mut self,
-        device: &OffloadDevice,
+        device: &Gpu,
         from: Address,
         to: Address,
         runs: Runs<'_>,
@@ -131,16 +123,11 @@ impl Staging {
             let mut rest = 0..0;
             arrived.runs.clear();
             while free.load(&mut rest, runs) || !arrived.runs.is_empty() {
-                for (staged, offset, bytes) in free.pieces() {
+                let pieces =
+                    free.pieces().map(|(staged, at, bytes)| (from.plus(at), staged, bytes));
+                for strip in strips(pieces, device.abilities.max_pitch) {
                     // SAFETY: the chunk is pinned for good; the caller's promise.
-                    unsafe {
-                        queue.copy(
-                            device,
-                            (from.plus(offset), device.handle),
-                            (staged, device.host),
-                            bytes,
-                        )
-                    }?;
+                    unsafe { device.raw.copy(queue, &strip, Direction::ToHost) }?;
                 }
                 for (staged, offset, bytes) in arrived.pieces() {
                     // SAFETY: the device has finished with this chunk; the caller's promise.
@@ -156,18 +143,12 @@ impl Staging {
     /// # Safety
     ///
     /// As for [`Memory`](crate::backend::Memory)'s transfers.
-    pub(super) unsafe fn zero(
-        &mut self,
-        device: &OffloadDevice,
-        to: Address,
-        runs: Runs<'_>,
-    ) -> Result<()> {
+    pub(super) unsafe fn zero(&mut self, device: &Gpu, to: Address, runs: Runs<'_>) -> Result<()> {
         self.transfer(device, |queue, _| {
-            for run in runs {
+            let rows = runs.map(|run| (to.plus(run.start), to.plus(run.start), run.len()));
+            for strip in strips(rows, device.abilities.max_pitch) {
                 // SAFETY: a byte divides everything; the caller's promise.
-                unsafe {
-                    queue.fill(device, to.plus(run.start), run.len(), &[MaybeUninit::new(0)])
-                }?;
+                unsafe { device.raw.fill(queue, &strip, &[MaybeUninit::new(0)]) }?;
             }
             Ok(())
         })

@@ -1,17 +1,14 @@
 //! Turns an operation into the driver calls that put it on a stream's queue.
 
-use std::mem::MaybeUninit;
-
-use offload_sys::raw::{ol_dimensions_t, ol_kernel_launch_size_args_t};
-
 use super::fault::Watch;
-use super::library::{CallError, ol};
-use super::stream::{OffloadStream, State};
+use super::raw::{CallError, Called, Direction, Grid, Strip};
+use super::stream::{GpuStream, State};
+use super::strips::strips;
 use super::timer::Timer;
 use super::workspace::Workspace;
 use crate::backend::{Address, Launch, Operation, Pattern, Span};
 use crate::kernel::abi::LaunchHeader;
-use crate::value::axes::{Axes, as_written};
+use crate::value::axes::as_written;
 use crate::value::error::{Errc, Error, Result};
 
 /// Each launch that prints holds a mebibyte of pinned memory, so one more than this waits for them.
@@ -21,12 +18,12 @@ const MOST_PRINTING: usize = 8;
 pub(super) struct Progress(pub(super) usize);
 
 impl Progress {
-    fn step(&mut self, call: Result<(), CallError>) -> Result<(), CallError> {
+    fn step(&mut self, call: Called) -> Called {
         call.inspect(|()| self.0 += 1)
     }
 }
 
-impl OffloadStream {
+impl GpuStream {
     /// # Safety
     ///
     /// As for [`Stream::enqueue`](crate::backend::Stream::enqueue).
@@ -45,26 +42,29 @@ impl OffloadStream {
             Operation::Fill { to, pattern } => unsafe { self.fill(to, pattern, progress) }
                 .map_err(|cause| self.cannot("fill", cause)),
             Operation::Copy { from, to } => {
-                // liboffload copies from the host to itself only by blocking, but a device reaches
+                // Drivers copy from the host to itself only by blocking, but a device reaches
                 // pinned memory as its own.
-                let source = if from.is_pinned { device.host } else { device.handle };
-                let destination =
-                    if to.is_pinned && !from.is_pinned { device.host } else { device.handle };
-                let copy = |(from, to, bytes)| {
-                    // SAFETY: the caller's promise.
-                    progress.step(unsafe {
-                        self.queue.copy(device, (from, source), (to, destination), bytes)
-                    })
+                let direction = match (from.is_pinned, to.is_pinned) {
+                    (true, _) => Direction::ToDevice,
+                    (false, true) => Direction::ToHost,
+                    (false, false) => Direction::WithinDevice,
                 };
-                from.paired_with(to).try_for_each(copy).map_err(|cause| self.cannot("copy", cause))
+                let copy = |strip| {
+                    // SAFETY: the caller's promise.
+                    progress.step(unsafe { device.raw.copy(self.queue, &strip, direction) })
+                };
+                let mut strips = strips(from.paired_with(to), device.abilities.max_pitch);
+                strips.try_for_each(copy).map_err(|cause| self.cannot("copy", cause))
             }
             Operation::Hint { about, hint } => {
                 // The driver works in pages, so the gaps between rows are included.
                 let extent = about.runs().reduce(|(start, _), (last, bytes)| {
                     (start, last.0.addr() + bytes - start.0.addr())
                 });
-                if let Some((cuda, extent)) = device.cuda.zip(extent) {
-                    cuda.hint(device.offload(), extent, *hint);
+                // SAFETY: the caller's promise.
+                let hint = |extent| unsafe { device.raw.hint(self.queue, extent, *hint) };
+                if let Some(Err(cause)) = extent.map(hint) {
+                    tracing::warn!(%device, %cause, "the driver did not take a hint about shared memory");
                 }
                 Ok(())
             }
@@ -96,13 +96,13 @@ impl OffloadStream {
         cause.during(Errc::Runtime, format_args!("{} cannot {what}", self.device))
     }
 
-    /// Gives this thread the device's context, which a launch needs and does not set.
-    fn make_current(&self) -> Result<(), CallError> {
-        if self.device.is_current() {
+    /// Gives this thread the device's context, if a launch needs it and does not set it.
+    fn make_current(&self) -> Called {
+        if !self.device.raw.needs_a_fill_first() {
             return Ok(());
         }
         // SAFETY: the last word of the scratch memory is for this.
-        unsafe { self.queue.fill(self.device, self.scratch.plus(16), 4, &[MaybeUninit::new(0); 4]) }
+        unsafe { self.queue.clear_words(self.device, self.scratch.plus(16), 4) }
     }
 
     unsafe fn watch_and_launch(
@@ -147,11 +147,6 @@ impl OffloadStream {
     ) -> Result<(), Error> {
         let device = self.device;
         let grids = watch.grids;
-        let dimensions = |axes: Axes| ol_dimensions_t {
-            x: axes[0] as u32,
-            y: axes[1] as u32,
-            z: axes[2] as u32,
-        };
         let mut enqueue = || {
             self.make_current()?;
             // A kernel that reduces goes on to the other grids by itself.
@@ -165,31 +160,16 @@ impl OffloadStream {
                     grid: grid as u32,
                     first_group,
                 };
-                let size = ol_kernel_launch_size_args_t {
-                    Dimensions: 3,
-                    NumGroups: dimensions(if reduces {
-                        grids.limit
-                    } else {
-                        grids.groups_from(first_group)
-                    }),
-                    GroupSize: dimensions(launch.group_size),
-                    DynSharedMemory: launch.local_bytes,
+                let grid = Grid {
+                    kernel: launch.handle,
+                    groups: if reduces { grids.limit } else { grids.groups_from(first_group) },
+                    group_size: launch.group_size,
+                    local_bytes: launch.local_bytes,
+                    block: launch.block.as_ptr(),
+                    block_size: launch.kernel.block_size,
                 };
-                let (block, bytes) = (launch.block.as_ptr().cast(), launch.kernel.block_size);
-                // SAFETY: the caller's promise; the block is copied during the call.
-                progress.step(unsafe {
-                    ol!(
-                        device.offload(),
-                        olLaunchKernel(
-                            self.queue.0.0,
-                            device.handle.0,
-                            launch.handle.symbol(),
-                            block,
-                            bytes,
-                            &size
-                        )
-                    )
-                })?;
+                // SAFETY: the caller's promise.
+                progress.step(unsafe { device.raw.launch(self.queue, &grid) })?;
             }
             Ok(())
         };
@@ -207,52 +187,41 @@ impl OffloadStream {
     }
 
     /// Drivers fill reliably only with one word, so a longer pattern is written once and doubled.
-    unsafe fn fill(
-        &self,
-        to: &Span,
-        pattern: &Pattern,
-        progress: &mut Progress,
-    ) -> Result<(), CallError> {
+    unsafe fn fill(&self, to: &Span, pattern: &Pattern, progress: &mut Progress) -> Called {
         let (device, pattern) = (self.device, pattern.bytes());
         // A reinterpreted array need not start at a multiple of its element's size.
         let word = 1 << (pattern.len() | to.base.0.addr()).trailing_zeros().min(2);
-        let mut first_run = None;
-        for (start, bytes) in to.runs() {
-            // SAFETY: `word` divides each element's address and every run's size.
-            // The caller's promise covers the memory, and all runs of a box have one size.
-            unsafe {
-                if pattern.len() == word {
-                    progress.step(self.queue.fill(device, start, bytes, pattern))?;
-                } else if let Some(first_run) = first_run {
-                    progress.step(self.copy(first_run, start, bytes))?;
-                } else {
-                    for (at, part) in pattern.chunks(word).enumerate() {
-                        progress.step(self.queue.fill(
-                            device,
-                            start.plus(at * word),
-                            word,
-                            part,
-                        ))?;
-                    }
-                    let mut written = pattern.len();
-                    while written < bytes {
-                        progress.step(self.copy(
-                            start,
-                            start.plus(written),
-                            written.min(bytes - written),
-                        ))?;
-                        written *= 2;
-                    }
-                    first_run = Some(start);
-                }
+        // SAFETY: `word` divides each element's address and every run's size.
+        // The caller's promise covers the memory, and all runs of a box have one size.
+        unsafe {
+            if pattern.len() == word {
+                let rows = to.runs().map(|(start, bytes)| (start, start, bytes));
+                return strips(rows, device.abilities.max_pitch).try_for_each(|strip| {
+                    progress.step(device.raw.fill(self.queue, &strip, pattern))
+                });
             }
+            let mut runs = to.runs();
+            let Some((first, bytes)) = runs.next() else { return Ok(()) };
+            for (at, part) in pattern.chunks(word).enumerate() {
+                let to = first.plus(at * word);
+                progress.step(device.raw.fill(self.queue, &Strip::row(to, to, word), part))?;
+            }
+            let mut written = pattern.len();
+            while written < bytes {
+                progress.step(self.copy(
+                    first,
+                    first.plus(written),
+                    written.min(bytes - written),
+                ))?;
+                written *= 2;
+            }
+            runs.try_for_each(|(start, _)| progress.step(self.copy(first, start, bytes)))
         }
-        Ok(())
     }
 
-    unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<(), CallError> {
-        let device = self.device;
+    unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Called {
+        let row = Strip::row(from, to, bytes);
         // SAFETY: the caller's promise.
-        unsafe { self.queue.copy(device, (from, device.handle), (to, device.handle), bytes) }
+        unsafe { self.device.raw.copy(self.queue, &row, Direction::WithinDevice) }
     }
 }

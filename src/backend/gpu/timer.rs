@@ -1,13 +1,10 @@
-//! Profiling. liboffload's events have no times, so a kernel of one work-item notes the GPU's clock
+//! Profiling. Not every driver's events have times, so a kernel of one work-item notes the GPU's clock
 //! before and after each operation.
 
 use std::collections::VecDeque;
 
-use offload_sys::raw::{ol_dimensions_t, ol_kernel_launch_size_args_t};
-
-use super::device::OffloadDevice;
-use super::library::{CallError, ol};
-use super::queue::RawQueue;
+use super::device::Gpu;
+use super::raw::{Called, Grid, RawQueue};
 use crate::backend::{Address, Driver, KernelHandle, Ticket};
 use crate::value::clock::{self, Times};
 use crate::value::error::Result;
@@ -29,7 +26,7 @@ pub(super) struct Timer {
 }
 
 impl Timer {
-    pub(super) fn new(device: &'static OffloadDevice) -> Result<Self> {
+    pub(super) fn new(device: &'static Gpu) -> Result<Self> {
         let known = &mut device.clock.lock().kernel;
         let kernel = match *known {
             Some(kernel) => kernel,
@@ -39,7 +36,7 @@ impl Timer {
     }
 
     /// Makes room for the stamps of the operation that may get `ticket`.
-    pub(super) fn add_lap(&mut self, device: &OffloadDevice, ticket: Ticket) -> Result<()> {
+    pub(super) fn add_lap(&mut self, device: &Gpu, ticket: Ticket) -> Result<()> {
         let stamps = device.records.take(device)?;
         // SAFETY: a record is the host's memory, aligned and larger than this, and nobody else has it.
         unsafe { stamps.0.cast::<Times>().write([0; 2]) };
@@ -48,28 +45,19 @@ impl Timer {
     }
 
     /// Enqueues the latest lap's first or second stamp. The device's context is current.
-    pub(super) fn stamp(
-        &self,
-        device: &OffloadDevice,
-        queue: RawQueue,
-        which: usize,
-    ) -> Result<(), CallError> {
+    pub(super) fn stamp(&self, device: &Gpu, queue: RawQueue, which: usize) -> Called {
         let Some((_, stamps, _)) = self.laps.back() else { return Ok(()) };
-        let (to, one) = (stamps.plus(8 * which), ol_dimensions_t { x: 1, y: 1, z: 1 });
-        let size = ol_kernel_launch_size_args_t {
-            Dimensions: 3,
-            NumGroups: one,
-            GroupSize: one,
-            DynSharedMemory: 0,
+        let to = stamps.plus(8 * which);
+        let grid = Grid {
+            kernel: self.kernel,
+            groups: [1; 3],
+            group_size: [1; 3],
+            local_bytes: 0,
+            block: (&raw const to.0).cast(),
+            block_size: 8,
         };
-        let (kernel, argument) = (self.kernel.symbol(), (&raw const to.0).cast());
         // SAFETY: the kernel writes one word, which is kept until the lap's ticket has finished.
-        unsafe {
-            ol!(
-                device.offload(),
-                olLaunchKernel(queue.0.0, device.handle.0, kernel, argument, 8, &size)
-            )
-        }
+        unsafe { device.raw.launch(queue, &grid) }
     }
 
     /// The times of `ticket`, unless its stamps were not made.
@@ -77,7 +65,7 @@ impl Timer {
     /// # Safety
     ///
     /// It has finished.
-    pub(super) unsafe fn take(&mut self, device: &OffloadDevice, ticket: Ticket) -> Option<Times> {
+    pub(super) unsafe fn take(&mut self, device: &Gpu, ticket: Ticket) -> Option<Times> {
         let mut lap = None;
         // An operation that was refused leaves its lap to the next ticket.
         while let Some((_, stamps, enqueued)) = self.laps.pop_front_if(|lap| lap.0 <= ticket) {

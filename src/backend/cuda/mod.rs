@@ -1,0 +1,14 @@
+//! NVIDIA's GPUs through their own driver: the `direct` mechanism, and what liboffload lacks.
+
+mod api;
+mod context;
+mod device;
+mod discovery;
+mod exit;
+mod properties;
+
+pub(super) use self::context::Context;
+pub(crate) use self::discovery::discover;
+
+/// The images that they run, by their names in `SYCL_TARGETS`.
+pub(super) const TARGETS: &[&str] = &["ptx"];

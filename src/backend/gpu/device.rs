@@ -1,0 +1,156 @@
+//! One GPU, and the kernels loaded on it.
+
+use std::ffi::CString;
+use std::fmt;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use parking_lot::Mutex;
+
+use super::fault::RecordPool;
+use super::memory::Blocks;
+use super::raw::RawDevice;
+use super::staging::Staging;
+use super::stream::GpuStream;
+use super::timer::Clock;
+use crate::backend::{Address, Driver, Format, KernelHandle, Memory, Stream};
+use crate::value::axes::{Axes, per_axis};
+use crate::value::error::{Errc, Result, error};
+use crate::value::properties::{Backend, CudaHandles, DeviceProperties};
+
+/// For a device that does not say how many multiprocessors it has.
+const TYPICAL_UNITS: usize = 64;
+
+pub(in crate::backend) struct Gpu {
+    pub(super) raw: Box<dyn RawDevice>,
+    pub(super) abilities: Abilities,
+    name: String,
+    pub(super) compute_units: usize,
+    max_group_size: usize,
+    pub(super) blocks: Mutex<Blocks>,
+    pub(super) staging: Mutex<Option<Staging>>,
+    pub(super) records: RecordPool,
+    /// Memory for text that no launch has.
+    pub(super) printouts: Mutex<Vec<Address>>,
+    pub(super) clock: Mutex<Clock>,
+    /// The operations on all its streams whose outcome has not been taken.
+    pub(super) in_flight: AtomicUsize,
+    /// Whether some work could not be waited for, so that any memory may still be in use.
+    pub(super) is_lost: AtomicBool,
+}
+
+/// What only this layer needs to know about a device.
+pub(in crate::backend) struct Abilities {
+    pub(in crate::backend) backend: Backend,
+    /// The most groups or, on AMD's, work-items along each axis of a grid.
+    pub(in crate::backend) max_grid: Axes,
+    /// The greatest distance between the rows of one copy or fill: zero if it takes only one row.
+    pub(in crate::backend) max_pitch: usize,
+    pub(in crate::backend) targets: &'static [&'static str],
+}
+
+impl Gpu {
+    /// Devices live as long as the process. It fails with the reason to skip the device.
+    pub(in crate::backend) fn start(
+        raw: impl RawDevice,
+        properties: &DeviceProperties,
+        abilities: Abilities,
+    ) -> Result<&'static dyn Driver, String> {
+        let limits =
+            [[properties.max_group_size; 3], properties.max_group_extent, abilities.max_grid];
+        if limits.as_flattened().contains(&0) {
+            return Err("it reports a work-group or grid limit of zero; check its driver".into());
+        }
+        Ok(Box::leak(Box::new(Self {
+            raw: Box::new(raw),
+            abilities,
+            name: properties.name.clone(),
+            max_group_size: properties.max_group_size,
+            compute_units: properties.compute_units.map_or(TYPICAL_UNITS, |units| units as usize),
+            printouts: Mutex::default(),
+            clock: Mutex::default(),
+            blocks: Mutex::default(),
+            staging: Mutex::default(),
+            records: RecordPool::default(),
+            in_flight: AtomicUsize::new(0),
+            is_lost: AtomicBool::new(false),
+        })))
+    }
+
+    /// Whether its events can be polled. On AMD's, the query does not report completion.
+    pub(super) fn has_usable_events(&self) -> bool {
+        self.abilities.backend == Backend::Cuda
+    }
+
+    /// The most groups of `size` along each axis of one grid.
+    pub(super) fn max_groups(&self, size: Axes) -> Axes {
+        let Abilities { backend, max_grid, .. } = self.abilities;
+        // CUDA's limit counts groups, and the others' work-items.
+        match backend {
+            Backend::Cuda => max_grid,
+            _ => per_axis(|a| (max_grid[a] / size[a]).max(1)),
+        }
+    }
+
+    fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Result<usize> {
+        // SAFETY: the kernel was loaded on this device, and is never unloaded.
+        unsafe { self.raw.occupancy(kernel, local_bytes) }.map_err(|cause| {
+            cause.during(Errc::Runtime, format_args!("{self} cannot size a kernel's groups"))
+        })
+    }
+}
+
+impl Driver for Gpu {
+    fn format(&self) -> Format {
+        Format::Image(self.abilities.targets)
+    }
+
+    fn memory(&'static self) -> Option<&'static dyn Memory> {
+        Some(self)
+    }
+
+    fn create_stream(&'static self, is_timed: bool) -> Result<Box<dyn Stream>> {
+        Ok(Box::new(GpuStream::new(self, is_timed)?))
+    }
+
+    fn chains_streams(&self) -> bool {
+        self.has_usable_events()
+    }
+
+    fn cuda_handles(&self) -> Result<Option<CudaHandles>> {
+        let handles = self.raw.cuda_handles().transpose();
+        handles.map_err(|cause| cause.during(Errc::Runtime, format_args!("{self} has no context")))
+    }
+
+    fn load(&'static self, code: &[u8], symbol: &str) -> Result<KernelHandle> {
+        let name =
+            CString::new(symbol).map_err(|_| error!(Build, "`{symbol}` is no kernel's name"))?;
+        self.raw.load(code, &name).map_err(|cause| {
+            let what =
+                format!("{self} cannot load the image `{symbol}` (set SYCL_DUMP_IMAGES to see it)");
+            cause.during(Errc::Build, what)
+        })
+    }
+
+    fn max_group_size(&'static self, kernel: KernelHandle, local_bytes: usize) -> Result<usize> {
+        // Only NVIDIA's driver can calculate occupancy.
+        if self.abilities.backend != Backend::Cuda {
+            return Ok(self.max_group_size);
+        }
+        // A new stream fills its scratch memory.
+        let _stream =
+            self.raw.needs_a_fill_first().then(|| GpuStream::new(self, false)).transpose()?;
+        let size = match self.occupancy(kernel, local_bytes)? {
+            // It answers 0 above 48 KiB until the kernel has opted in. Local memory is the same for
+            // any size of group, so only the registers limit that size.
+            0 if local_bytes > 0 => self.occupancy(kernel, 0)?,
+            size => size,
+        };
+        Ok(size.clamp(1, self.max_group_size))
+    }
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}

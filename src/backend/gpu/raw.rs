@@ -1,0 +1,155 @@
+//! The calls into a driver that a mechanism provides for one device.
+
+use std::any::Any;
+use std::ffi::CStr;
+use std::mem::MaybeUninit;
+use std::{fmt, ptr};
+
+use crate::backend::{Address, Hint, KernelHandle};
+use crate::value::axes::Axes;
+use crate::value::error::{Errc, Error};
+use crate::value::properties::{CudaHandles, UsmKind};
+
+pub(in crate::backend) type Called<T = ()> = Result<T, CallError>;
+
+/// A call that failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{function} failed: {cause}")]
+pub(in crate::backend) struct CallError {
+    pub(in crate::backend) function: &'static str,
+    pub(in crate::backend) cause: String,
+}
+
+impl CallError {
+    pub(in crate::backend) fn exiting(function: &'static str) -> Self {
+        Self { function, cause: "the process is exiting".into() }
+    }
+
+    pub(in crate::backend) fn during(&self, code: Errc, what: impl fmt::Display) -> Error {
+        Error::new(code, format!("{what}: {self}"))
+    }
+
+    /// The reason to skip a device whose query failed so.
+    pub(in crate::backend) fn as_reason(&self) -> String {
+        format!("{self}; check the device and its driver")
+    }
+}
+
+/// A driver's in-order stream of copies, fills and launches.
+#[derive(Clone, Copy)]
+pub(in crate::backend) struct RawQueue(usize);
+
+/// A driver's mark in a queue.
+#[derive(Clone, Copy)]
+pub(in crate::backend) struct RawEvent(usize);
+
+/// Handles are pointers that belong to no thread and that only their driver follows.
+macro_rules! handles {
+    ($($handle:ty),*) => {$(
+        impl $handle {
+            pub(in crate::backend) fn from_pointer<T>(pointer: *mut T) -> Self {
+                Self(pointer.expose_provenance())
+            }
+
+            pub(in crate::backend) fn pointer<T>(self) -> *mut T {
+                ptr::with_exposed_provenance_mut(self.0)
+            }
+        }
+    )*};
+}
+handles!(RawQueue, RawEvent, KernelHandle);
+
+/// Which side of a copy is pinned host memory. A device can also reach that as its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::backend) enum Direction {
+    ToDevice,
+    ToHost,
+    WithinDevice,
+}
+
+/// Rows of one size, evenly spaced at their source and at their destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::backend) struct Strip {
+    pub(in crate::backend) from: Address,
+    pub(in crate::backend) to: Address,
+    /// The bytes in a row.
+    pub(in crate::backend) width: usize,
+    pub(in crate::backend) rows: usize,
+    /// The bytes from one row to the next, at the source and at the destination.
+    pub(in crate::backend) pitches: [usize; 2],
+}
+
+impl Strip {
+    pub(in crate::backend) fn row(from: Address, to: Address, width: usize) -> Self {
+        Self { from, to, width, rows: 1, pitches: [width; 2] }
+    }
+}
+
+/// One launch by the hardware.
+pub(in crate::backend) struct Grid {
+    pub(in crate::backend) kernel: KernelHandle,
+    pub(in crate::backend) groups: Axes,
+    pub(in crate::backend) group_size: Axes,
+    pub(in crate::backend) local_bytes: usize,
+    /// The kernel's one parameter, which is copied during the call.
+    pub(in crate::backend) block: *const u8,
+    pub(in crate::backend) block_size: usize,
+}
+
+/// One device's calls, from any thread.
+///
+/// Callers of the unsafe ones promise that each handle came from this device and is live, and that the
+/// memory which queued work uses is the driver's, and stays allocated until that work has finished.
+pub(in crate::backend) trait RawDevice: Any + Send + Sync {
+    /// Whether this thread has to fill something before it may launch or size a kernel.
+    fn needs_a_fill_first(&self) -> bool {
+        false
+    }
+
+    /// Its device and context, if it is NVIDIA's and their driver knows it.
+    fn cuda_handles(&self) -> Option<Called<CudaHandles>>;
+
+    fn create_queue(&self) -> Called<RawQueue>;
+
+    /// The queue is idle, and has no events.
+    unsafe fn destroy_queue(&self, queue: RawQueue) -> Called;
+
+    unsafe fn is_idle(&self, queue: RawQueue) -> Called<bool>;
+
+    /// Waits inside the driver, which may stall other threads' calls.
+    unsafe fn block(&self, queue: RawQueue) -> Called;
+
+    /// An event that completes after the queue's work so far.
+    unsafe fn record_event(&self, queue: RawQueue) -> Called<RawEvent>;
+
+    /// The event's queue is live too.
+    unsafe fn is_complete(&self, event: RawEvent) -> Called<bool>;
+
+    /// Makes the queue's later work wait for the event, which need not outlive the call.
+    unsafe fn follow(&self, queue: RawQueue, event: RawEvent) -> Called;
+
+    unsafe fn release_event(&self, event: RawEvent) -> Called;
+
+    /// `bytes` is not zero. The address is aligned to 256 bytes.
+    fn allocate(&self, kind: UsmKind, bytes: usize) -> Called<Address>;
+
+    /// It may wait for the whole device.
+    unsafe fn free(&self, kind: UsmKind, address: Address) -> Called;
+
+    /// A strip of several rows has pitches from its width up to the device's greatest.
+    unsafe fn copy(&self, queue: RawQueue, strip: &Strip, direction: Direction) -> Called;
+
+    /// Fills a strip's destination. `word` has 1, 2 or 4 bytes, a number that divides each row's
+    /// address and size.
+    unsafe fn fill(&self, queue: RawQueue, strip: &Strip, word: &[MaybeUninit<u8>]) -> Called;
+
+    /// Passes on a hint about bytes of a shared allocation.
+    unsafe fn hint(&self, queue: RawQueue, about: (Address, usize), hint: Hint) -> Called;
+
+    fn load(&self, code: &[u8], symbol: &CStr) -> Called<KernelHandle>;
+
+    /// The largest group that keeps the device full, or zero if the local memory rules out all.
+    unsafe fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Called<usize>;
+
+    unsafe fn launch(&self, queue: RawQueue, grid: &Grid) -> Called;
+}
