@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::argument::Sealed;
-use crate::backend::{Hint, Pattern};
+use crate::backend::{ArgumentBlock, Hint, Pattern};
 use crate::data::{DeviceCopy, Pod};
 use crate::device::Device;
 use crate::event::Event;
@@ -13,8 +13,10 @@ use crate::kernel_bundle::KernelBundle;
 use crate::kernel_id::KernelId;
 use crate::launchable::{Kernel, SingleTask, Space};
 use crate::runtime::action::{Action, TaskNeeds};
+use crate::runtime::binder::Binder;
 use crate::runtime::command::Commands;
 use crate::runtime::discovery::DeviceRecord;
+use crate::runtime::shape::Shape;
 use crate::runtime::specializations::Specializations;
 use crate::specialization::SpecializationId;
 use crate::value::error::{Result, error};
@@ -26,15 +28,25 @@ use crate::window::Window;
 pub struct Handler {
     pub(crate) device: &'static DeviceRecord,
     pub(crate) after: Commands,
-    pub(crate) action: Option<Result<Action>>,
+    pub(crate) action: Action,
+    /// Whether `action` is valid, once one has been asked for.
+    pub(crate) outcome: Option<Result<()>>,
     pub(crate) bundle: Option<KernelBundle>,
     specializations: Specializations,
 }
 
 impl Handler {
+    #[inline]
     pub(crate) fn new(device: &'static DeviceRecord) -> Self {
         let (after, specializations) = Default::default();
-        Self { device, after, action: None, bundle: None, specializations }
+        Self {
+            device,
+            after,
+            action: Action::nothing(),
+            outcome: None,
+            bundle: None,
+            specializations,
+        }
     }
 
     /// Makes the command wait for `event`, from any queue. It runs even if that command fails.
@@ -45,10 +57,7 @@ impl Handler {
     /// As [`Queue::parallel_for`](crate::Queue::parallel_for).
     pub fn parallel_for<K: Kernel>(&mut self, range: impl Into<K::Space>, kernel: K) {
         let (shape, descriptor) = (range.into().shape(), kernel.descriptor());
-        let action = self.specializations_for(&descriptor).and_then(|values| {
-            Action::launch(self.device, &descriptor, &shape, values, &|binder| kernel.pack(binder))
-        });
-        self.set(action);
+        self.launch(&descriptor, &shape, &|binder| kernel.pack(binder));
     }
 
     /// As [`Queue::single_task`](crate::Queue::single_task).
@@ -168,38 +177,59 @@ impl Handler {
     }
 
     fn check_has_no_action(&self, method: &str) -> Result<()> {
-        self.action.as_ref().map_or(Ok(()), |_| {
+        self.outcome.as_ref().map_or(Ok(()), |_| {
             Err(error!(Invalid, "`{method}` came after the command group's action; call it first"))
         })
     }
 
-    fn specializations_for(&self, kernel: &Descriptor) -> Result<&Specializations> {
-        let Some(bundle) = &self.bundle else { return Ok(&self.specializations) };
-        let (id, device) = (KernelId(*kernel), Device(self.device));
-        if bundle.has_kernel(id) && bundle.devices().iter().any(|own| device.is_part_of(own)) {
-            return Ok(&bundle.0.values);
+    fn launch(
+        &mut self,
+        kernel: &Descriptor,
+        shape: &Shape,
+        pack: &dyn Fn(&mut Binder<'_>) -> ArgumentBlock,
+    ) {
+        if self.outcome.is_some() {
+            return self.refuse_second_action();
         }
-        Err(error!(
-            KernelNotSupported,
-            "the command group's bundle lacks kernel `{}` for {}; list both when you make it",
-            id.name(),
-            self.device
-        ))
+        let values = match &self.bundle {
+            Some(bundle) => specializations_in(bundle, kernel, self.device),
+            None => Ok(&self.specializations),
+        };
+        let launch = |values| self.action.launch(self.device, kernel, shape, values, pack);
+        self.outcome = Some(values.and_then(launch));
     }
 
-    #[inline]
     fn set(&mut self, action: Result<Action>) {
-        match self.action {
-            None => self.action = Some(action),
-            Some(Err(_)) => {}
-            Some(Ok(_)) => {
-                self.action = Some(Err(error!(
-                    Invalid,
-                    "a command group has at most one action, and this has two; submit each on its own"
-                )));
-            }
+        if self.outcome.is_some() {
+            return self.refuse_second_action();
+        }
+        self.outcome = Some(action.map(|action| self.action = action));
+    }
+
+    fn refuse_second_action(&mut self) {
+        if let Some(outcome @ Ok(())) = &mut self.outcome {
+            *outcome = Err(error!(
+                Invalid,
+                "a command group has at most one action, and this has two; submit each on its own"
+            ));
         }
     }
+}
+
+fn specializations_in<'a>(
+    bundle: &'a KernelBundle,
+    kernel: &Descriptor,
+    device: &'static DeviceRecord,
+) -> Result<&'a Specializations> {
+    let id = KernelId(*kernel);
+    if bundle.has_kernel(id) && bundle.devices().iter().any(|own| Device(device).is_part_of(own)) {
+        return Ok(&bundle.0.values);
+    }
+    Err(error!(
+        KernelNotSupported,
+        "the command group's bundle lacks kernel `{}` for {device}; list both when you make it",
+        id.name()
+    ))
 }
 
 impl fmt::Debug for Handler {

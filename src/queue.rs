@@ -14,7 +14,6 @@ use crate::host_task::HostArg;
 use crate::info::Descriptor;
 use crate::launchable::{Kernel, SingleTask};
 use crate::queue_builder::QueueBuilder;
-use crate::runtime::action::Action;
 use crate::runtime::submission::Submitter;
 use crate::value::error::{Result, error};
 use crate::value::properties::{Advice, Backend};
@@ -124,6 +123,12 @@ impl Queue {
     pub fn submit<R: GroupResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<Event> {
         let mut handler = Handler::new(self.0.device.0);
         group(&mut handler).into_result()?;
+        self.check(&mut handler)?;
+        self.0.submitter.submit(&mut handler.action, &handler.after).map(Event)
+    }
+
+    /// Whether a command group has left `handler` with a command for this queue.
+    pub(crate) fn check(&self, handler: &mut Handler) -> Result<()> {
         // An action holds one device's addresses, and `mem::swap` can bring in another's.
         if !ptr::eq(handler.device, self.0.device.0) {
             return Err(error!(
@@ -139,9 +144,7 @@ impl Queue {
                 "the kernel bundle is of another context than the queue; make it in `queue.context()`"
             ));
         }
-        let action = handler.action.get_or_insert_with(|| Ok(Action::nothing()));
-        let action = action.as_mut().map_err(|error| error.clone())?;
-        self.0.submitter.submit(action, &handler.after).map(Event)
+        handler.outcome.take().unwrap_or(Ok(()))
     }
 
     /// Runs `kernel` once for each id in `range`.

@@ -15,7 +15,7 @@ use crate::backend::{
 };
 use crate::kernel::entry::Descriptor;
 use crate::kernel::work_item::Header;
-use crate::value::axes::per_axis;
+use crate::value::axes::{parts_of, per_axis};
 use crate::value::error::{Result, error};
 use crate::value::properties::UsmKind;
 use crate::value::rect::Rect;
@@ -61,6 +61,7 @@ impl Action {
         Self { operation, task: None, needs, name, span: TraceSpan::none() }
     }
 
+    #[inline]
     pub(crate) fn nothing() -> Self {
         Self::new("nothing", Operation::Nothing, Needs::new())
     }
@@ -92,13 +93,16 @@ impl Action {
     }
 
     /// The one launch that every kernel goes through. `pack` packs `kernel`'s arguments.
+    ///
+    /// An action is large, so this one is made in place, out of [`nothing`](Self::nothing).
     pub(crate) fn launch(
+        &mut self,
         device: &'static DeviceRecord,
         kernel: &Descriptor,
         shape: &Shape,
         specializations: &Specializations,
         pack: &dyn Fn(&mut Binder<'_>) -> ArgumentBlock,
-    ) -> Result<Self> {
+    ) -> Result<()> {
         let limit = device.properties.max_parameter_size;
         let bytes = kernel.block_size - size_of::<Header>();
         if bytes > limit {
@@ -112,10 +116,12 @@ impl Action {
         let loaded = program::load(device, kernel)?;
         let group_size = shape.group_size(kernel.attributes, loaded.max_group_size, device)?;
 
-        let mut binder = Binder::new(device, shape, specializations);
+        let mut binder = Binder::new(device, shape, specializations, &mut self.needs);
         let mut block = pack(&mut binder);
         let (local_bytes, reduction_bytes) = (binder.local_bytes(), binder.reduction_bytes);
-        let (needs, name) = (binder.finish()?, kernel.attributes.source.name);
+        binder.finish()?;
+        let name = kernel.attributes.source.name;
+        self.name = name;
         let local_bytes = loaded.check_local_memory(device, local_bytes)?;
         // Each reducer holds a copy of its operator.
         let bytes = reduction_bytes.max(kernel.reductions.map_or(0, |all| all.layout.size()));
@@ -128,17 +134,17 @@ impl Action {
         }
         // A reduction writes its initial value even if there are no work-items.
         if shape.ids.is_empty() && kernel.reductions.is_none() {
-            return Ok(Self::new(name, Operation::Nothing, needs));
+            return Ok(());
         }
 
         let range = if shape.ids.is_empty() { [0; 3] } else { shape.ids.extent() };
         *block.header_mut() = Header {
             offset: shape.ids.start,
             range,
-            group_range: per_axis(|a| range[a].div_ceil(group_size[a])),
+            group_range: per_axis(|a| parts_of(range[a], group_size[a])),
             ..Header::EMPTY
         };
-        let launch = Launch {
+        self.operation = Operation::Launch(Launch {
             kernel: *kernel,
             handle: loaded.handle,
             max_group_size: loaded.max_group_size,
@@ -148,8 +154,8 @@ impl Action {
             local_bytes,
             reduction_bytes,
             prints: loaded.prints,
-        };
-        Ok(Self::new(name, Operation::Launch(launch), needs))
+        });
+        Ok(())
     }
 
     pub(crate) fn fill(device: &'static DeviceRecord, to: &Area, pattern: Pattern) -> Result<Self> {

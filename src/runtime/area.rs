@@ -165,7 +165,10 @@ pub(super) struct Need {
     pub(super) place: Place,
 }
 
-pub(super) type Needs = SmallVec<[Need; 4]>;
+/// A command with no more needs than this allocates nothing for them.
+pub(super) const USUAL_NEEDS: usize = 8;
+
+pub(super) type Needs = SmallVec<[Need; USUAL_NEEDS]>;
 
 impl Need {
     /// The need in terms of the buffer's own elements, which is how they are tracked.

@@ -9,7 +9,7 @@ use super::specializations::Specializations;
 use crate::backend::Address;
 use crate::kernel::strided::Strided;
 use crate::kernel::work_item::LOCAL_MEMORY_ALIGNMENT;
-use crate::value::axes::{Axes, as_written, per_axis};
+use crate::value::axes::{Axes, as_written, parts_of, per_axis};
 use crate::value::error::{Error, Result, error};
 use crate::value::rect::Rect;
 
@@ -46,23 +46,23 @@ impl LocalOffset {
 /// What arguments are packed with. It keeps the first error, so that packing itself cannot fail.
 pub struct Binder<'a> {
     /// `None` if it only measures local memory.
-    launch: Option<(&'static DeviceRecord, &'a Shape)>,
+    launch: Option<(&'static DeviceRecord, &'a Shape, &'a mut Needs)>,
     pub(crate) specializations: Option<&'a Specializations>,
-    needs: Needs,
     local_bytes: usize,
     pub(super) reduction_bytes: usize,
     error: Option<Error>,
 }
 
 impl<'a> Binder<'a> {
-    /// `shape` has been validated.
+    /// `shape` has been validated. What the arguments need is added to `needs`.
     pub(super) fn new(
         device: &'static DeviceRecord,
         shape: &'a Shape,
         specializations: &'a Specializations,
+        needs: &'a mut Needs,
     ) -> Self {
         Self {
-            launch: Some((device, shape)),
+            launch: Some((device, shape, needs)),
             specializations: Some(specializations),
             ..Self::measuring()
         }
@@ -72,7 +72,6 @@ impl<'a> Binder<'a> {
         Self {
             launch: None,
             specializations: None,
-            needs: Needs::new(),
             local_bytes: 0,
             reduction_bytes: 0,
             error: None,
@@ -139,12 +138,12 @@ impl<'a> Binder<'a> {
         area: &Area,
         usage: &dyn Fn(&Shape) -> Result<(Rect, Mode)>,
     ) -> Option<Address> {
-        let (device, shape) = self.launch.filter(|_| self.error.is_none())?;
+        let (device, shape, needs) = self.launch.as_mut().filter(|_| self.error.is_none())?;
         let mut add = || {
             area.storage.check_reach(device)?;
             let ((rect, mode), place) = (usage(shape)?, area.storage.place_on(device));
-            self.needs.push(Need { area: area.with_rect(rect), mode, place });
-            check_last_is_apart(&self.needs)?;
+            needs.push(Need { area: area.with_rect(rect), mode, place });
+            check_last_is_apart(needs)?;
             area.storage.address(place)
         };
         add().map_err(|error| self.error = Some(error)).ok()
@@ -161,7 +160,7 @@ impl<'a> Binder<'a> {
     }
 
     fn reserve_local_bytes(&mut self, bytes: usize, alignment: usize) -> LocalOffset {
-        if self.launch.is_some_and(|(_, shape)| shape.local_range.is_none()) {
+        if self.launch.as_ref().is_some_and(|(_, shape, _)| shape.local_range.is_none()) {
             self.error.get_or_insert_with(|| needs_groups("local memory"));
         }
         let start = self.local_bytes.checked_next_multiple_of(alignment.max(LocalOffset::UNIT));
@@ -171,8 +170,8 @@ impl<'a> Binder<'a> {
         LocalOffset { units: u16::try_from(start / LocalOffset::UNIT).unwrap_or(u16::MAX) }
     }
 
-    pub(super) fn finish(self) -> Result<Needs> {
-        self.error.map_or(Ok(self.needs), Err)
+    pub(super) fn finish(self) -> Result<()> {
+        self.error.map_or(Ok(()), Err)
     }
 }
 
@@ -226,7 +225,7 @@ fn reach(area: &Area, division: Division, shape: &Shape) -> Result<Rect> {
     if dimensions != shape.dimensions {
         ids = Rect::whole([ids.volume(), 1, 1]);
     }
-    let parts = per_axis(|a| extent[a].div_ceil(tile[a]));
+    let parts = per_axis(|a| parts_of(extent[a], tile[a]));
     let sticks_out = !ids.is_empty() && (0..3).any(|a| ids.end[a] > parts[a]);
     if sticks_out && !matches!(division, Division::Padded) {
         let pad = if let Division::Each = division { ", or use `each_mut().padded()`" } else { "" };

@@ -1,7 +1,7 @@
 //! Kernels that are loaded on a device, and whether a device can run one at all.
 
 use std::hash::BuildHasherDefault;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use dashmap::DashMap;
 use parking_lot::Mutex;
@@ -25,7 +25,22 @@ pub(crate) struct Loaded {
 }
 
 /// Loads `kernel` on first use. A failure is not remembered, so the next launch tries again.
+#[inline]
 pub(crate) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
+    const SLOTS: usize = 512;
+    /// The first kernel to hash to each slot, which is found again without a lock or a check.
+    static FIRST: [OnceLock<(&DeviceRecord, u128, Loaded)>; SLOTS] =
+        [const { OnceLock::new() }; SLOTS];
+
+    let slot = &FIRST[(kernel.key as usize).wrapping_add(device.index) % SLOTS];
+    match slot.get() {
+        Some(&(owner, key, loaded)) if owner == device && key == kernel.key => Ok(loaded),
+        _ => check_and_load(device, kernel)
+            .inspect(|&loaded| _ = slot.set((device, kernel.key, loaded))),
+    }
+}
+
+fn check_and_load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
     /// By the device's address, and the two halves of the kernel's key.
     type Kernels = DashMap<(u64, u64, u64), Loaded, BuildHasherDefault<Mixer>>;
     static KERNELS: LazyLock<Kernels> = LazyLock::new(DashMap::default);

@@ -55,7 +55,11 @@ impl Shape {
         if self.ids.is_empty() {
             return Ok(kernel.required_size.unwrap_or([1; 3]));
         }
-        if (0..3).any(|a| !range[a].is_multiple_of(local[a])) {
+        let divides = |a: usize| match local[a].is_power_of_two() {
+            true => range[a] & (local[a] - 1) == 0,
+            false => range[a].is_multiple_of(local[a]),
+        };
+        if !(0..3).all(divides) {
             return Err(error!(
                 NdRange,
                 "work-groups of {:?} do not divide the global range {:?}; choose a local range of \
@@ -93,8 +97,8 @@ fn choose_group_size(range: Axes, kernel_limit: usize, largest: Axes) -> Axes {
     let mut room = 1 << kernel_limit.clamp(1, PREFERRED_GROUP_SIZE).ilog2();
     std::array::from_fn(|a| {
         let extent = range[a].min(room).next_power_of_two().min(largest[a]).max(1);
-        room /= extent;
-        room = 1 << room.ilog2();
+        // The largest power of two that is at most `room / extent`.
+        room >>= extent.next_power_of_two().ilog2();
         extent
     })
 }

@@ -49,6 +49,15 @@ pub(crate) fn checked_volume(extent: Axes) -> Option<usize> {
     extent[0].checked_mul(extent[1])?.checked_mul(extent[2])
 }
 
+/// `total.div_ceil(part)`. A division costs a launch much, and most parts are powers of two.
+#[inline]
+pub(crate) fn parts_of(total: usize, part: usize) -> usize {
+    match part.is_power_of_two() {
+        true => (total >> part.trailing_zeros()) + usize::from(total & (part - 1) != 0),
+        false => total.div_ceil(part),
+    }
+}
+
 /// The rank of `position` within `extent`, x varying fastest.
 #[inline]
 pub(crate) const fn linearize(position: Axes, extent: Axes) -> usize {
