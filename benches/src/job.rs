@@ -70,6 +70,7 @@ pub(crate) trait Job {
 pub(crate) type Receiver<'a> = &'a mut dyn FnMut(f64, &[u8]) -> Result<f64>;
 
 /// A [`Job`] without its type.
+#[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub(crate) name: &'static str,
     pub(crate) cuda_source: &'static str,

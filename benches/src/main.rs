@@ -3,7 +3,6 @@
 //! `cargo run --release -p benches` runs every job; `-- --help` lists the options. The binary
 //! carries the CUDA sources, so it can be moved to a machine with only `nvcc`.
 
-mod chart;
 mod check;
 mod inputs;
 mod job;
@@ -21,7 +20,7 @@ use std::time::Instant;
 use std::{env, fs};
 
 use crate::options::{Options, USAGE};
-use crate::report::{Report, Row};
+use crate::report::{Report, Row, chart};
 use crate::sides::Sides;
 use crate::timing::BATCHES;
 
@@ -73,7 +72,7 @@ fn run() -> Result<()> {
     print!("\n{table}");
     if let Some(folder) = &options.folder {
         let page = format!("{setting}\n\n{table}");
-        for (name, text) in [("performance.md", page), ("performance.svg", chart::chart(&report))] {
+        for (name, text) in [("performance.md", page), ("performance.svg", chart(&report))] {
             let path = folder.join(name);
             fs::write(&path, text).map_err(|error| format!("{}: {error}", path.display()))?;
         }

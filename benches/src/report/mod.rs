@@ -1,7 +1,12 @@
 //! Ratios, their limits, and the table of them.
 
+mod chart;
+#[cfg(test)]
+mod tests;
+
 use sycl::Mechanism;
 
+pub(crate) use self::chart::chart;
 use crate::job::{Entry, Target};
 use crate::jobs;
 

@@ -3,7 +3,7 @@
 //! It has no background, and its colours are of middling lightness, so that it reads on a light
 //! page and on a dark one.
 
-use crate::report::{Ratio, Report};
+use super::{Ratio, Report};
 
 const WIDTH: f64 = 640.0;
 /// Where the bars start, and how long the longest may be.
