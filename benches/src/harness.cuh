@@ -54,7 +54,8 @@ inline unsigned groups_covering(unsigned size, unsigned group) {
 
 inline unsigned hash(unsigned seed, unsigned at) {
   unsigned mixed = (at + (seed << 28)) * 0x9e3779b1u;
-  return (mixed ^ (mixed >> 15)) * 0x85ebca6bu;
+  mixed = (mixed ^ (mixed >> 15)) * 0x85ebca6bu;
+  return (mixed ^ (mixed >> 13)) * 0xc2b2ae35u;
 }
 
 inline float small(unsigned seed, unsigned at) { return float(hash(seed, at) >> 28) - 8.0f; }

@@ -6,7 +6,9 @@ use crate::threads::tabulate;
 /// Its high bits are the well mixed ones. `seed` is below 16.
 pub(crate) fn hash(seed: u32, at: usize) -> u32 {
     let mixed = (at as u32).wrapping_add(seed << 28).wrapping_mul(0x9e37_79b1);
-    (mixed ^ (mixed >> 15)).wrapping_mul(0x85eb_ca6b)
+    let mixed = (mixed ^ (mixed >> 15)).wrapping_mul(0x85eb_ca6b);
+    // Without this round, neighbouring seeds give related values.
+    (mixed ^ (mixed >> 13)).wrapping_mul(0xc2b2_ae35)
 }
 
 /// An integer from -8 to 7. Sums of their products are exact in any order, fused or not.

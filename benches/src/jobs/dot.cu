@@ -18,12 +18,14 @@ __device__ float group_sum(float mine) {
 // The group that finishes last adds up the groups' sums, so one launch does it all.
 __global__ void __launch_bounds__(GROUP, GROUPS_PER_UNIT)
     dot_kernel(const float *__restrict__ a, const float *__restrict__ b, volatile float *partials,
-               unsigned *__restrict__ finished, float *__restrict__ sum, unsigned n) {
+               unsigned *__restrict__ finished, float *__restrict__ sum, int n) {
   __shared__ bool is_last;
   unsigned me = threadIdx.x;
   float mine = 0;
+  // With a signed index nvcc can count the trips, and so keeps several loads in flight.
+  int stride = gridDim.x * GROUP;
 #pragma unroll 4
-  for (unsigned i = blockIdx.x * GROUP + me; i < n; i += gridDim.x * GROUP) mine += a[i] * b[i];
+  for (int i = blockIdx.x * GROUP + me; i < n; i += stride) mine += a[i] * b[i];
   mine = group_sum(mine);
   if (me == 0) {
     partials[blockIdx.x] = mine;

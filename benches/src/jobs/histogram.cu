@@ -3,14 +3,13 @@
 constexpr unsigned BINS = 256, GROUPS_PER_UNIT = 8;
 
 __global__ void __launch_bounds__(BINS)
-    histogram_kernel(const unsigned *__restrict__ keys, unsigned *__restrict__ totals, unsigned n) {
+    histogram_kernel(const unsigned *__restrict__ keys, unsigned *__restrict__ totals, int n) {
   __shared__ unsigned bins[BINS];
   unsigned me = threadIdx.x;
   bins[me] = 0;
   __syncthreads();
-  for (unsigned i = blockIdx.x * BINS + me; i < n; i += gridDim.x * BINS) {
-    atomicAdd(&bins[keys[i]], 1u);
-  }
+  int stride = gridDim.x * BINS;
+  for (int i = blockIdx.x * BINS + me; i < n; i += stride) atomicAdd(&bins[keys[i]], 1u);
   __syncthreads();
   atomicAdd(&totals[me], bins[me]);
 }
