@@ -74,12 +74,23 @@ impl Nvcc {
         nvcc.args(FLAGS).args(AS_LIBRARY).arg(format!("-DBENCHES_JOB={name}"));
         nvcc.arg(self.folder.join(format!("jobs/{name}.cu"))).arg("-o").arg(&library);
         nvcc.args(job.libraries.iter().map(|library| format!("-l{library}")));
+        for folder in toolkit_libraries() {
+            nvcc.arg(format!("-Xlinker=-rpath={}", folder.display()));
+        }
         match nvcc.status() {
             Ok(status) if status.success() => Ok(library),
             Ok(status) => Err(format!("{nvcc:?} failed: {status}")),
             Err(error) => Err(format!("{nvcc:?} did not start: {error}")),
         }
     }
+}
+
+/// Where the toolkit may keep libraries such as cuBLAS, which the system's loader need not know.
+fn toolkit_libraries() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let nvcc = env::split_paths(&path).find_map(|it| it.join("nvcc").canonicalize().ok());
+    let toolkit = nvcc.as_deref().and_then(|nvcc| nvcc.ancestors().nth(2));
+    toolkit.into_iter().flat_map(|it| [it.join("lib64"), it.join("lib")]).collect()
 }
 
 pub(crate) type Libraries = HashMap<&'static str, std::result::Result<PathBuf, String>>;

@@ -1,4 +1,4 @@
-//! Escape times over a square of side `size`: a tight loop that work-items leave at different times.
+//! Escape times over a square of side `size`: a loop that work-items leave at different times.
 
 use sycl::prelude::*;
 

@@ -1,6 +1,7 @@
 #include "../harness.cuh"
 
-__global__ void mul_kernel(float *__restrict__ a, const float *__restrict__ b, float s, unsigned n) {
+__global__ void mul_kernel(float *__restrict__ a, const float *__restrict__ b, float s,
+                           unsigned n) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) a[i] = s * b[i];
 }
