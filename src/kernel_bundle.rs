@@ -77,9 +77,8 @@ impl Contents {
             .iter()
             .find(|kernel| !devices.iter().any(|device| kernel.is_compatible(device)))
         {
-            // Loading it fails before it asks the driver, and says why.
             Some(misfit) => {
-                let why = program::load(devices[0].0, &misfit.0).err().map(|why| why.to_string());
+                let why = program::find(devices[0].0, &misfit.0).err().map(|why| why.to_string());
                 Err(error!(
                     Invalid,
                     "none of the bundle's devices can run a kernel: {}",
@@ -138,7 +137,7 @@ impl Contents {
     fn load(self) -> Result<KernelBundle> {
         for device in &self.devices {
             for kernel in self.kernels.iter().filter(|kernel| kernel.is_compatible(device)) {
-                program::load(device.0, &kernel.0)?;
+                program::find(device.0, &kernel.0)?.load()?;
             }
         }
         Ok(self.into_bundle())

@@ -61,6 +61,7 @@ pub struct SingleTask;
 pub trait Space: 'static {
     const DIMENSIONS: usize;
     const GROUPED: bool;
+    const IS_SINGLE: bool = false;
     type Item<'item>;
 
     fn shape(self) -> Shape;
@@ -70,6 +71,7 @@ pub trait Space: 'static {
 impl Space for SingleTask {
     const DIMENSIONS: usize = 1;
     const GROUPED: bool = false;
+    const IS_SINGLE: bool = true;
     type Item<'item> = ();
 
     fn shape(self) -> Shape {
@@ -181,6 +183,7 @@ where
 {
     const DIMENSIONS: usize = S::DIMENSIONS;
     const GROUPED: bool = S::GROUPED;
+    const IS_SINGLE: bool = S::IS_SINGLE;
     const LAYOUT: u64 = A::LAYOUT;
     type Packed = A::Packed;
     type Partial = A::Partial;

@@ -162,6 +162,7 @@ pub mod __private {
     pub use crate::argument::Sealed;
     pub use crate::data::{layout_of, shape_of};
     pub use crate::device_fn::{closure_parts, hold};
+    pub use crate::kernel::abi::Term;
     pub use crate::kernel::entry::{Arithmetic, Attributes, Source, mix};
     pub use crate::kernel::print::print;
     pub use crate::kernel::reducer::Step;
@@ -171,6 +172,6 @@ pub mod __private {
     pub use crate::launchable::{Launchable, Listed, ListedArgument, Named};
     pub use crate::local::local_tile;
     pub use crate::runtime::binder::Binder;
-    pub use crate::runtime::images::{CrateImages, Image};
+    pub use crate::runtime::images::{CrateImages, Image, Tuned};
     pub use crate::usual::{Parameter, Unusual, Usual, UsualAccessor, instantiate};
 }

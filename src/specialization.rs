@@ -1,13 +1,19 @@
 //! Specialization constants (SYCL 2020, 4.9.5).
 
+use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU8;
 use std::{fmt, ptr};
 
 use crate::argument::{KernelArg, Sealed};
 use crate::data::DeviceCopy;
+use crate::kernel::intrinsics::sycl_intrinsic_constant;
+use crate::kernel::word::Form;
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::binder::Binder;
 use crate::runtime::specializations::Specializations;
+
+/// A larger constant only travels with the launch.
+const MOST_FOLDED_BYTES: usize = 64;
 
 /// Names a value that a command group or a kernel bundle can set. Declare it as a `static`, and pass a
 /// reference to it as an argument: the work-item gets the value.
@@ -29,7 +35,9 @@ use crate::runtime::specializations::Specializations;
 /// # sycl::Result::Ok(())
 /// ```
 ///
-/// The value travels with the launch, and no image is compiled for it. For that, use a const generic.
+/// On NVIDIA's GPUs, a value of up to 64 bytes is folded into the kernel's code, which the driver
+/// compiles again at the first launch with it. That is done for a kernel's first 16 sets of values.
+/// Later ones, and all on other devices, travel with the launch as any argument does.
 pub struct SpecializationId<T> {
     default: T,
     /// Gives it an address of its own, and keeps a `const`, which has none, from being `'static`.
@@ -74,7 +82,19 @@ unsafe impl<T: DeviceCopy> KernelArg for &'static SpecializationId<T> {
     }
 
     #[inline]
-    unsafe fn unpack<'item>(packed: &T, _: *mut (), _: &WorkItem<'item>) -> Self::InKernel<'item> {
+    unsafe fn unpack<'item>(
+        packed: &T,
+        _: *mut (),
+        item: &WorkItem<'item>,
+    ) -> Self::InKernel<'item> {
+        if const { size_of::<T>() <= MOST_FOLDED_BYTES } && matches!(item.form, Form::Image) {
+            let (first, mut at) = (ptr::from_ref(packed).cast::<MaybeUninit<u8>>(), 0);
+            while at < const { size_of::<T>() } {
+                // SAFETY: the value has this byte.
+                sycl_intrinsic_constant(unsafe { first.add(at).read() });
+                at = at.wrapping_add(1);
+            }
+        }
         *packed
     }
 }

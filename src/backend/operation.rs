@@ -48,6 +48,8 @@ pub(crate) struct Launch {
     pub(crate) max_group_size: usize,
     pub(crate) block: ArgumentBlock,
     pub(crate) group_size: Axes,
+    /// How many groups along each axis one of the hardware's runs. At most one of them is not 1.
+    pub(crate) batch: Axes,
     pub(crate) sub_group_size: usize,
     /// Including what the image keeps for itself.
     pub(crate) local_bytes: usize,
@@ -174,6 +176,23 @@ impl ArgumentBlock {
     pub(crate) fn header_mut(&mut self) -> &mut Header {
         // SAFETY: as for `header`.
         unsafe { &mut *self.0.as_mut_ptr().cast() }
+    }
+
+    /// Its bytes, with some value for each byte of padding, on the hosts that can have that.
+    #[inline]
+    pub(crate) fn bytes(&mut self) -> Option<&[u8]> {
+        cfg_select! {
+            any(target_arch = "x86_64", target_arch = "aarch64") => {
+                let (start, length) = (self.0.as_mut_ptr().cast::<u8>(), size_of_val(&self.0[..]));
+                // SAFETY: the assembly stands for code that gives the uninitialised bytes whatever
+                // values the memory has, and leaves the rest.
+                unsafe {
+                    std::arch::asm!("/* {} */", in(reg) start, options(nostack, preserves_flags));
+                    Some(std::slice::from_raw_parts(start, length))
+                }
+            }
+            _ => None,
+        }
     }
 
     pub(crate) fn as_ptr(&self) -> *const u8 {

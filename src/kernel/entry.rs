@@ -98,6 +98,8 @@ pub(crate) trait Body: 'static {
     const DIMENSIONS: usize;
     /// Whether the launch has work-groups of its own, so that no work-item is padding.
     const GROUPED: bool;
+    /// Whether it has just one work-item.
+    const IS_SINGLE: bool;
     /// A hash of the layout of everything that the arguments hold or point to.
     const LAYOUT: u64;
     /// Whether any argument is a reduction.
@@ -211,5 +213,14 @@ fn sycl_describe_kernel<K: Body>() {
         z,
         *arithmetic as u8,
         recursion_depth.unwrap_or(0),
+        // The compiler's `Launches`. Neighbouring rows share loads in a stencil, so they run together.
+        const {
+            match K::DIMENSIONS {
+                _ if K::IS_SINGLE => 0,
+                _ if K::GROUPED || K::REDUCES => 1,
+                1 => 2,
+                _ => 3,
+            }
+        },
     );
 }

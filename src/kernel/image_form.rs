@@ -22,9 +22,12 @@ pub(super) unsafe fn enter_on_device<K: Body>(block: *const u8) {
     unsafe {
         let header = &*block.cast::<Header>();
         if const { K::REDUCES } {
-            run_and_reduce::<K>(block, header);
-        } else {
-            run_work_item::<K>(block, header, header.launch.first_group, ptr::dangling_mut());
+            return run_and_reduce::<K>(block, header);
+        }
+        let group_id = group_in_grid::<K>(header.launch.first_group);
+        let position = marked::<K>(sycl_intrinsic_position, position_in::<K>(group_id));
+        if K::GROUPED || is_within::<K>(position, header.range) {
+            run_work_item::<K>(block, header, group_id, position, ptr::dangling_mut());
         }
     }
 }
@@ -35,35 +38,50 @@ fn hardware<K: Body>(read: impl Fn(u32) -> u32, unused: usize) -> Axes {
     per_axis(|a| if a < K::DIMENSIONS { read(a as u32) as usize } else { unused })
 }
 
-/// Runs this thread's work-item, if it has one, in the grid that starts at `first_group`.
+/// The same coordinates, in a form that the device compiler can state premises about.
+#[inline]
+fn marked<K: Body>(mark: impl Fn(u32, usize) -> usize, coordinates: Axes) -> Axes {
+    per_axis(|a| if a < K::DIMENSIONS { mark(a as u32, coordinates[a]) } else { 0 })
+}
+
+/// The id of this thread's group, in the grid that starts at `first_group`.
+#[inline]
+fn group_in_grid<K: Body>(first_group: Axes) -> Axes {
+    let in_grid = hardware::<K>(sycl_intrinsic_group_id, 0);
+    per_axis(|a| if a < K::DIMENSIONS { first_group[a].wrapping_add(in_grid[a]) } else { 0 })
+}
+
+/// This thread's position, if its group has that id.
+#[inline]
+fn position_in<K: Body>(group_id: Axes) -> Axes {
+    let local_id = hardware::<K>(sycl_intrinsic_local_id, 0);
+    let local_range = hardware::<K>(sycl_intrinsic_local_range, 1);
+    per_axis(|a| group_id[a].wrapping_mul(local_range[a]).wrapping_add(local_id[a]))
+}
+
+#[inline]
+fn is_within<K: Body>(at: Axes, extent: Axes) -> bool {
+    let [x, y, z] = per_axis(|a| a >= K::DIMENSIONS || at[a] < extent[a]);
+    x && y && z
+}
+
+/// `position` has been marked.
 #[inline]
 unsafe fn run_work_item<K: Body>(
     block: *const u8,
     header: &Header,
-    first_group: Axes,
+    group_id: Axes,
+    position: Axes,
     partial: *mut K::Partial,
 ) {
-    let local_id = hardware::<K>(sycl_intrinsic_local_id, 0);
-    let local_range = hardware::<K>(sycl_intrinsic_local_range, 1);
-    let in_grid = hardware::<K>(sycl_intrinsic_group_id, 0);
-    let group_id = per_axis(|a| if a < K::DIMENSIONS { first_group[a] + in_grid[a] } else { 0 });
-    let position = per_axis(|a| group_id[a] * local_range[a] + local_id[a]);
-    let is_padding = |a: usize| match K::GROUPED {
-        _ if a >= K::DIMENSIONS => false,
-        true => K::REDUCES && group_id[a] >= header.group_range[a],
-        false => position[a] >= header.range[a],
-    };
-    if is_padding(0) || is_padding(1) || is_padding(2) {
-        return;
-    }
     let item = WorkItem {
         form: Form::Image,
         dimensions: K::DIMENSIONS,
         header,
         position,
-        local_id,
-        local_range,
-        group_id,
+        local_id: hardware::<K>(sycl_intrinsic_local_id, 0),
+        local_range: hardware::<K>(sycl_intrinsic_local_range, 1),
+        group_id: marked::<K>(sycl_intrinsic_group_position, group_id),
         local_memory: sycl_intrinsic_local_memory(),
         runner: None,
     };
@@ -77,6 +95,70 @@ unsafe fn run_work_item<K: Body>(
         if const { K::GROUPED } {
             *sycl_intrinsic_item_slot() = ptr::null();
         }
+    }
+}
+
+/// Runs this thread's work-item in each of the grids that cover the launch's groups.
+#[inline]
+unsafe fn run_groups<K: Body>(
+    block: *const u8,
+    header: &Header,
+    grid: Axes,
+    team: Members,
+    partial: *mut K::Partial,
+) {
+    let (mut next, mut number) = (Some([0; 3]), 0u32);
+    while let Some(first_group) = next {
+        let group_id = group_in_grid::<K>(first_group);
+        if is_within::<K>(group_id, header.group_range) {
+            let position = marked::<K>(sycl_intrinsic_position, position_in::<K>(group_id));
+            // SAFETY: the slot is this thread's; the caller's promise.
+            unsafe {
+                sycl_intrinsic_grid_slot().write_volatile(number);
+                run_work_item::<K>(block, header, group_id, position, partial);
+            }
+        }
+        // The next group has the same local memory.
+        team.barrier();
+        let right = first_group[0].wrapping_add(grid[0]);
+        next = match right < header.group_range[0] {
+            true => Some([right, first_group[1], first_group[2]]),
+            false => next_row_of_grids::<K>(first_group, grid, header.group_range),
+        };
+        number = number.wrapping_add(1);
+    }
+}
+
+/// As [`run_groups`], for a plain range. A row of grids is a counted loop, which can be unrolled.
+#[inline]
+unsafe fn run_range<K: Body>(
+    block: *const u8,
+    header: &Header,
+    grid: Axes,
+    partial: *mut K::Partial,
+) {
+    let width = sycl_intrinsic_local_range(0) as usize;
+    // No grid or group is empty, which the compiler cannot see.
+    let (groups_across, stride) = (grid[0].max(1), grid[0].wrapping_mul(width).max(1));
+    let grids_across = header.group_range[0].div_ceil(groups_across) as u32;
+    let (mut next, mut first_number) = (Some([0; 3]), 0u32);
+    while let Some(first_group) = next {
+        let group_id = group_in_grid::<K>(first_group);
+        let [mut x, y, z] = position_in::<K>(group_id);
+        let is_row_within = is_within::<K>([0, y, z], header.range);
+        let rounds = header.range[0].saturating_sub(x).div_ceil(stride);
+        let (mut round, rounds) = (0, if is_row_within { rounds } else { 0 });
+        while round < rounds {
+            let position = marked::<K>(sycl_intrinsic_position, [x, y, z]);
+            // SAFETY: the slot is this thread's; the caller's promise. A plain range shows no groups.
+            unsafe {
+                sycl_intrinsic_grid_slot().write_volatile(first_number.wrapping_add(round as u32));
+                run_work_item::<K>(block, header, [0; 3], position, partial);
+            }
+            (x, round) = (x.wrapping_add(stride), round.wrapping_add(1));
+        }
+        next = next_row_of_grids::<K>(first_group, grid, header.group_range);
+        first_number = first_number.wrapping_add(grids_across);
     }
 }
 
@@ -111,16 +193,10 @@ unsafe fn run_and_reduce<K: Body>(block: *const u8, header: &Header) {
             K::step(&arguments, partial, &mut Initialize);
         }
 
-        let (mut next, mut number) = (Some([0; 3]), 0u32);
-        while let Some(first_group) = next {
-            sycl_intrinsic_grid_slot().write_volatile(number);
-            run_work_item::<K>(block, header, first_group, partial);
-            if const { K::GROUPED } {
-                // The next group has the same local memory.
-                team.barrier();
-            }
-            next = grid_after::<K>(first_group, grid, header.group_range);
-            number = number.wrapping_add(1);
+        if const { K::GROUPED } {
+            run_groups::<K>(block, header, grid, team, partial);
+        } else {
+            run_range::<K>(block, header, grid, partial);
         }
         sycl_intrinsic_grid_slot().write_volatile(0);
 
@@ -135,13 +211,11 @@ unsafe fn run_and_reduce<K: Body>(block: *const u8, header: &Header) {
     }
 }
 
-/// The first group of the next grid, x varying fastest.
+/// The first group of the first grid in the next row of them.
 #[inline]
-fn grid_after<K: Body>([x, y, z]: Axes, grid: Axes, groups: Axes) -> Option<Axes> {
-    let [right, below, behind] = per_axis(|a| [x, y, z][a].wrapping_add(grid[a]));
-    if right < groups[0] {
-        Some([right, y, z])
-    } else if K::DIMENSIONS > 1 && below < groups[1] {
+fn next_row_of_grids<K: Body>([_, y, z]: Axes, grid: Axes, groups: Axes) -> Option<Axes> {
+    let (below, behind) = (y.wrapping_add(grid[1]), z.wrapping_add(grid[2]));
+    if K::DIMENSIONS > 1 && below < groups[1] {
         Some([0, below, z])
     } else if K::DIMENSIONS > 2 && behind < groups[2] {
         Some([0, 0, behind])

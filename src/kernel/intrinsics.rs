@@ -172,6 +172,7 @@ image_only! {
         required_z: usize,
         arithmetic: u8,
         recursion_depth: u32,
+        launches: usize,
     );
     /// Offers a function that only asserts, on one type.
     fn sycl_intrinsic_probe(function: *const ());
@@ -181,6 +182,13 @@ image_only! {
     fn sycl_intrinsic_local_range(axis: u32) -> u32;
     /// The group's position in the hardware's grid, which may hold only part of the launch.
     fn sycl_intrinsic_group_id(axis: u32) -> u32;
+    /// Returns `position`. If the work-item runs, that is its own, from the launch's offset; if not, it
+    /// is past the range by less than a few groups.
+    fn sycl_intrinsic_position(axis: u32, position: usize) -> usize;
+    /// Returns `position`, that of a group of the launch.
+    fn sycl_intrinsic_group_position(axis: u32, position: usize) -> usize;
+    /// Says that `byte`, as it was read from the argument block, is part of a specialization constant.
+    fn sycl_intrinsic_constant(byte: std::mem::MaybeUninit<u8>);
     /// The start of the group's local memory.
     fn sycl_intrinsic_local_memory() -> *mut u8;
     /// Where a work-item of a reducing kernel notes which grid it is on, for a panic to report.

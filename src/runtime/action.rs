@@ -113,8 +113,9 @@ impl Action {
                 kernel.attributes.source.name
             ));
         }
-        let loaded = program::load(device, kernel)?;
-        let group_size = shape.group_size(kernel.attributes, loaded.max_group_size, device)?;
+        let program = program::find(device, kernel)?;
+        let group_size =
+            shape.group_size(kernel.attributes, program.group_limit(kernel)?, device)?;
 
         let mut binder = Binder::new(device, shape, specializations, &mut self.needs);
         let mut block = pack(&mut binder);
@@ -122,7 +123,7 @@ impl Action {
         binder.finish()?;
         let name = kernel.attributes.source.name;
         self.name = name;
-        let local_bytes = loaded.check_local_memory(device, local_bytes)?;
+        let local_bytes = program.check_local_memory(local_bytes)?;
         // Each reducer holds a copy of its operator.
         let bytes = reduction_bytes.max(kernel.reductions.map_or(0, |all| all.layout.size()));
         if bytes > MAX_REDUCTION_BYTES {
@@ -144,16 +145,18 @@ impl Action {
             group_range: per_axis(|a| parts_of(range[a], group_size[a])),
             ..Header::EMPTY
         };
+        let (loaded, batch) = program.choose(kernel, &mut block, group_size, &self.needs)?;
         self.operation = Operation::Launch(Launch {
             kernel: *kernel,
             handle: loaded.handle,
             max_group_size: loaded.max_group_size,
             block,
             group_size,
+            batch,
             sub_group_size: program::sub_group_size(device, kernel),
             local_bytes,
             reduction_bytes,
-            prints: loaded.prints,
+            prints: program.prints,
         });
         Ok(())
     }

@@ -6,7 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::discovery::DeviceRecord;
 use crate::backend::Format;
+use crate::kernel::abi::Term;
 use crate::kernel::entry::Descriptor;
+use crate::value::axes::Axes;
 use crate::value::error::{Error, Result, error};
 
 /// What the device compiler made of one crate. The crate's first macro registers it.
@@ -76,6 +78,20 @@ pub struct Image {
     pub prints: bool,
     /// Or why this target cannot have it.
     pub code: Result<&'static [u8], &'static str>,
+    /// The bytes of the argument block that hold specialization constants.
+    pub constants: &'static [std::ops::Range<usize>],
+    pub tuned: Option<Tuned>,
+}
+
+/// A faster form of an [`Image`], with the same symbol and needs.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "hidden")]
+pub struct Tuned {
+    /// How many groups along each axis one of the hardware's runs.
+    pub batch: Axes,
+    /// It is right only for the launches that meet them.
+    pub premises: &'static [Term],
+    pub code: &'static [u8],
 }
 
 fn all() -> impl Iterator<Item = &'static Image> {
@@ -142,10 +158,14 @@ pub(super) fn find(
 pub(super) fn dump(folder: &Path) -> Result<()> {
     let write = || {
         fs::create_dir_all(folder)?;
-        all().try_for_each(|&Image { symbol, target, code, .. }| match (code, target) {
-            (Ok(code), "ptx") => fs::write(folder.join(format!("{symbol}.ptx")), code),
-            (Ok(code), _) => fs::write(folder.join(format!("{symbol}.{target}.hsaco")), code),
-            (Err(_), _) => Ok(()),
+        all().try_for_each(|Image { symbol, target, code, tuned, .. }| {
+            let extension = if *target == "ptx" { "ptx".into() } else { format!("{target}.hsaco") };
+            let name = format!("{symbol}.{extension}");
+            code.iter().try_for_each(|code| fs::write(folder.join(&name), code))?;
+            tuned.iter().try_for_each(|tuned| {
+                fs::create_dir_all(folder.join("tuned"))?;
+                fs::write(folder.join("tuned").join(&name), tuned.code)
+            })
         })
     };
     write().map_err(|cause| {

@@ -1,82 +1,79 @@
-//! Kernels that are loaded on a device, and whether a device can run one at all.
+//! Whether a device can run a kernel, and which of its images a launch gets.
 
 use std::hash::BuildHasherDefault;
 use std::sync::{LazyLock, OnceLock};
 
 use dashmap::DashMap;
-use parking_lot::Mutex;
+use smallvec::SmallVec;
 
+use super::area::Need;
 use super::discovery::DeviceRecord;
-use super::images;
+use super::images::{self, Tuned};
+use super::premises::{self, Setting};
 use super::room::with_room_on;
-use crate::backend::{Format, KernelHandle};
+use super::shape::PREFERRED_GROUP_SIZE;
+use super::variant::{Loaded, Variant};
+use crate::backend::{ArgumentBlock, Format, KernelHandle};
 use crate::kernel::entry::{Descriptor, Mixer};
-use crate::value::axes::as_written;
+use crate::kernel::work_item::Header;
+use crate::value::axes::{Axes, as_written};
 use crate::value::error::{Result, error};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Loaded {
-    pub(super) handle: KernelHandle,
-    /// The largest group to use when the launch has no local memory.
-    pub(super) max_group_size: usize,
-    /// The local memory that its image keeps for itself.
+/// Work-items for each compute unit, below which running several on a thread would leave it idle.
+const FEWEST_TO_BATCH: usize = 4096;
+/// Along the batch's axis. With fewer, too many of the batches would be partial.
+const FEWEST_BATCHES: usize = 4;
+
+/// One kernel on one device. Each of its images is loaded when a launch first needs it.
+pub(crate) struct Program {
+    device: &'static DeviceRecord,
+    /// `None` if the device runs plain Rust.
+    general: Option<Variant>,
+    tuned: Option<(Variant, &'static Tuned)>,
+    /// The local memory that its images keep for themselves.
     reserved_bytes: usize,
     pub(super) prints: bool,
 }
 
-/// Loads `kernel` on first use. A failure is not remembered, so the next launch tries again.
+/// Checks that `device` can run `kernel`. It asks nothing of the driver.
 #[inline]
-pub(crate) fn load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
+pub(crate) fn find(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<&'static Program> {
     const SLOTS: usize = 512;
     /// The first kernel to hash to each slot, which is found again without a lock or a check.
-    static FIRST: [OnceLock<(&DeviceRecord, u128, Loaded)>; SLOTS] =
-        [const { OnceLock::new() }; SLOTS];
+    static FIRST: [OnceLock<(u128, &Program)>; SLOTS] = [const { OnceLock::new() }; SLOTS];
 
     let slot = &FIRST[(kernel.key as usize).wrapping_add(device.index) % SLOTS];
     match slot.get() {
-        Some(&(owner, key, loaded)) if owner == device && key == kernel.key => Ok(loaded),
-        _ => check_and_load(device, kernel)
-            .inspect(|&loaded| _ = slot.set((device, kernel.key, loaded))),
+        Some(&(key, program)) if program.device == device && key == kernel.key => Ok(program),
+        _ => find_among_all(device, kernel).inspect(|&found| _ = slot.set((kernel.key, found))),
     }
 }
 
-fn check_and_load(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<Loaded> {
+fn find_among_all(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<&'static Program> {
     /// By the device's address, and the two halves of the kernel's key.
-    type Kernels = DashMap<(u64, u64, u64), Loaded, BuildHasherDefault<Mixer>>;
-    static KERNELS: LazyLock<Kernels> = LazyLock::new(DashMap::default);
-    static LOADING: Mutex<()> = Mutex::new(());
+    type Programs = DashMap<(u64, u64, u64), &'static Program, BuildHasherDefault<Mixer>>;
+    static PROGRAMS: LazyLock<Programs> = LazyLock::new(DashMap::default);
 
-    check_options(device, kernel)?;
-    let Format::Image(targets) = device.driver.format() else {
-        let max_group_size = device.properties.max_group_size;
-        return Ok(Loaded {
-            handle: KernelHandle::default(),
-            max_group_size,
-            reserved_bytes: 0,
-            prints: false,
-        });
-    };
     let key =
         (std::ptr::from_ref(device).addr() as u64, (kernel.key >> 64) as u64, kernel.key as u64);
-    let known = || KERNELS.get(&key).map(|loaded| *loaded);
-    if let Some(loaded) = known() {
-        return Ok(loaded);
+    if let Some(program) = PROGRAMS.get(&key) {
+        return Ok(*program);
     }
-    // Programs are never unloaded, so none is loaded twice. Only first launches wait here.
-    let _loading = LOADING.lock();
-    if let Some(loaded) = known() {
-        return Ok(loaded);
-    }
-    let _span = tracing::debug_span!("load", kernel = kernel.attributes.source.name).entered();
-    let (image, code) = images::find(kernel, targets, device)?;
-    let handle = device.driver.load(code, image.symbol)?;
-    let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))?;
-    Ok(*KERNELS.entry(key).insert(Loaded {
-        handle,
-        max_group_size,
-        reserved_bytes: image.local_bytes,
-        prints: image.prints,
-    }))
+    check_options(device, kernel)?;
+    let image = match device.driver.format() {
+        Format::PlainRust => None,
+        Format::Image(targets) => Some(images::find(kernel, targets, device)?),
+    };
+    let program = Program {
+        device,
+        general: image.map(|(image, code)| Variant::new(device, image, code)),
+        tuned: image.and_then(|(image, _)| {
+            image.tuned.as_ref().map(|tuned| (Variant::new(device, image, tuned.code), tuned))
+        }),
+        reserved_bytes: image.map_or(0, |(image, _)| image.local_bytes),
+        prints: image.is_some_and(|(image, _)| image.prints),
+    };
+    Ok(*PROGRAMS.entry(key).or_insert_with(|| Box::leak(Box::new(program))))
 }
 
 /// Whether `kernel` could be launched on `device`, as far as can be told without loading it.
@@ -97,8 +94,8 @@ pub(crate) fn max_group_size(
     kernel: &Descriptor,
     local_bytes: usize,
 ) -> Result<usize> {
-    let loaded = load(device, kernel)?;
-    let local_bytes = loaded.check_local_memory(device, local_bytes)?;
+    let program = find(device, kernel)?;
+    let (loaded, local_bytes) = (program.general()?, program.check_local_memory(local_bytes)?);
     match kernel.attributes.required_size {
         Some(size) => Ok(size.iter().product()),
         None if local_bytes == 0 => Ok(loaded.max_group_size),
@@ -106,9 +103,89 @@ pub(crate) fn max_group_size(
     }
 }
 
-impl Loaded {
+impl Program {
+    #[inline]
+    fn general(&self) -> Result<Loaded> {
+        let max_group_size = self.device.properties.max_group_size;
+        let plain_rust = Loaded { handle: KernelHandle::default(), max_group_size };
+        self.general.as_ref().map_or(Ok(plain_rust), Variant::plain)
+    }
+
+    /// Whether what is launched depends on the arguments.
+    #[inline]
+    fn has_choice(&self) -> bool {
+        self.tuned.is_some() || self.general.as_ref().is_some_and(Variant::folds)
+    }
+
+    /// Loads every image now, so that no launch waits for the driver's compiler unless it has
+    /// specialization constants.
+    pub(crate) fn load(&self) -> Result<()> {
+        self.general()?;
+        self.tuned.iter().try_for_each(|(variant, _)| variant.plain().map(drop))
+    }
+
+    /// The largest group to choose for a plain range.
+    #[inline]
+    pub(super) fn group_limit(&self, kernel: &Descriptor) -> Result<usize> {
+        // No GPU lacks the registers for this many, and asking would load an image that may never run.
+        if self.has_choice() && kernel.attributes.size_hint.is_none() {
+            return Ok(PREFERRED_GROUP_SIZE.min(self.device.properties.max_group_size));
+        }
+        Ok(self.general()?.max_group_size)
+    }
+
+    /// The fastest code that is right for the launch whose whole block this is, and its batch.
+    #[inline]
+    pub(super) fn choose(
+        &self,
+        kernel: &Descriptor,
+        block: &mut ArgumentBlock,
+        group_size: Axes,
+        needs: &[Need],
+    ) -> Result<(Loaded, Axes)> {
+        let Header { range, group_range, .. } = *block.header();
+        if let Some(block) = self.has_choice().then(|| block.bytes()).flatten() {
+            let addresses = |Need { area, place, .. }: &Need| {
+                let start = area.storage.address(*place).ok()?.0.addr();
+                Some(start..start + area.storage.bytes())
+            };
+            let buffers = &needs.iter().filter_map(addresses).collect::<SmallVec<[_; 8]>>();
+            let setting = Setting { block, buffers, range, group_range, group_size };
+            let is_required = kernel.attributes.required_size.is_some();
+            // Another form of the code may need more registers than the one that users can ask about.
+            let fits = |it: &Loaded| {
+                is_required || group_size.iter().product::<usize>() <= it.max_group_size
+            };
+            let tuned = self.tuned.as_ref().filter(|(_, tuned)| self.suits(tuned, &setting));
+            let tuned = tuned.map(|(variant, tuned)| (variant, tuned.batch));
+            for (variant, batch) in
+                tuned.into_iter().chain(self.general.iter().map(|it| (it, [1; 3])))
+            {
+                let folded = if variant.folds() { variant.folded(block)? } else { None };
+                let loaded = folded.filter(fits).map_or_else(|| variant.plain(), Ok)?;
+                if fits(&loaded) {
+                    return Ok((loaded, batch));
+                }
+            }
+        }
+        Ok((self.general()?, [1; 3]))
+    }
+
+    fn suits(&self, tuned: &Tuned, launch: &Setting<'_>) -> bool {
+        let units = self.device.properties.compute_units.unwrap_or(1) as usize;
+        let fills_batches = || {
+            launch.range.iter().product::<usize>() >= units * FEWEST_TO_BATCH
+                && (tuned.batch.iter().zip(launch.group_range))
+                    .all(|(&batch, groups)| batch == 1 || groups >= batch * FEWEST_BATCHES)
+        };
+        !launch.range.contains(&0)
+            && (tuned.batch == [1; 3] || fills_batches())
+            && premises::hold(tuned.premises, launch)
+    }
+
     /// All the local memory of a launch whose arguments ask for `bytes`, if the device has that much.
-    pub(super) fn check_local_memory(&self, device: &DeviceRecord, bytes: usize) -> Result<usize> {
+    pub(super) fn check_local_memory(&self, bytes: usize) -> Result<usize> {
+        let device = self.device;
         let (limit, total) =
             (device.properties.local_memory, bytes.saturating_add(self.reserved_bytes));
         if total <= limit {

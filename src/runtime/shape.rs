@@ -7,7 +7,7 @@ use crate::value::error::{Result, error};
 use crate::value::rect::Rect;
 
 /// Enough work-items to hide latency, and few enough that several groups share a multiprocessor.
-const PREFERRED_GROUP_SIZE: usize = 256;
+pub(super) const PREFERRED_GROUP_SIZE: usize = 256;
 
 /// What the user asked to launch, in axis order.
 #[derive(Clone, Copy, Debug)]

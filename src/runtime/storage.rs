@@ -110,9 +110,13 @@ impl Storage {
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        Rect::whole(self.array.extent).volume() * self.array.element_size
+    }
+
     /// The first element's address in `place`, where the buffer is allocated on first use.
     pub(crate) fn address(&self, place: Place) -> Result<Address> {
-        let bytes = Rect::whole(self.array.extent).volume() * self.array.element_size;
+        let bytes = self.bytes();
         let Place::Device(device) = place else { return Ok(self.host.address) };
         let Some(memory) = device.driver.memory().filter(|_| bytes > 0) else {
             // Nothing is ever read through it, and it is aligned.

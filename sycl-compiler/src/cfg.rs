@@ -80,7 +80,12 @@ impl Cfg {
         self.numbers.get(&instruction.block()).copied()
     }
 
-    fn dominates(&self, dominator: usize, mut block: usize) -> bool {
+    /// The last block that every path to `block` passes through first.
+    pub(crate) fn immediate_dominator(&self, block: usize) -> usize {
+        self.immediate_dominators[block]
+    }
+
+    pub(crate) fn dominates(&self, dominator: usize, mut block: usize) -> bool {
         while block > dominator {
             block = self.immediate_dominators[block];
         }

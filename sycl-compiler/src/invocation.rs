@@ -201,13 +201,15 @@ impl Invocation {
         hasher.finish()
     }
 
+    pub(crate) fn has_debug_assertions(&self) -> bool {
+        self.is_on("debug-assertions").unwrap_or(self.codegen("opt-level").is_none_or(|o| o == "0"))
+    }
+
     /// The arguments that compile the same code to IR that LLVM has not touched.
     pub(crate) fn for_device_pass(&self) -> Vec<String> {
         // These two default from the optimisation level. Letting them change would change which code
         // exists, and with it the numbering of closures, so that one kernel got another's image.
-        let assertions = self
-            .is_on("debug-assertions")
-            .unwrap_or(self.codegen("opt-level").is_none_or(|o| o == "0"));
+        let assertions = self.has_debug_assertions();
         let overflow_checks = self.is_on("overflow-checks").unwrap_or(assertions);
         let mut arguments = self.kept.clone();
         arguments.extend([

@@ -35,6 +35,8 @@ mod pipeline;
 mod support;
 #[cfg(target_os = "linux")]
 mod targets;
+#[cfg(target_os = "linux")]
+mod tuning;
 
 use self::invocation::{CURRENT, SCRATCH_VARIABLE};
 
@@ -68,7 +70,8 @@ pub fn lower_in_this_process() {
 }
 
 /// The Rust source of the layouts that images and the runtime agree on.
-pub const ABI_SOURCE: &str = include_str!("../builtins/abi.rs");
+pub const ABI_SOURCE: &str =
+    concat!(include_str!("../builtins/abi.rs"), include_str!("tuning/term.rs"));
 
 /// What became of one crate's kernels.
 #[derive(Debug)]
@@ -96,6 +99,21 @@ pub struct Image {
     pub prints: bool,
     /// Or why this one target cannot have it.
     pub code: Result<Vec<u8>, String>,
+    /// The bytes of the argument block that hold specialization constants.
+    pub constants: Vec<std::ops::Range<usize>>,
+    /// A faster form, for some launches.
+    pub tuned: Option<Tuned>,
+}
+
+/// An image that is right only where its premises hold. It has the general one's symbol and needs.
+#[derive(Debug)]
+pub struct Tuned {
+    /// How many groups along each axis one of the hardware's runs.
+    pub batch: [usize; 3],
+    /// An array of the ABI's `Term`s, as Rust source with the variants in scope.
+    pub premises: String,
+    /// The image itself.
+    pub code: Vec<u8>,
 }
 
 /// A build error.

@@ -28,6 +28,8 @@ struct Lowerer<'a> {
     dependencies: Dependencies<'a>,
     targets: Vec<Box<dyn Target>>,
     crate_id: u64,
+    /// Whether kernels get a tuned image too, which a build for debugging does not wait for.
+    tunes: bool,
     cache: &'a Cache,
     journal: &'a Journal,
 }
@@ -57,6 +59,7 @@ pub(crate) fn run(job: &Job, journal: &Journal) -> Result<(), String> {
             dependencies: Dependencies::new(upstream),
             targets: job.targets.iter().map(|name| targets::named(name, &job.scratch)).collect(),
             crate_id: job.host.crate_id(),
+            tunes: !job.host.has_debug_assertions(),
             cache,
             journal,
         };
@@ -130,7 +133,7 @@ impl Lowerer<'_> {
         let subject = format!("kernel `{}` ({}:{})", kernel.name, kernel.file, kernel.line);
         let message = format!("the device compiler failed on {subject}");
         journal.write(&Entry::Attempt(Diagnostic { site, message }));
-        match pipeline::run(module, &kernel, &self.support, &self.targets) {
+        match pipeline::run(module, &kernel, &self.support, &self.targets, self.tunes) {
             Ok(images) => {
                 // A failure may be the linker's, and pass.
                 let is_whole = images.iter().all(|image| image.code.is_ok());

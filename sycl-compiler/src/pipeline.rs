@@ -1,16 +1,17 @@
 //! The order of the passes, from one kernel's IR to its images.
 
-use crate::Image;
 use crate::llvm::{Linkage, Machine, Module, Value};
 use crate::passes::describe::Kernel;
 use crate::passes::pin_barriers::Depths;
 use crate::passes::{
-    Refusal, arithmetic, atomics, fault_checks, hidden_parameters, host_processor, indirect_calls,
-    inline, leave_host, legality, library_calls, lockstep, math_calls, panics, pin_barriers,
-    private_atomics, read_only, recursion, uniform_barriers, unroll,
+    Refusal, arithmetic, atomics, constants, coordinates, fault_checks, hidden_parameters,
+    host_processor, indirect_calls, inline, leave_host, legality, library_calls, lockstep,
+    math_calls, panics, pin_barriers, private_atomics, read_only, recursion, reserved_memory,
+    uniform_barriers, unroll,
 };
 use crate::support::Support;
 use crate::targets::Target;
+use crate::{Image, Tuned, tuning};
 
 const BODY: &str = "sycl.body";
 
@@ -20,21 +21,24 @@ pub(crate) fn run(
     kernel: &Kernel,
     support: &Support<'_>,
     targets: &[Box<dyn Target>],
+    tunes: bool,
 ) -> Result<Vec<Image>, Refusal> {
     let depths = prepare(module, kernel, support)?;
     let image = |target: &dyn Target| {
-        let code = match target.facts().check_launch(kernel) {
-            Ok(()) => Lowering { module: module.clone(), kernel, support, target }.run(&depths)?,
-            Err(reason) => Err(reason),
-        };
-        Ok(Image {
+        let image = Image {
             key: kernel.key,
             target: target.name().into(),
             symbol: kernel.symbol(),
             local_bytes: kernel.reserved.bytes() as usize,
             prints: kernel.prints,
-            code,
-        })
+            code: target.facts().check_launch(kernel).map(|()| Vec::new()),
+            constants: Vec::new(),
+            tuned: None,
+        };
+        if image.code.is_err() {
+            return Ok(image);
+        }
+        Lowering { module: module.clone(), kernel, support, target }.run(image, &depths, tunes)
     };
     targets.iter().map(|target| image(&**target)).collect()
 }
@@ -53,6 +57,8 @@ fn prepare(module: &Module, kernel: &Kernel, support: &Support<'_>) -> Result<De
     host_processor::run(module, &equivalents);
     link_if_used(module, equivalents);
     read_only::prepare(module);
+    coordinates::prepare(module);
+    constants::prepare(module, machine);
     arithmetic::run(module, kernel.arithmetic);
     panics::report_foreign_assertions(module, support.builtins());
     panics::report_the_rest(module);
@@ -70,14 +76,21 @@ struct Lowering<'a> {
     target: &'a dyn Target,
 }
 
+/// An image, or why this one target cannot have it.
+type Code = Result<Vec<u8>, String>;
+
 impl Lowering<'_> {
-    /// The inner error costs only this image.
-    fn run(&self, depths: &Depths) -> Result<Result<Vec<u8>, String>, Refusal> {
+    fn entry(&self) -> Value {
+        self.module.function(&self.kernel.symbol()).expect("it has been linked")
+    }
+
+    /// Gives `image` its code.
+    fn run(&self, image: Image, depths: &Depths, tunes: bool) -> Result<Image, Refusal> {
         let Self { module, kernel, target, .. } = self;
         let (machine, facts) = (target.machine(), target.facts());
         target.adopt(module);
         module.link(machine.parse(&target.entry_point(kernel, BODY)));
-        let entry = module.function(&kernel.symbol()).expect("it was just linked");
+        let entry = self.entry();
         self.link_intrinsics(entry);
         machine.run(module, "default<O3>");
 
@@ -85,6 +98,25 @@ impl Lowering<'_> {
         let is_system_wide = atomics::take_system_scope(module);
         let scope = if is_system_wide { atomics::SYSTEM_SCOPE } else { facts.device_scope };
         read_only::run(module);
+        let constants = constants::take(module, machine, entry);
+        let twin = (tunes && tuning::may_pay(module, entry, kernel))
+            .then(|| Self { module: module.clone(), ..*self });
+        coordinates::remove_markers(module);
+        let code = self.finish(scope)?;
+        Ok(Image { code, constants, tuned: twin.and_then(|twin| twin.tune(scope)), ..image })
+    }
+
+    fn tune(&self, scope: &str) -> Option<Tuned> {
+        let tuning = tuning::run(&self.module, self.entry(), self.kernel, self.target)?;
+        let code = self.finish(scope).ok()?.ok()?;
+        Some(Tuned { batch: tuning.batch, premises: format!("{:?}", tuning.premises), code })
+    }
+
+    /// The passes that come after the optimiser.
+    fn finish(&self, scope: &str) -> Result<Code, Refusal> {
+        let Self { module, kernel, target, .. } = self;
+        let (machine, facts, entry) = (target.machine(), target.facts(), self.entry());
+        reserved_memory::drop_unread_grid_slots(module, entry);
         if recursion::run(module, machine, kernel.recursion_depth) {
             self.link_intrinsics(entry);
         }

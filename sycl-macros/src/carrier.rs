@@ -1,12 +1,13 @@
 //! The first macro in a crate runs the device compiler, and carries the images in its expansion.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
-use sycl_compiler::{Diagnostic, Image};
+use sycl_compiler::{Diagnostic, Image, Tuned};
 
 /// The crate's diagnostics that no expansion has reported yet. `None` until the first expansion.
 static UNREPORTED: Mutex<Option<Vec<Diagnostic>>> = Mutex::new(None);
@@ -70,18 +71,34 @@ pub(crate) fn carry_images(site: Option<&Site>) -> TokenStream {
 
 fn register(crate_name: &str, images: &Result<Vec<Image>, String>) -> TokenStream {
     let result = quote!(::core::result::Result);
-    let image = |Image { key, target, symbol, local_bytes, prints, code }: &Image| {
-        let code = match code.as_deref().map(Literal::byte_string) {
-            Ok(code) => quote!(#result::Ok(#code)),
-            Err(reason) => quote!(#result::Err(#reason)),
-        };
-        quote! {
-            ::sycl::__private::Image {
-                key: #key, target: #target, symbol: #symbol, local_bytes: #local_bytes,
-                prints: #prints, code: #code,
+    let image =
+        |Image { key, target, symbol, local_bytes, prints, code, constants, tuned }: &Image| {
+            let constants = constants.iter().map(|Range { start, end }| quote!(#start..#end));
+            let tuned = match tuned {
+                Some(Tuned { batch, premises, code }) => {
+                    let premises: TokenStream = premises.parse().unwrap_or_default();
+                    let code = Literal::byte_string(code);
+                    quote! {
+                        ::core::option::Option::Some(::sycl::__private::Tuned {
+                            batch: [#(#batch),*],
+                            premises: { use ::sycl::__private::Term::*; &#premises },
+                            code: #code,
+                        })
+                    }
+                }
+                None => quote!(::core::option::Option::None),
+            };
+            let code = match code.as_deref().map(Literal::byte_string) {
+                Ok(code) => quote!(#result::Ok(#code)),
+                Err(reason) => quote!(#result::Err(#reason)),
+            };
+            quote! {
+                ::sycl::__private::Image {
+                    key: #key, target: #target, symbol: #symbol, local_bytes: #local_bytes,
+                    prints: #prints, code: #code, constants: &[#(#constants),*], tuned: #tuned,
+                }
             }
-        }
-    };
+        };
     let images = match images.as_ref().map(|images| images.iter().map(image)) {
         Ok(images) => quote!(#result::Ok(&[#(#images),*])),
         Err(reason) => quote!(#result::Err(#reason)),

@@ -76,9 +76,12 @@ impl Watch {
         let group_size = launch.group_size;
         let limit = match launch.kernel.reductions {
             Some(_) => workspace::grid_for(device, launch),
-            None => device.max_groups(group_size),
+            None => {
+                let most = device.max_groups(group_size);
+                per_axis(|a| most[a] * launch.batch[a])
+            }
         };
-        let grids = Grids { groups: launch.block.header().group_range, limit };
+        let grids = Grids { groups: launch.block.header().group_range, limit, batch: launch.batch };
         Ok(Self { record, serial, grids, blame: launch.blame(), group_size, printout })
     }
 
@@ -111,10 +114,9 @@ impl Watch {
         // SAFETY: it is initialised host memory that nothing is writing, and any bits are a record.
         let record = unsafe { &*self.record() };
         let panic = (record.serial == self.serial).then(|| {
-            let first_group = self.grids.first_group(record.grid as usize);
+            let group = self.grids.reported_group(record);
             let position = per_axis(|a| {
-                let group = first_group[a].wrapping_add(record.group_id[a] as usize);
-                group.wrapping_mul(self.group_size[a]).wrapping_add(record.local_id[a] as usize)
+                group[a].wrapping_mul(self.group_size[a]).wrapping_add(record.local_id[a] as usize)
             });
             let (file, message) = panic_message::decode(record);
             self.blame.panic(position, message, (file, record.line, record.column))

@@ -1,5 +1,6 @@
 //! A range beyond the hardware's grid is launched as several grids, one after another.
 
+use crate::kernel::abi::FaultRecord;
 use crate::value::axes::{Axes, delinearize, per_axis};
 
 #[derive(Clone, Copy)]
@@ -8,6 +9,8 @@ pub(super) struct Grids {
     pub(super) groups: Axes,
     /// The most groups in one grid.
     pub(super) limit: Axes,
+    /// How many of them one of the hardware's groups runs. It divides the limit.
+    pub(super) batch: Axes,
 }
 
 impl Grids {
@@ -28,8 +31,22 @@ impl Grids {
         per_axis(|a| position[a] * self.limit[a])
     }
 
-    /// The number of groups in the grid that starts at `first_group`.
+    /// The launch's id of the group that a panic's report names.
+    pub(super) fn reported_group(&self, report: &FaultRecord) -> Axes {
+        // An image that runs batches reports the slot in the batch along with the grid.
+        let (number, slots) = (report.grid as usize, self.batch.iter().product::<usize>());
+        let first_group = self.first_group(number / slots);
+        per_axis(|a| {
+            let in_grid = report.group_id[a] as usize * self.batch[a] + number % self.batch[a];
+            first_group[a].wrapping_add(in_grid)
+        })
+    }
+
+    /// The number of the hardware's groups in the grid that starts at `first_group`.
     pub(super) fn groups_from(&self, first_group: Axes) -> Axes {
-        per_axis(|a| self.limit[a].min(self.groups[a] - first_group[a]))
+        per_axis(|a| match self.limit[a].min(self.groups[a] - first_group[a]) {
+            groups if self.batch[a] == 1 => groups,
+            groups => groups.div_ceil(self.batch[a]),
+        })
     }
 }

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::{Diagnostic, Image};
+use crate::{Diagnostic, Image, Tuned};
 
 pub(crate) enum Entry {
     /// The error to report unless another entry follows.
@@ -32,11 +32,12 @@ impl Journal {
 }
 
 impl Entry {
-    /// Five fields, each its length and then its bytes.
+    /// Seven fields, each its length and then its bytes.
     pub(super) fn encode(&self) -> Vec<u8> {
         let site = |diagnostic: &Diagnostic| {
             diagnostic.site.map(|site| site.to_string()).unwrap_or_default()
         };
+        let tuned = if let Entry::Image(image) = self { image.tuned.as_ref() } else { None };
         let (kind, number, target, symbol, payload) = match self {
             Entry::Attempt(diagnostic) => {
                 ("attempt", site(diagnostic), "", "", diagnostic.message.as_bytes())
@@ -44,8 +45,20 @@ impl Entry {
             Entry::Error(diagnostic) => {
                 ("error", site(diagnostic), "", "", diagnostic.message.as_bytes())
             }
-            Entry::Image(Image { key, target, symbol, local_bytes, prints, code }) => {
-                let numbers = format!("{key} {local_bytes} {prints}");
+            Entry::Image(Image {
+                key,
+                target,
+                symbol,
+                local_bytes,
+                prints,
+                code,
+                constants,
+                ..
+            }) => {
+                let [x, y, z] = tuned.map_or([0; 3], |tuned| tuned.batch);
+                let ends = constants.iter().map(|bytes| format!(" {} {}", bytes.start, bytes.end));
+                let ends: String = ends.collect();
+                let numbers = format!("{key} {local_bytes} {prints} {x} {y} {z}{ends}");
                 match code {
                     Ok(code) => ("image", numbers, &**target, &**symbol, &**code),
                     Err(reason) => ("refusal", numbers, &**target, &**symbol, reason.as_bytes()),
@@ -54,8 +67,10 @@ impl Entry {
             Entry::Unavailable(reason) => ("unavailable", String::new(), "", "", reason.as_bytes()),
             Entry::Finished => ("finished", String::new(), "", "", &[][..]),
         };
-        let fields =
-            [kind.as_bytes(), number.as_bytes(), target.as_bytes(), symbol.as_bytes(), payload];
+        let (premises, code) = tuned.map(|it| (&*it.premises, &*it.code)).unwrap_or_default();
+        let [kind, number, target, symbol, premises] =
+            [kind, &number, target, symbol, premises].map(str::as_bytes);
+        let fields = [kind, number, target, symbol, payload, premises, code];
         fields.map(|field| [&field.len().to_le_bytes(), field].concat()).concat()
     }
 }
@@ -72,13 +87,20 @@ pub(super) fn decode(mut rest: &[u8]) -> Vec<Entry> {
     let entry = || {
         let (kind, number, target, symbol, payload) =
             (field()?, text(field()?), field()?, field()?, field()?);
+        let (premises, tuned_code) = (field()?, field()?);
         let diagnostic = || Diagnostic { site: number.parse().ok(), message: text(payload) };
         let image = |code| {
             let mut numbers = number.split(' ');
+            let (key, local_bytes, prints) = (numbers.next()?, numbers.next()?, numbers.next()?);
+            let rest: Vec<usize> = numbers.map(|it| it.parse().ok()).collect::<Option<_>>()?;
+            let (&batch, ends) = rest.split_first_chunk()?;
+            let tuned = || Tuned { batch, premises: text(premises), code: tuned_code.to_vec() };
             Some(Image {
-                key: numbers.next()?.parse().ok()?,
-                local_bytes: numbers.next()?.parse().ok()?,
-                prints: numbers.next()?.parse().ok()?,
+                key: key.parse().ok()?,
+                local_bytes: local_bytes.parse().ok()?,
+                prints: prints.parse().ok()?,
+                constants: ends.as_chunks().0.iter().map(|&[start, end]| start..end).collect(),
+                tuned: (batch != [0; 3]).then(tuned),
                 target: text(target),
                 symbol: text(symbol),
                 code,

@@ -126,6 +126,8 @@ functions! {
     LLVMRunPassesOnFunction(function: Value, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
 
     LLVMTypeOf(value: Value) -> Type;
+    LLVMGetTypeKind(of: Type) -> c_uint;
+    LLVMGetIntTypeWidth(of: Type) -> c_uint;
     LLVMPrintTypeToString(of: Type) -> Text;
     LLVMGlobalGetValueType(global: Value) -> Type;
     LLVMIntTypeInContext(context: Context, bits: c_uint) -> Type;
@@ -201,6 +203,7 @@ functions! {
     LLVMGetFirstBasicBlock(function: Value) -> Option<Block>;
     LLVMGetNextBasicBlock(block: Block) -> Option<Block>;
     LLVMAppendBasicBlockInContext(context: Context, function: Value, name: Text) -> Block;
+    LLVMMoveBasicBlockBefore(block: Block, other: Block);
     LLVMDeleteBasicBlock(block: Block);
     LLVMRemoveBasicBlockFromParent(block: Block);
     LLVMAppendExistingBasicBlock(function: Value, block: Block);
@@ -229,6 +232,11 @@ functions! {
     LLVMCanValueUseFastMathFlags(value: Value) -> Bool;
     LLVMGetFastMathFlags(instruction: Value) -> c_uint;
     LLVMSetFastMathFlags(instruction: Value, flags: c_uint);
+    LLVMGetICmpPredicate(comparison: Value) -> c_uint;
+    LLVMGetIsDisjoint(or: Value) -> Bool;
+    LLVMGetVolatile(access: Value) -> Bool;
+    LLVMGetIncomingBlock(phi: Value, index: c_uint) -> Block;
+    LLVMSetSuccessor(terminator: Value, index: c_uint, block: Block);
     LLVMIsAtomic(instruction: Value) -> Bool;
     LLVMGetOrdering(instruction: Value) -> c_uint;
     LLVMSetOrdering(instruction: Value, ordering: c_uint);
@@ -253,6 +261,10 @@ functions! {
     LLVMBuildPointerCast(builder: RawBuilder, pointer: Value, to: Type, name: Text) -> Value;
     LLVMBuildSelect(builder: RawBuilder, condition: Value, then: Value, otherwise: Value, name: Text) -> Value;
     LLVMBuildAdd(builder: RawBuilder, left: Value, right: Value, name: Text) -> Value;
+    LLVMBuildMul(builder: RawBuilder, left: Value, right: Value, name: Text) -> Value;
+    LLVMBuildSub(builder: RawBuilder, left: Value, right: Value, name: Text) -> Value;
+    LLVMBuildIntCast2(builder: RawBuilder, value: Value, to: Type, is_signed: Bool, name: Text) -> Value;
+    LLVMBuildGEP2(builder: RawBuilder, of: Type, pointer: Value, indices: *const Value, count: c_uint, name: Text) -> Value;
     LLVMBuildICmp(builder: RawBuilder, predicate: c_uint, left: Value, right: Value, name: Text) -> Value;
     LLVMBuildInsertValue(builder: RawBuilder, whole: Value, field: Value, index: c_uint, name: Text) -> Value;
     LLVMBuildExtractValue(builder: RawBuilder, whole: Value, index: c_uint, name: Text) -> Value;

@@ -81,6 +81,11 @@ impl Builder {
         llvm!(LLVMBuildInBoundsGEP2(self.0, of, pointer, &raw const index, 1, c"".as_ptr()))
     }
 
+    /// As [`element`](Self::element), but it may lie outside the object.
+    pub(crate) fn wrapping_element(&self, of: Type, pointer: Value, index: Value) -> Value {
+        llvm!(LLVMBuildGEP2(self.0, of, pointer, &raw const index, 1, c"".as_ptr()))
+    }
+
     pub(crate) fn offset(&self, pointer: Value, bytes: u64) -> Value {
         self.element(Type::integer(8), pointer, Value::integer(32, bytes))
     }
@@ -93,6 +98,21 @@ impl Builder {
     /// It wraps.
     pub(crate) fn add(&self, left: Value, right: Value) -> Value {
         llvm!(LLVMBuildAdd(self.0, left, right, c"".as_ptr()))
+    }
+
+    /// It wraps.
+    pub(crate) fn multiply(&self, left: Value, right: Value) -> Value {
+        llvm!(LLVMBuildMul(self.0, left, right, c"".as_ptr()))
+    }
+
+    /// It wraps.
+    pub(crate) fn subtract(&self, left: Value, right: Value) -> Value {
+        llvm!(LLVMBuildSub(self.0, left, right, c"".as_ptr()))
+    }
+
+    /// The same integer at another width, cut off or extended with its sign.
+    pub(crate) fn resize_signed(&self, integer: Value, bits: u32) -> Value {
+        llvm!(LLVMBuildIntCast2(self.0, integer, Type::integer(bits), 1, c"".as_ptr()))
     }
 
     pub(crate) fn equal(&self, left: Value, right: Value) -> Value {

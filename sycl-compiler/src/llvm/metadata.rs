@@ -29,6 +29,12 @@ impl Value {
         self.set_metadata(name, node(&[]));
     }
 
+    /// Promises that a load of 32 bits gives no negative number.
+    pub(crate) fn set_non_negative(self) {
+        let ends = [0, 1 << 31].map(|end| llvm!(LLVMValueAsMetadata(Self::integer(32, end))));
+        self.set_metadata("range", node(&ends));
+    }
+
     /// For the branch that closes a loop.
     pub(crate) fn set_loop_hint(self, name: &str, number: u64) {
         let name = llvm!(LLVMMDStringInContext2(context(), name.as_ptr(), name.len()));

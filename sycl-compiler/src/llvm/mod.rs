@@ -25,7 +25,7 @@ pub(crate) use self::debug::Frame;
 pub(crate) use self::linker::Linker;
 pub(crate) use self::machine::{Machine, Output};
 pub(crate) use self::module::Module;
-pub(crate) use self::value::{Kind, Linkage, Opcode, Ordering};
+pub(crate) use self::value::{Kind, Linkage, Opcode, Ordering, Predicate};
 
 /// Calls one of LLVM's functions.
 macro_rules! llvm {

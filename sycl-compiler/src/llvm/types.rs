@@ -39,6 +39,12 @@ impl Type {
         llvm!(LLVMGetReturnType(self))
     }
 
+    /// Its width, if it is an integer.
+    pub(crate) fn integer_bits(self) -> Option<u32> {
+        const INTEGER: u32 = 8;
+        (llvm!(LLVMGetTypeKind(self)) == INTEGER).then(|| llvm!(LLVMGetIntTypeWidth(self)))
+    }
+
     pub(crate) fn zero(self) -> Value {
         llvm!(LLVMConstNull(self))
     }

@@ -32,8 +32,12 @@ numbered!(Kind {
 numbered!(Opcode {
     Return = 1, Branch = 2, Switch = 3, Invoke = 5, Unreachable = 7, FloatRemainder = 19, Alloca = 26, Load = 27, Store = 28,
     ElementPointer = 29, FloatToUnsigned = 33, FloatToSigned = 34, UnsignedToFloat = 35, SignedToFloat = 36, Phi = 44, Call = 45,
-    Select = 46, Fence = 55, CompareExchange = 56, AtomicUpdate = 57, AddressSpaceCast = 60
+    Select = 46, Fence = 55, CompareExchange = 56, AtomicUpdate = 57, AddressSpaceCast = 60,
+    // On integers, unsigned where that matters.
+    Add = 8, Subtract = 10, Multiply = 12, Divide = 14, Remainder = 17, ShiftLeft = 20, ShiftRight = 21, And = 23, Or = 24,
+    Xor = 25, Truncate = 30, ZeroExtend = 31, Compare = 42
 });
+numbered!(Predicate { Equal = 32, Unequal = 33, Above = 34, AtLeast = 35, Below = 36, AtMost = 37 });
 numbered!(Linkage { External = 0, IfUsed = 3, Internal = 8, Private = 9 });
 numbered!(Ordering { Relaxed = 2, Acquire = 4, Release = 5, AcquireRelease = 6, Sequential = 7 });
 
@@ -82,6 +86,11 @@ impl Value {
 
     pub(crate) fn as_integer(self) -> Option<u64> {
         (self.kind() == Kind::Integer).then(|| llvm!(LLVMConstIntGetZExtValue(self)))
+    }
+
+    /// What a constant expression, such as a cast or an offset, starts from. Anything else is its own.
+    pub(crate) fn base_constant(self) -> Self {
+        if self.kind() == Kind::Expression { self.operands()[0].base_constant() } else { self }
     }
 
     /// The text of a global constant.
@@ -310,6 +319,32 @@ impl Value {
         }
     }
 
+    /// That of a comparison of integers. The signed ones are `Other`.
+    pub(crate) fn predicate(self) -> Predicate {
+        llvm!(LLVMGetICmpPredicate(self)).into()
+    }
+
+    /// Whether an `or`'s operands have no bit in common, so that it adds them.
+    pub(crate) fn is_disjoint(self) -> bool {
+        llvm!(LLVMGetIsDisjoint(self)) != 0
+    }
+
+    /// For a load or a store.
+    pub(crate) fn is_volatile(self) -> bool {
+        llvm!(LLVMGetVolatile(self)) != 0
+    }
+
+    /// A phi's values, each with the block that it comes from.
+    pub(crate) fn incoming(self) -> Vec<(Self, Block)> {
+        let block = |at| llvm!(LLVMGetIncomingBlock(self, at));
+        self.operands().into_iter().zip(0..).map(|(value, at)| (value, block(at))).collect()
+    }
+
+    /// For a terminator.
+    pub(crate) fn set_successor(self, at: usize, block: Block) {
+        llvm!(LLVMSetSuccessor(self, at as u32, block));
+    }
+
     pub(crate) fn is_atomic(self) -> bool {
         llvm!(LLVMIsAtomic(self)) != 0
     }
@@ -364,6 +399,10 @@ impl Block {
 
     pub(crate) fn first_instruction(self) -> Value {
         llvm!(LLVMGetFirstInstruction(self)).expect("a block has a terminator")
+    }
+
+    pub(crate) fn move_before(self, other: Self) {
+        llvm!(LLVMMoveBasicBlockBefore(self, other));
     }
 
     pub(crate) fn terminator(self) -> Value {

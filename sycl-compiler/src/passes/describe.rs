@@ -14,6 +14,18 @@ pub(crate) enum Arithmetic {
     Fast,
 }
 
+/// How a kernel is launched.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Launches {
+    Once,
+    /// Its work-items synchronise or reduce.
+    Together,
+    /// Over a plain range. A thread may run several work-items along `axis`.
+    Independent {
+        axis: usize,
+    },
+}
+
 pub(crate) struct Kernel {
     /// Runs one work-item, given a pointer to the argument block.
     pub(crate) body: Value,
@@ -29,6 +41,7 @@ pub(crate) struct Kernel {
     pub(crate) required_size: Option<[u64; 3]>,
     pub(crate) arithmetic: Arithmetic,
     pub(crate) recursion_depth: Option<u64>,
+    pub(crate) launches: Launches,
     pub(crate) reserved: Reserved,
     pub(crate) prints: bool,
 }
@@ -66,6 +79,7 @@ pub(crate) fn run(module: &Module, machine: &Machine, describer: Value) -> Kerne
         z,
         arithmetic,
         recursion_depth,
+        launches,
     ] = &operands[..]
     else {
         panic!("`sycl` and its device compiler disagree about a kernel's description");
@@ -91,6 +105,11 @@ pub(crate) fn run(module: &Module, machine: &Machine, describer: Value) -> Kerne
         arithmetic: [Arithmetic::Strict, Arithmetic::Fma, Arithmetic::Fast]
             [number(arithmetic) as usize],
         recursion_depth: Some(number(recursion_depth)).filter(|&depth| depth != 0),
+        launches: match number(launches) as usize {
+            0 => Launches::Once,
+            1 => Launches::Together,
+            more => Launches::Independent { axis: more - 2 },
+        },
     }
 }
 

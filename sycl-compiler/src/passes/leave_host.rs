@@ -73,6 +73,11 @@ pub(crate) fn keep_only(module: &Module, machine: &Machine, roots: &[Value]) {
         .for_each(|global| global.set_linkage(Linkage::External));
 }
 
+/// Whether all but the reports of panics has been inlined into `entry`.
+pub(crate) fn is_whole(module: &Module, entry: Value) -> bool {
+    module.definitions().into_iter().all(|f| f == entry || f.name().starts_with(OUT_OF_LINE_PREFIX))
+}
+
 /// Must run before any pass that could duplicate or move a call.
 pub(crate) fn run(module: &Module, machine: &Machine) {
     module.remove_assembly();

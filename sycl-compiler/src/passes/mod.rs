@@ -1,7 +1,10 @@
 //! The transformations and checks, one a file. The pipeline gives their order.
 
+pub(crate) mod argument_block;
 pub(crate) mod arithmetic;
 pub(crate) mod atomics;
+pub(crate) mod constants;
+pub(crate) mod coordinates;
 pub(crate) mod describe;
 pub(crate) mod fault_checks;
 pub(crate) mod formatters;

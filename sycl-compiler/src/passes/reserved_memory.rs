@@ -1,6 +1,7 @@
 //! The local memory that an image keeps for itself, in front of what the kernel's arguments ask for.
 
-use crate::llvm::Module;
+use crate::llvm::{Module, Opcode, Value};
+use crate::targets::LOCAL_MEMORY;
 
 /// As local memory is aligned.
 const ALIGNMENT: u64 = 256;
@@ -13,6 +14,22 @@ pub(crate) struct Reserved {
     grid_slots: u64,
     /// For collectives of a whole work-group.
     scratch: u64,
+}
+
+/// Whether it is a reducing kernel's note of the grid that it is on. No other store to local memory is
+/// volatile.
+pub(crate) fn is_grid_note(store: Value) -> bool {
+    let is_local = |origin: &Value| origin.base_constant().name() == LOCAL_MEMORY;
+    store.opcode() == Opcode::Store
+        && store.is_volatile()
+        && store.operands()[1].origins().iter().all(is_local)
+}
+
+/// Drops a kernel's notes of its grid, if it cannot panic and so never reads them.
+pub(crate) fn drop_unread_grid_slots(module: &Module, entry: Value) {
+    if module.definitions() == [entry] {
+        entry.instructions().into_iter().filter(|&it| is_grid_note(it)).for_each(Value::delete);
+    }
 }
 
 impl Reserved {

@@ -8,6 +8,9 @@ use crate::llvm::{Machine, Opcode, Value};
 
 const COUNT: u64 = 4;
 const MOST_INSTRUCTIONS: usize = 64;
+/// A loop with just one load needs more copies to have as much in flight.
+const COUNT_IF_TINY: u64 = 8;
+const TINY: usize = 20;
 
 pub(crate) fn run(machine: &Machine, kernel: Value) {
     let cfg = Cfg::of(kernel);
@@ -25,7 +28,9 @@ pub(crate) fn run(machine: &Machine, kernel: Value) {
             && !body.iter().any(is_opaque)
             && !block.terminator().has_metadata("llvm.loop")
         {
-            block.terminator().set_loop_hint("llvm.loop.unroll.count", COUNT);
+            let loads = body.iter().filter(|i| i.opcode() == Opcode::Load).count();
+            let count = if loads == 1 && body.len() <= TINY { COUNT_IF_TINY } else { COUNT };
+            block.terminator().set_loop_hint("llvm.loop.unroll.count", count);
             has_marked = true;
         }
     }

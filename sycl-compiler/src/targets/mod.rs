@@ -25,6 +25,8 @@ pub(crate) struct Facts {
     pub(crate) intrinsic_prefix: &'static str,
     /// It starts the names of those that read a work-item's position in its group.
     pub(crate) local_id_prefix: &'static str,
+    /// It starts the names of those that read a group's position in the grid.
+    pub(crate) group_id_prefix: &'static str,
     /// Its name for all work-items of a device.
     pub(crate) device_scope: &'static str,
     pub(crate) runs_in_lockstep: bool,

@@ -13,6 +13,7 @@ const FACTS: Facts = Facts {
     vendor: "AMD",
     intrinsic_prefix: "llvm.amdgcn.",
     local_id_prefix: "llvm.amdgcn.workitem.id.",
+    group_id_prefix: "llvm.amdgcn.workgroup.id.",
     device_scope: "agent",
     runs_in_lockstep: true,
     max_group_extent: [1024; 3],

@@ -1,6 +1,7 @@
 //! PTX, for NVIDIA's GPUs. The driver compiles it for the card when a kernel is first launched.
 
 mod errata;
+mod shared_report;
 mod static_cycles;
 
 use super::{Facts, Register, Target};
@@ -15,6 +16,7 @@ const FACTS: Facts = Facts {
     vendor: "NVIDIA",
     intrinsic_prefix: "llvm.nvvm.",
     local_id_prefix: "llvm.nvvm.read.ptx.sreg.tid.",
+    group_id_prefix: "llvm.nvvm.read.ptx.sreg.ctaid.",
     device_scope: "device",
     runs_in_lockstep: false,
     max_group_extent: [1024, 1024, 64],
@@ -85,6 +87,7 @@ impl Target for Ptx {
     }
 
     fn emit(&self, module: &Module, entry: Value, scope: &str) -> Result<Vec<u8>, String> {
+        shared_report::run(module, &self.0, entry);
         atomics::fence_updates(module, scope);
         static_cycles::run(module, &self.0, entry);
         errata::before_emission(module);
