@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use crate::backend::ArgumentBlock;
 use crate::info::Descriptor;
 use crate::interop::NativeDevice;
+use crate::kernel::work_item::Header;
 use crate::launchable::Kernel;
 use crate::platform::Platform;
 use crate::runtime::binder::Binder;
@@ -184,7 +186,7 @@ impl Device {
     /// and [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if its local memory does not fit.
     pub fn max_work_group_size(&self, kernel: &impl Kernel) -> Result<usize> {
         let mut binder = Binder::measuring();
-        kernel.pack(&mut binder);
+        kernel.pack(&mut binder, &mut ArgumentBlock::new(Header::EMPTY));
         program::max_group_size(self.0, &kernel.descriptor(), binder.local_bytes())
     }
 }

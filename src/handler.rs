@@ -57,7 +57,7 @@ impl Handler {
     /// As [`Queue::parallel_for`](crate::Queue::parallel_for).
     pub fn parallel_for<K: Kernel>(&mut self, range: impl Into<K::Space>, kernel: K) {
         let (shape, descriptor) = (range.into().shape(), kernel.descriptor());
-        self.launch(&descriptor, &shape, &|binder| kernel.pack(binder));
+        self.launch(&descriptor, &shape, &|binder, block| kernel.pack(binder, block));
     }
 
     /// As [`Queue::single_task`](crate::Queue::single_task).
@@ -186,7 +186,7 @@ impl Handler {
         &mut self,
         kernel: &Descriptor,
         shape: &Shape,
-        pack: &dyn Fn(&mut Binder<'_>) -> ArgumentBlock,
+        pack: &dyn Fn(&mut Binder<'_>, &mut ArgumentBlock),
     ) {
         if self.outcome.is_some() {
             return self.refuse_second_action();

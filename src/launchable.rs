@@ -35,7 +35,7 @@ pub trait Kernel: Sealed {
     fn descriptor(&self) -> Descriptor;
 
     #[doc(hidden)]
-    fn pack(&self, binder: &mut Binder<'_>) -> ArgumentBlock;
+    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock);
 }
 
 impl<K: Kernel> Sealed for &K {}
@@ -47,8 +47,8 @@ impl<K: Kernel> Kernel for &K {
         K::descriptor(self)
     }
 
-    fn pack(&self, binder: &mut Binder<'_>) -> ArgumentBlock {
-        K::pack(self, binder)
+    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
+        K::pack(self, binder, block);
     }
 }
 
@@ -170,8 +170,8 @@ where
         Descriptor::of::<Self>()
     }
 
-    fn pack(&self, binder: &mut Binder<'_>) -> ArgumentBlock {
-        ArgumentBlock::new(self.arguments.pack(binder))
+    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
+        block.set_arguments(self.arguments.pack(binder));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The things that a stream can be asked to do.
 
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::{fmt, iter};
 
 use smallvec::SmallVec;
@@ -32,6 +32,17 @@ pub(crate) enum Operation {
         about: Span,
         hint: Hint,
     },
+}
+
+impl Operation {
+    /// Puts `launch` in the place of [`Nothing`](Self::Nothing), where it can be completed.
+    #[inline(always)]
+    pub(crate) fn become_launch(&mut self, launch: Launch) -> &mut Launch {
+        // With nothing to drop first, it is built right here.
+        mem::forget(mem::replace(self, Self::Launch(launch)));
+        let Self::Launch(launch) = self else { unreachable!("it was just assigned") };
+        launch
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -154,22 +165,42 @@ impl Pattern {
 #[repr(C, align(16))]
 struct Unit([MaybeUninit<u8>; 16]);
 
+/// Room for the header, eight buffers and a few numbers. A larger block is on the heap.
+const INLINE_UNITS: usize = 28;
+
 /// A [`Block`] without its type: a header, then the packed arguments.
-pub struct ArgumentBlock(SmallVec<[Unit; 20]>);
+pub struct ArgumentBlock(SmallVec<[Unit; INLINE_UNITS]>);
 
 impl ArgumentBlock {
-    /// The header is blank until [`header_mut`](Self::header_mut) fills it in.
-    pub(crate) fn new<Packed: Copy>(arguments: Packed) -> Self {
-        let units = size_of::<Block<Packed>>().div_ceil(size_of::<Unit>());
-        let mut block = Self(SmallVec::from_elem(Unit([MaybeUninit::new(0); 16]), units));
-        let header = Header::EMPTY;
-        // SAFETY: there is room, and a block is aligned to no more than a unit.
-        unsafe { block.0.as_mut_ptr().cast::<Block<Packed>>().write(Block { header, arguments }) };
+    /// A block with no arguments yet.
+    #[inline]
+    pub(crate) fn new(header: Header) -> Self {
+        const { assert!(size_of::<Header>() <= INLINE_UNITS * size_of::<Unit>()) };
+        let mut block = Self(SmallVec::new());
+        // SAFETY: there is room, and a header is aligned to no more than a unit.
+        unsafe {
+            block.0.set_len(size_of::<Header>().div_ceil(size_of::<Unit>()));
+            block.0.as_mut_ptr().cast::<Header>().write(header);
+        }
         block
     }
 
+    #[inline]
+    pub(crate) fn set_arguments<Packed: Copy>(&mut self, arguments: Packed) {
+        let units = size_of::<Block<Packed>>().div_ceil(size_of::<Unit>());
+        if units > INLINE_UNITS {
+            self.0.grow(units);
+        }
+        // SAFETY: there is room, a unit need not be initialised, and the header is kept.
+        unsafe {
+            self.0.set_len(units);
+            let block = self.0.as_mut_ptr().cast::<Block<Packed>>();
+            (&raw mut (*block).arguments).write_unaligned(arguments);
+        }
+    }
+
     pub(crate) fn header(&self) -> &Header {
-        // SAFETY: `new` wrote a block, which starts with its header.
+        // SAFETY: `new` wrote a header at the start.
         unsafe { &*self.0.as_ptr().cast() }
     }
 

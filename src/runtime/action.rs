@@ -11,24 +11,37 @@ use super::shape::Shape;
 use super::specializations::Specializations;
 use super::storage::Place;
 use crate::backend::{
-    Address, ArgumentBlock, Hint, Launch, MAX_REDUCTION_BYTES, Operation, Pattern, Span,
+    Address, ArgumentBlock, Hint, KernelHandle, Launch, MAX_REDUCTION_BYTES, Operation, Pattern,
+    Span,
 };
 use crate::kernel::entry::Descriptor;
 use crate::kernel::work_item::Header;
-use crate::value::axes::{parts_of, per_axis};
+use crate::value::axes::parts_of;
 use crate::value::error::{Result, error};
 use crate::value::properties::UsmKind;
 use crate::value::rect::Rect;
 
 /// What a device or a host task is to do, and every element that it touches.
 pub(crate) struct Action {
+    pub(super) duty: Duty,
+    pub(super) needs: Needs,
+}
+
+/// An action without its needs, which can be used up while their buffers are locked.
+pub(super) struct Duty {
     pub(super) operation: Operation,
     pub(super) task: Option<Body>,
-    pub(super) needs: Needs,
     /// What a trace calls it.
     pub(super) name: &'static str,
     /// It lasts from submission until the command is seen to be complete.
     pub(super) span: TraceSpan,
+}
+
+impl Duty {
+    #[inline]
+    pub(super) fn nothing() -> Self {
+        Self { operation: Operation::Nothing, task: None, name: "nothing", span: TraceSpan::none() }
+    }
 }
 
 /// The needs of a host task, as its arguments declare them.
@@ -58,16 +71,17 @@ impl std::fmt::Debug for TaskNeeds {
 impl Action {
     #[inline]
     fn new(name: &'static str, operation: Operation, needs: Needs) -> Self {
-        Self { operation, task: None, needs, name, span: TraceSpan::none() }
+        Self { duty: Duty { operation, name, ..Duty::nothing() }, needs }
     }
 
     #[inline]
     pub(crate) fn nothing() -> Self {
-        Self::new("nothing", Operation::Nothing, Needs::new())
+        Self { duty: Duty::nothing(), needs: Needs::new() }
     }
 
     pub(crate) fn host_task(needs: TaskNeeds, body: Body) -> Self {
-        Self { task: Some(body), ..Self::new("host_task", Operation::Nothing, needs.needs) }
+        let duty = Duty { task: Some(body), name: "host_task", ..Duty::nothing() };
+        Self { duty, needs: needs.needs }
     }
 
     pub(crate) fn update_host(area: &Area) -> Self {
@@ -101,7 +115,7 @@ impl Action {
         kernel: &Descriptor,
         shape: &Shape,
         specializations: &Specializations,
-        pack: &dyn Fn(&mut Binder<'_>) -> ArgumentBlock,
+        pack: &dyn Fn(&mut Binder<'_>, &mut ArgumentBlock),
     ) -> Result<()> {
         let limit = device.properties.max_parameter_size;
         let bytes = kernel.block_size - size_of::<Header>();
@@ -117,13 +131,36 @@ impl Action {
         let group_size =
             shape.group_size(kernel.attributes, program.group_limit(kernel)?, device)?;
 
+        let range = if shape.ids.is_empty() { [0; 3] } else { shape.ids.extent() };
+        let mut group_range = range;
+        (0..3).for_each(|a| group_range[a] = parts_of(range[a], group_size[a]));
+        let name = kernel.attributes.source.name;
+        self.duty.name = name;
+        let launch = self.duty.operation.become_launch(Launch {
+            kernel: *kernel,
+            block: ArgumentBlock::new(Header {
+                offset: shape.ids.start,
+                range,
+                group_range,
+                ..Header::EMPTY
+            }),
+            group_size,
+            sub_group_size: program::sub_group_size(device, kernel),
+            prints: program.prints,
+            // The rest depends on the arguments.
+            handle: KernelHandle::default(),
+            max_group_size: 0,
+            batch: [1; 3],
+            local_bytes: 0,
+            reduction_bytes: 0,
+        });
+
         let mut binder = Binder::new(device, shape, specializations, &mut self.needs);
-        let mut block = pack(&mut binder);
+        pack(&mut binder, &mut launch.block);
         let (local_bytes, reduction_bytes) = (binder.local_bytes(), binder.reduction_bytes);
         binder.finish()?;
-        let name = kernel.attributes.source.name;
-        self.name = name;
-        let local_bytes = program.check_local_memory(local_bytes)?;
+        launch.local_bytes = program.check_local_memory(local_bytes)?;
+        launch.reduction_bytes = reduction_bytes;
         // Each reducer holds a copy of its operator.
         let bytes = reduction_bytes.max(kernel.reductions.map_or(0, |all| all.layout.size()));
         if bytes > MAX_REDUCTION_BYTES {
@@ -135,29 +172,12 @@ impl Action {
         }
         // A reduction writes its initial value even if there are no work-items.
         if shape.ids.is_empty() && kernel.reductions.is_none() {
+            self.duty.operation = Operation::Nothing;
             return Ok(());
         }
-
-        let range = if shape.ids.is_empty() { [0; 3] } else { shape.ids.extent() };
-        *block.header_mut() = Header {
-            offset: shape.ids.start,
-            range,
-            group_range: per_axis(|a| parts_of(range[a], group_size[a])),
-            ..Header::EMPTY
-        };
-        let (loaded, batch) = program.choose(kernel, &mut block, group_size, &self.needs)?;
-        self.operation = Operation::Launch(Launch {
-            kernel: *kernel,
-            handle: loaded.handle,
-            max_group_size: loaded.max_group_size,
-            block,
-            group_size,
-            batch,
-            sub_group_size: program::sub_group_size(device, kernel),
-            local_bytes,
-            reduction_bytes,
-            prints: program.prints,
-        });
+        let (loaded, batch) = program.choose(kernel, &mut launch.block, group_size, &self.needs)?;
+        (launch.handle, launch.max_group_size) = (loaded.handle, loaded.max_group_size);
+        launch.batch = batch;
         Ok(())
     }
 

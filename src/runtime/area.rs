@@ -44,10 +44,12 @@ impl Area {
     }
 
     /// Another box in the same array.
+    #[inline]
     pub(crate) fn with_rect(&self, rect: Rect) -> Self {
         Self { rect, ..self.clone() }
     }
 
+    #[inline]
     pub(crate) fn array(&self) -> &Array {
         self.reinterpreted.as_deref().unwrap_or(&self.storage.array)
     }
@@ -171,19 +173,25 @@ pub(super) const USUAL_NEEDS: usize = 8;
 pub(super) type Needs = SmallVec<[Need; USUAL_NEEDS]>;
 
 impl Need {
-    /// The need in terms of the buffer's own elements, which is how they are tracked.
-    pub(super) fn tracked(&self) -> Self {
-        let Self { area, mut mode, place } = self.clone();
+    /// Puts the need in terms of the buffer's own elements, which is how they are tracked.
+    #[inline]
+    pub(super) fn track(&mut self) {
+        let Self { area, mode, .. } = self;
         if area.reinterpreted.is_none() {
-            return Self { area, mode, place };
+            return;
         }
-        let (rect, bytes) = (area.footprint(), area.bytes());
-        let area = Area { rect, reinterpreted: None, ..area };
+        let bytes = area.bytes();
+        area.rect = area.footprint();
+        area.reinterpreted = None;
         // The bytes that it does not cover must be kept.
-        if mode == Mode::Discard && area.bytes() != bytes {
-            mode = Mode::ReadWrite;
+        if *mode == Mode::Discard && area.bytes() != bytes {
+            *mode = Mode::ReadWrite;
         }
-        Self { area, mode, place }
+    }
+
+    pub(super) fn tracked(mut self) -> Self {
+        self.track();
+        self
     }
 
     /// The elements that would have two latest copies. Views may share one without sharing a byte.
@@ -199,8 +207,14 @@ impl Need {
 }
 
 /// Refuses the last need if it overlaps an earlier one and either writes.
+#[inline]
 pub(super) fn check_last_is_apart(needs: &[Need]) -> Result<()> {
     let [earlier @ .., last] = needs else { return Ok(()) };
+    let shares_buffer = |other: &Need| Arc::ptr_eq(&other.area.storage, &last.area.storage);
+    if earlier.iter().any(shares_buffer) { check_is_apart(earlier, last) } else { Ok(()) }
+}
+
+fn check_is_apart(earlier: &[Need], last: &Need) -> Result<()> {
     if let Some(common) = earlier.iter().find_map(|other| other.written_in_two_places(last)) {
         return Err(error!(
             Invalid,

@@ -182,6 +182,7 @@ impl fmt::Debug for Binder<'_> {
 }
 
 /// A launch of nothing changes nothing, but it still waits for what it would have used.
+#[inline]
 fn unless_empty(shape: &Shape, area: &Area, usage: (Rect, Mode)) -> (Rect, Mode) {
     if shape.ids.is_empty() { (area.rect, Mode::Read) } else { usage }
 }

@@ -1,9 +1,9 @@
 //! The state of one command, from submission to completion.
 
-use std::mem;
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
+use std::sync::atomic::{self, AtomicBool, AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::ThreadId;
+use std::{mem, ptr};
 
 use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
@@ -106,25 +106,19 @@ pub(super) enum Phase {
     Complete,
 }
 
-impl Phase {
-    fn position(&self) -> Option<(usize, Ticket)> {
-        match self {
-            Self::Issued(lane, ticket) => Some((Arc::as_ptr(lane).addr(), *ticket)),
-            _ => None,
-        }
-    }
-}
-
 /// A launch, copy, fill, transfer, host task or host guard.
 ///
 /// It completes only after everything it depends on has, so waiting for the last writer of an element
 /// covers all that came before.
 pub(crate) struct Command {
-    state: Mutex<State>,
-    progressed: Condvar,
     is_complete: AtomicBool,
-    /// Its lane's address and its ticket there, to be read without the lock.
-    issued: OnceLock<(usize, Ticket)>,
+    /// The lane that it was issued on. A lane lives while it has a command in flight.
+    lane: OnceLock<Weak<Lane>>,
+    /// Its ticket there, once there is a lane.
+    ticket: AtomicU64,
+    /// `None` once it is issued or complete.
+    pending: Mutex<Option<Pending>>,
+    progressed: Condvar,
     /// Set as soon as it is known, which may be before completion.
     failure: OnceLock<Arc<Failure>>,
     pub(crate) origin: OnceLock<Box<Origin>>,
@@ -138,49 +132,79 @@ impl PartialEq for Command {
     }
 }
 
-struct State {
-    phase: Phase,
+struct Pending {
+    after: Arc<[Arc<Command>]>,
+    holder: Option<Holder>,
     /// Jobs to try again at the next change of phase.
     blocked: Vec<Job>,
 }
 
 impl Command {
     pub(super) fn new(phase: Phase) -> Arc<Self> {
-        Arc::new(Self {
-            is_complete: AtomicBool::new(matches!(phase, Phase::Complete)),
-            issued: phase.position().map_or_else(OnceLock::new, OnceLock::from),
-            state: Mutex::new(State { phase, blocked: Vec::new() }),
+        let mut command = Self {
+            is_complete: AtomicBool::new(false),
+            lane: OnceLock::new(),
+            ticket: AtomicU64::new(0),
+            pending: Mutex::new(None),
             progressed: Condvar::new(),
             failure: OnceLock::new(),
             origin: OnceLock::new(),
             times: OnceLock::new(),
-        })
+        };
+        *command.pending.get_mut() = command.enter(phase);
+        Arc::new(command)
     }
 
     pub(crate) fn completed() -> Arc<Self> {
         Self::new(Phase::Complete)
     }
 
-    pub(super) fn phase(&self) -> Phase {
-        if self.is_complete() { Phase::Complete } else { self.state.lock().phase.clone() }
+    /// Makes a retired command a new one in flight on the same lane, if nothing sets it apart from
+    /// a new one. The caller has the only reference to it.
+    #[inline]
+    pub(super) fn reissue(&self, ticket: Ticket) -> bool {
+        // Whatever its last holders did with it comes first.
+        atomic::fence(Ordering::Acquire);
+        self.ticket.store(ticket, Ordering::Relaxed);
+        self.is_complete.store(false, Ordering::Relaxed);
+        self.failure.get().is_none() && self.origin.get().is_none() && self.times.get().is_none()
     }
 
+    pub(super) fn phase(&self) -> Phase {
+        if self.is_complete() {
+            return Phase::Complete;
+        }
+        if let Some(lane) = self.lane.get() {
+            let Some(lane) = lane.upgrade() else {
+                // The lane retired it before it went.
+                atomic::fence(Ordering::Acquire);
+                return Phase::Complete;
+            };
+            return Phase::Issued(lane, self.ticket.load(Ordering::Relaxed));
+        }
+        let pending = self.pending.lock().as_ref().map(|it| (it.after.clone(), it.holder));
+        pending.map_or_else(|| self.phase(), |(after, holder)| Phase::Pending { after, holder })
+    }
+
+    #[inline]
     pub(crate) fn is_complete(&self) -> bool {
         self.is_complete.load(Ordering::Acquire)
     }
 
     /// Its ticket, if it is in flight on `lane`. That is the common case of a dependency, and cheap.
+    #[inline]
     pub(super) fn ticket_on(&self, lane: &Lane) -> Option<Ticket> {
-        let &(address, ticket) = self.issued.get()?;
-        // Until it is complete it keeps its lane alive, so no other can have that address.
-        (address == std::ptr::from_ref(lane).addr() && !self.is_complete()).then_some(ticket)
+        (ptr::eq(self.lane.get()?.as_ptr(), lane) && !self.is_complete())
+            .then(|| self.ticket.load(Ordering::Relaxed))
     }
 
     /// Whether nothing need ever wait for it or learn of it again.
+    #[inline]
     pub(super) fn has_succeeded(&self) -> bool {
         self.is_complete() && self.failure().is_none()
     }
 
+    #[inline]
     pub(super) fn failure(&self) -> Option<&Arc<Failure>> {
         self.failure.get()
     }
@@ -207,9 +231,9 @@ impl Command {
         self.failure().and_then(|failure| failure.report_if_unhandled()).map_or(Ok(()), Err)
     }
 
-    pub(super) fn note_times(&self, times @ [start, end]: Times, span: &tracing::Span) {
+    pub(super) fn note_times(&self, times @ [start, end]: Times, span: Option<&tracing::Span>) {
         self.times.get_or_init(|| times);
-        span.record("start_ns", start).record("end_ns", end);
+        span.map(|span| span.record("start_ns", start).record("end_ns", end));
     }
 
     /// Whether it has begun. On a device, that is when all before it on its stream have ended.
@@ -232,31 +256,46 @@ impl Command {
         all.into_iter().filter(|it| !it.is_complete() && seen.insert(Arc::as_ptr(it))).collect()
     }
 
-    pub(super) fn advance(&self, phase: Phase) {
-        if let Some(position) = phase.position() {
-            self.issued.get_or_init(|| position);
+    fn enter(&self, phase: Phase) -> Option<Pending> {
+        match phase {
+            Phase::Pending { after, holder } => {
+                return Some(Pending { after, holder, blocked: Vec::new() });
+            }
+            Phase::Issued(lane, ticket) => {
+                self.ticket.store(ticket, Ordering::Relaxed);
+                self.lane.get_or_init(|| Arc::downgrade(&lane));
+            }
+            Phase::Complete => self.is_complete.store(true, Ordering::Release),
         }
-        let mut state = self.state.lock();
-        self.is_complete.store(matches!(phase, Phase::Complete), Ordering::Release);
-        let (_old, blocked) =
-            (mem::replace(&mut state.phase, phase), mem::take(&mut state.blocked));
-        drop(state);
+        None
+    }
+
+    /// Moves a pending command on.
+    pub(super) fn advance(&self, phase: Phase) {
+        let mut pending = self.pending.lock();
+        let before = mem::replace(&mut *pending, self.enter(phase));
+        drop(pending);
         self.progressed.notify_all();
-        worker::retry(blocked);
+        before.into_iter().for_each(|before| worker::retry(before.blocked));
+    }
+
+    /// Completes an issued command. Its lane has the jobs that it blocks, and threads wait there.
+    #[inline]
+    pub(super) fn retire(&self) {
+        self.is_complete.store(true, Ordering::Release);
     }
 
     /// Keeps `job` until the next change of phase, unless the phase already lets it go on.
     pub(super) fn block(&self, job: Job) -> Option<Job> {
-        let mut state = self.state.lock();
-        if job.can_follow(&state.phase) {
-            return Some(job);
+        if let Some(pending) = &mut *self.pending.lock() {
+            pending.blocked.push(job);
+            return None;
         }
-        state.blocked.push(job);
-        if let Phase::Issued(lane, ticket) = state.phase.clone() {
-            drop(state);
-            lane.watch(ticket);
+        let phase = self.phase();
+        match &phase {
+            Phase::Issued(lane, ticket) if !job.can_follow(&phase) => lane.block(*ticket, job),
+            _ => Some(job),
         }
-        None
     }
 
     /// Whether it is complete, after asking its device without blocking.
@@ -275,9 +314,7 @@ impl Command {
                 Phase::Issued(lane, ticket) => lane.retire_through(ticket),
                 Phase::Pending { .. } => {
                     let _waiting = deadlock::begin_wait(self)?;
-                    let is_pending =
-                        |state: &mut State| matches!(state.phase, Phase::Pending { .. });
-                    self.progressed.wait_while(&mut self.state.lock(), is_pending);
+                    self.progressed.wait_while(&mut self.pending.lock(), |it| it.is_some());
                 }
             }
         }

@@ -7,7 +7,8 @@ use std::task::{Context, Poll, Waker};
 use parking_lot::Mutex;
 
 use super::command::Command;
-use super::job::{Dependencies, Job, Work};
+use super::dependencies::Found;
+use super::job::{Job, Work};
 use super::worker;
 use crate::value::error::Result;
 
@@ -42,9 +43,9 @@ impl Future for Completion {
             worker::start()?;
             let alarm =
                 self.alarm.insert(Arc::new(Mutex::new(Some(context.waker().clone())))).clone();
-            let mut dependencies = Dependencies::default();
+            let mut dependencies = Found::default();
             dependencies.add_earlier(&self.command);
-            Job::new(dependencies.pending_command(None), Work::Wake(alarm), dependencies)
+            Job::new(dependencies.pending_command(None), Work::Wake(alarm), dependencies.owned())
                 .try_start();
         }
         Poll::Pending

@@ -7,7 +7,8 @@ use std::{mem, thread};
 use super::area::{Area, Mode, Need};
 use super::command::{Command, Failure, Holder, Phase};
 use super::completion::Completion;
-use super::job::{Dependencies, Job, Mover, Work};
+use super::dependencies::Dependencies;
+use super::job::{Job, Mover, Work};
 use super::storage::{Place, Storage};
 use super::worker;
 use crate::value::error::Result;
@@ -27,14 +28,12 @@ impl Hold {
         let need = Need { area: area.clone(), mode, place: Place::Host }.tracked();
         // Waiting before taking a place in line means that a failure leaves no trace, and that the
         // download can usually be done right here.
-        let mut earlier = Dependencies::default();
-        area.storage.regions.lock().conflicts(&need, &mut earlier);
+        let earlier = area.storage.regions.lock().conflicts(&need);
         earlier.iter().try_for_each(Command::wait)?;
 
-        let mut dependencies = Dependencies::default();
         let mut regions = area.storage.regions.lock();
         regions.bring(&need, Mover::Caller)?;
-        regions.conflicts(&need, &mut dependencies);
+        let dependencies = regions.conflicts(&need);
         dependencies.inputs.iter().try_for_each(|input| input.result())?;
         if dependencies.iter().next().is_some() {
             worker::start()?;
@@ -76,10 +75,10 @@ impl Hold {
 
     /// The hold, or what is in its way.
     fn try_acquire(need: &Need) -> Result<Result<Self, Dependencies>> {
-        let (storage, mut dependencies) = (&need.area.storage, Dependencies::default());
+        let storage = &need.area.storage;
         let mut regions = storage.regions.lock();
         regions.bring(need, Mover::Worker)?;
-        regions.conflicts(need, &mut dependencies);
+        let dependencies = regions.conflicts(need);
         if dependencies.iter().next().is_some() {
             return Ok(Err(dependencies));
         }

@@ -55,14 +55,14 @@ impl HostTask {
     }
 
     fn run(mut self) {
-        let (command, body) = (&self.command, self.action.task.take());
+        let (command, body) = (&self.command, self.action.duty.task.take());
         let holder = Some(Holder::Task(Some(thread::current().id())));
         command.advance(Phase::Pending { after: Arc::new([]), holder });
         let started = clock::now();
         // What a failed task was writing is marked as failed, so nobody sees it half done. One whose
         // input has failed is only dropped.
         let run = || body.filter(|_| command.failure().is_none()).map_or(Ok(()), |body| body());
-        let outcome = self.action.span.in_scope(|| panic::catch_unwind(AssertUnwindSafe(run)));
+        let outcome = self.action.duty.span.in_scope(|| panic::catch_unwind(AssertUnwindSafe(run)));
         let outcome = outcome.unwrap_or_else(|payload| {
             let error = error!(Runtime, "a host task panicked: {}", panic_text(&*payload));
             // Its destructor may panic too, and the command must still complete.
@@ -72,7 +72,7 @@ impl HostTask {
         if let Err(error) = outcome {
             command.fail(|| Failure::new(error));
         }
-        command.note_times([started, clock::now()], &self.action.span);
+        command.note_times([started, clock::now()], Some(&self.action.duty.span));
         self.finish();
     }
 

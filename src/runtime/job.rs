@@ -3,48 +3,16 @@
 use std::sync::Arc;
 use std::{mem, panic};
 
-use super::action::Action;
-use super::command::{Command, Commands, Failure, Holder, Phase};
+use super::action::{Action, Duty};
+use super::area::Need;
+use super::command::{Command, Failure, Holder, Phase};
 use super::completion::Alarm;
+use super::dependencies::{Dependencies, Found};
 use super::host_task::HostTask;
 use super::lane::Lane;
 use super::transfer::Transfer;
 use super::worker;
 use crate::value::error::Result;
-
-/// What a command waits for.
-#[derive(Default)]
-pub(super) struct Dependencies {
-    /// They made the data that it reads, so it fails if they do.
-    pub(super) inputs: Commands,
-    /// They need only come first.
-    pub(super) earlier: Commands,
-}
-
-impl Dependencies {
-    pub(super) fn add_input(&mut self, command: &Arc<Command>) {
-        if !command.has_succeeded() && self.inputs.last() != Some(command) {
-            self.inputs.push(command.clone());
-        }
-    }
-
-    pub(super) fn add_earlier(&mut self, command: &Arc<Command>) {
-        if !command.is_complete()
-            && ![self.earlier.last(), self.inputs.last()].contains(&Some(command))
-        {
-            self.earlier.push(command.clone());
-        }
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Arc<Command>> + Clone {
-        self.inputs.iter().chain(&self.earlier)
-    }
-
-    /// Makes the command of a job that cannot start yet.
-    pub(super) fn pending_command(&self, holder: Option<Holder>) -> Arc<Command> {
-        Command::new(Phase::Pending { after: self.iter().cloned().collect(), holder })
-    }
-}
 
 #[allow(clippy::large_enum_variant, reason = "a job is boxed as a whole")]
 pub(super) enum Work {
@@ -75,27 +43,41 @@ fn is_blocked_by(lane: Option<&Lane>, dependency: &Command) -> bool {
         && !dependency.poll()
 }
 
-/// Issues an action now if it can be, and otherwise leaves it to the worker. It is large, so it is
-/// moved only if it has to wait.
+/// Issues a command now if it can be, and otherwise leaves it to the worker. Its `duty` is
+/// large, so it is moved only if it has to wait.
 ///
 /// After an error nothing has been written, and there is no command.
+#[inline]
 pub(super) fn submit_action(
     lane: &Arc<Lane>,
-    action: &mut Action,
+    duty: &mut Duty,
+    needs: &[Need],
+    dependencies: &Found<'_>,
+) -> Result<Arc<Command>> {
+    if duty.task.is_some() || !dependencies.are_all_on(lane) {
+        if duty.task.is_some() || dependencies.iter().any(|it| is_blocked_by(Some(lane), it)) {
+            return postpone(lane, duty, needs, dependencies.owned());
+        }
+        lane.follow(dependencies);
+    }
+    lane.issue(None, duty, needs, dependencies)
+}
+
+fn postpone(
+    lane: &Arc<Lane>,
+    duty: &mut Duty,
+    needs: &[Need],
     dependencies: Dependencies,
 ) -> Result<Arc<Command>> {
-    let (work, holder): (fn(_, _) -> _, _) = if action.task.is_some() {
-        (Work::Task, Some(Holder::Task(None)))
-    } else if dependencies.iter().any(|dependency| is_blocked_by(Some(lane), dependency)) {
-        (Work::Device, None)
-    } else {
-        return lane.issue(None, action, dependencies);
+    let (work, holder): (fn(_, _) -> _, _) = match duty.task {
+        Some(_) => (Work::Task, Some(Holder::Task(None))),
+        None => (Work::Device, None),
     };
     worker::start()?;
     let command = dependencies.pending_command(holder);
     lane.expect(command.clone());
-    let work = work(lane.clone(), mem::replace(action, Action::nothing()));
-    Job::new(command.clone(), work, dependencies).try_start();
+    let action = Action { duty: mem::replace(duty, Duty::nothing()), needs: needs.into() };
+    Job::new(command.clone(), work(lane.clone(), action), dependencies).try_start();
     Ok(command)
 }
 
@@ -186,9 +168,11 @@ impl Job {
             self.0.cleared += 1;
         }
         let Waiting { command, work, dependencies, .. } = *self.0;
-        if let Work::Device(lane, mut action) = work {
+        if let Work::Device(lane, Action { mut duty, needs }) = work {
+            let dependencies = dependencies.borrowed();
+            lane.follow(&dependencies);
             // With a command to carry it, a failure is not returned.
-            let _ = lane.issue(Some(command), &mut action, dependencies);
+            let _ = lane.issue(Some(command), &mut duty, needs, &dependencies);
             return;
         }
         if let Work::Task(lane, action) = work {

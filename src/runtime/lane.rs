@@ -4,22 +4,23 @@
 //! whichever thread next waits or polls, or by a watcher if a job is blocked on it.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-use std::{mem, ptr, thread};
+use std::{ptr, thread};
 
 use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
-use super::action::Action;
-use super::area::Needs;
+use super::action::Duty;
+use super::area::Need;
 use super::command::{Command, Failure, Phase};
-use super::deadlock;
+use super::dependencies::Found;
 use super::discovery::DeviceRecord;
-use super::job::Dependencies;
+use super::job::Job;
+use super::ledger::{Ledger, Position};
 use super::reporter::{AsyncHandler, Reporter};
 use super::room::with_room_on;
+use super::{deadlock, worker};
 use crate::backend::{Operation, Refusal, Stream, Ticket};
 use crate::value::error::Result;
 
@@ -36,30 +37,33 @@ pub(super) struct Lane {
     state: Mutex<State>,
     watched: Mutex<Watched>,
     has_watched: Condvar,
-    /// Whether its queue is gone, so that nobody may come to retire its commands.
-    is_abandoned: AtomicBool,
 }
 
 #[derive(Default)]
 struct State {
-    in_flight: VecDeque<InFlight>,
+    in_flight: Ledger,
     /// Commands that were pending when they were submitted. Some have since been issued.
     expected: VecDeque<Arc<Command>>,
-}
-
-struct InFlight {
-    ticket: Ticket,
-    command: Arc<Command>,
-    dependencies: Dependencies,
-    /// Keeps the buffers alive.
-    needs: Needs,
-    span: tracing::Span,
+    /// Keeps the lane alive for its commands. It is let go once they and the queue are gone.
+    itself: Option<Arc<Lane>>,
+    /// Whether its queue is gone, so that nobody may come to retire its commands.
+    is_abandoned: bool,
 }
 
 #[derive(Default)]
 struct Watched {
     tickets: BTreeSet<Ticket>,
     has_watcher: bool,
+    is_abandoned: bool,
+}
+
+impl State {
+    /// The caller holds the lane too.
+    fn let_go_if_unused(&mut self) {
+        if self.is_abandoned && self.in_flight.is_empty() {
+            self.itself = None;
+        }
+    }
 }
 
 /// Waits for every command on `device` but those that a guard or a host task holds up, perhaps for good.
@@ -89,7 +93,6 @@ impl Lane {
             state: Mutex::default(),
             watched: Mutex::default(),
             has_watched: Condvar::new(),
-            is_abandoned: AtomicBool::new(false),
         });
         let mut lanes = LANES.lock();
         lanes.retain(|lane| lane.strong_count() > 0);
@@ -112,25 +115,29 @@ impl Lane {
         expected.push_back(command);
     }
 
-    /// Puts an action on the stream, and uses it up. Each of `dependencies` is complete, or can be followed.
-    ///
-    /// It returns an error only if there was no `pending` command and nothing has been written.
-    pub(super) fn issue(
-        self: &Arc<Self>,
-        pending: Option<Arc<Command>>,
-        Action { operation, needs, span, .. }: &mut Action,
-        dependencies: Dependencies,
-    ) -> Result<Arc<Command>> {
-        for dependency in
-            dependencies.iter().filter(|dependency| dependency.ticket_on(self).is_none())
-        {
+    /// Puts the stream behind `dependencies`, each of which is complete or can be followed.
+    pub(super) fn follow(&self, dependencies: &Found<'_>) {
+        for dependency in dependencies.iter().filter(|it| it.ticket_on(self).is_none()) {
             match dependency.phase() {
-                Phase::Issued(other, ticket) if !Arc::ptr_eq(self, &other) => {
+                Phase::Issued(other, ticket) if !ptr::eq(self, &*other) => {
                     self.stream.follow(&*other.stream, ticket);
                 }
                 _ => {}
             }
         }
+    }
+
+    /// Puts a duty on the stream, which is behind its `dependencies`, and uses it up.
+    ///
+    /// It returns an error only if there was no `pending` command and nothing has been written.
+    #[inline]
+    pub(super) fn issue(
+        self: &Arc<Self>,
+        pending: Option<Arc<Command>>,
+        Duty { operation, span, .. }: &mut Duty,
+        needs: impl AsRef<[Need]>,
+        dependencies: &Found<'_>,
+    ) -> Result<Arc<Command>> {
         let mut state = self.state.lock();
         // Under the lock, an input on this lane has either told of its failure or is yet to retire.
         let mut failure = dependencies.inputs.iter().find_map(|input| input.failure().cloned());
@@ -149,27 +156,32 @@ impl Lane {
                 self.stream.mark()
             }
         };
-        let (issued, was_pending) = (|| Phase::Issued(self.clone(), ticket), pending.is_some());
-        let command = pending.unwrap_or_else(|| Command::new(issued()));
+        let was_pending = pending.is_some();
+        let command = pending.unwrap_or_else(|| state.in_flight.new_command(self, ticket));
         if let Some(failure) = failure {
             command.fail(|| failure);
         }
-        let (needs, span) = (mem::take(needs), mem::replace(span, tracing::Span::none()));
-        state.in_flight.push_back(InFlight {
-            ticket,
-            command: command.clone(),
-            dependencies,
-            needs,
-            span,
-        });
+        state.in_flight.push((self, ticket), command.clone(), dependencies, needs.as_ref(), span);
+        // Once it can be retired, no job may still hold its buffers.
+        drop(needs);
+        state.itself.get_or_insert_with(|| self.clone());
         if was_pending {
-            command.advance(issued());
+            command.advance(Phase::Issued(self.clone(), ticket));
         }
-        drop(state);
-        if self.is_abandoned.load(Ordering::SeqCst) {
+        if state.is_abandoned {
+            drop(state);
             self.watch(ticket);
         }
         Ok(command)
+    }
+
+    /// Keeps `job` until `ticket` is retired, unless it has been.
+    pub(super) fn block(self: &Arc<Self>, ticket: Ticket, job: Job) -> Option<Job> {
+        let unblocked = self.state.lock().in_flight.block(ticket, job);
+        if unblocked.is_none() {
+            self.watch(ticket);
+        }
+        unblocked
     }
 
     /// Retires what the device has finished, without blocking. `awaited` is the command of interest.
@@ -180,41 +192,38 @@ impl Lane {
     /// Waits for the commands up to `ticket`, and completes them.
     pub(super) fn retire_through(self: &Arc<Self>, ticket: Ticket) {
         // A command's outcome includes its inputs', so their lanes are retired first.
-        let mut unfinished: SmallVec<[_; 2]> = smallvec::smallvec![(self.clone(), ticket)];
-        while let Some((lane, ticket)) = unfinished.last() {
-            lane.stream.wait(*ticket);
-            match lane.retire_until_unsettled_input(*ticket) {
-                Some(input) => unfinished.push(input),
-                None => drop(unfinished.pop()),
+        let mut unsettled: SmallVec<[Position; 2]> = SmallVec::new();
+        loop {
+            let (lane, ticket) = unsettled.last().map_or((self, ticket), |(lane, at)| (lane, *at));
+            lane.stream.wait(ticket);
+            match lane.retire_until_unsettled_input(ticket) {
+                Some(input) => unsettled.push(input),
+                None if unsettled.pop().is_none() => return,
+                None => {}
             }
         }
     }
 
-    fn retire_until_unsettled_input(&self, ticket: Ticket) -> Option<(Arc<Self>, Ticket)> {
-        loop {
-            let mut state = self.state.lock();
-            let oldest = state.in_flight.front().filter(|oldest| oldest.ticket <= ticket)?;
-            for input in &oldest.dependencies.inputs {
-                if let Phase::Issued(lane, ticket) = input.phase() {
-                    return Some((lane, ticket));
+    fn retire_until_unsettled_input(&self, last: Ticket) -> Option<Position> {
+        let mut state = self.state.lock();
+        while let Some((ticket, unsettled)) = state.in_flight.oldest().filter(|it| it.0 <= last) {
+            if unsettled.is_some() {
+                return unsettled;
+            }
+            worker::retry(state.in_flight.retire(|command, span| {
+                let outcome = self.stream.take_outcome(ticket);
+                if let Some(times) = self.is_timed.then(|| self.stream.take_times(ticket)).flatten()
+                {
+                    command.note_times(times, span);
                 }
-            }
-            let oldest = state.in_flight.pop_front()?;
-            let outcome = self.stream.take_outcome(oldest.ticket);
-            oldest.command.inherit_failure(&oldest.dependencies.inputs);
-            if let Some(times) =
-                self.is_timed.then(|| self.stream.take_times(oldest.ticket)).flatten()
-            {
-                oldest.command.note_times(times, &oldest.span);
-            }
-            if let Err(error) = outcome {
-                oldest.command.fail(|| Failure::new(error));
-            }
-            oldest.command.failure().inspect(|failure| self.reporter.note(failure));
-            // Whoever sees it complete may count on the memory of the buffers that only it held.
-            drop((oldest.needs, oldest.span));
-            oldest.command.advance(Phase::Complete);
+                if let Err(error) = outcome {
+                    command.fail(|| Failure::new(error));
+                }
+                command.failure().inspect(|failure| self.reporter.note(failure));
+            }));
         }
+        state.let_go_if_unused();
+        None
     }
 
     pub(super) fn has_started(&self, ticket: Ticket) -> bool {
@@ -224,21 +233,18 @@ impl Lane {
     }
 
     pub(super) fn dependencies_of(&self, ticket: Ticket) -> Vec<Arc<Command>> {
-        let state = self.state.lock();
-        let entries = state.in_flight.iter().filter(|entry| entry.ticket == ticket);
-        entries.flat_map(|entry| entry.dependencies.iter().cloned()).collect()
+        self.state.lock().in_flight.dependencies_of(ticket)
     }
 
     /// Commands that are all complete once everything that has been submitted is.
     pub(super) fn outstanding(&self) -> Vec<Arc<Command>> {
         let state = self.state.lock();
-        let commands =
-            state.expected.iter().chain(state.in_flight.back().map(|last| &last.command));
+        let commands = state.expected.iter().chain(state.in_flight.last().map(|(_, last)| last));
         commands.filter(|command| !command.is_complete()).cloned().collect()
     }
 
     fn last_ticket(&self) -> Option<Ticket> {
-        self.state.lock().in_flight.back().map(|last| last.ticket)
+        self.state.lock().in_flight.last().map(|(ticket, _)| ticket)
     }
 
     fn finish_issued(self: &Arc<Self>) {
@@ -259,7 +265,11 @@ impl Lane {
 
     /// Arranges for the commands to be retired without their queue.
     pub(super) fn abandon(self: &Arc<Self>) {
-        self.is_abandoned.store(true, Ordering::SeqCst);
+        let mut state = self.state.lock();
+        state.is_abandoned = true;
+        state.let_go_if_unused();
+        drop(state);
+        self.watched.lock().is_abandoned = true;
         match self.last_ticket() {
             Some(ticket) => self.watch(ticket),
             None => _ = self.has_watched.notify_one(),
@@ -268,7 +278,7 @@ impl Lane {
 
     /// Has `ticket` retired as soon as it finishes. Each lane has its own watcher, so that a slow
     /// device delays no other.
-    pub(super) fn watch(self: &Arc<Self>, ticket: Ticket) {
+    fn watch(self: &Arc<Self>, ticket: Ticket) {
         let mut watched = self.watched.lock();
         if !watched.has_watcher {
             let lane = self.clone();
@@ -287,9 +297,8 @@ impl Lane {
         loop {
             let mut watched = self.watched.lock();
             // Lingering without a queue would only keep the stream and its memory from others.
-            let may_linger = |watched: &mut Watched| {
-                watched.tickets.is_empty() && !self.is_abandoned.load(Ordering::SeqCst)
-            };
+            let may_linger =
+                |watched: &mut Watched| watched.tickets.is_empty() && !watched.is_abandoned;
             self.has_watched.wait_while_for(&mut watched, may_linger, WATCHER_LINGER);
             let Some(ticket) = watched.tickets.pop_first() else {
                 watched.has_watcher = false;

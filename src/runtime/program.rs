@@ -184,6 +184,7 @@ impl Program {
     }
 
     /// All the local memory of a launch whose arguments ask for `bytes`, if the device has that much.
+    #[inline]
     pub(super) fn check_local_memory(&self, bytes: usize) -> Result<usize> {
         let device = self.device;
         let (limit, total) =

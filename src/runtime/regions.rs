@@ -6,8 +6,9 @@ use smallvec::{SmallVec, smallvec};
 
 use super::area::{Area, Mode, Need};
 use super::command::Command;
+use super::dependencies::{Dependencies, Found};
 use super::discovery::DeviceRecord;
-use super::job::{self, Dependencies, Mover};
+use super::job::{self, Mover};
 use super::storage::Place;
 use super::transfer::{Direction, Transfer};
 use crate::value::axes::Axes;
@@ -50,12 +51,17 @@ impl Replica {
 type Step = (&'static DeviceRecord, Direction);
 
 impl History {
-    fn written(place: Place, writer: Option<Arc<Command>>) -> Self {
-        Self {
-            writer,
-            readers: SmallVec::new(),
-            copies: smallvec![Replica { place, transfer: None }],
-            is_zero: false,
+    /// The lists keep their room, for the readers that follow.
+    #[inline]
+    fn write(&mut self, place: Place, writer: &Arc<Command>) {
+        self.writer = Some(writer.clone());
+        self.is_zero = false;
+        if !self.readers.is_empty() {
+            self.readers.clear();
+        }
+        if !matches!(&self.copies[..], [only] if only.place == place && only.transfer.is_none()) {
+            self.copies.clear();
+            self.copies.push(Replica { place, transfer: None });
         }
     }
 
@@ -101,7 +107,12 @@ pub(super) struct Regions {
 
 impl Regions {
     pub(super) fn new(extent: Axes, is_zero: bool) -> Self {
-        let history = History { is_zero, ..History::written(Place::Host, None) };
+        let history = History {
+            writer: None,
+            readers: SmallVec::new(),
+            copies: smallvec![Replica { place: Place::Host, transfer: None }],
+            is_zero,
+        };
         Self {
             whole: Rect::whole(extent),
             histories: RectMap::new(extent, history),
@@ -111,6 +122,7 @@ impl Regions {
 
     /// Schedules the transfers that `need` calls for. Data between two devices goes
     /// through the host.
+    #[inline]
     pub(super) fn bring(&mut self, need: &Need, mover: Mover) -> Result<()> {
         let &Need { ref area, mode, place } = need;
         if mode == Mode::Discard {
@@ -120,9 +132,10 @@ impl Regions {
         self.histories.visit(&area.rect, |_, history| {
             is_there &= history.copy_in(place).is_some_and(Replica::is_usable)
         });
-        if is_there {
-            return Ok(());
-        }
+        if is_there { Ok(()) } else { self.fetch(area, place, mover) }
+    }
+
+    fn fetch(&mut self, area: &Area, place: Place, mover: Mover) -> Result<()> {
         self.histories.update(&area.rect, History::forget_the_settled);
         loop {
             let mut steps = Vec::new();
@@ -142,7 +155,7 @@ impl Regions {
             Direction::Download => (Place::Device(device), Place::Host),
             Direction::Upload | Direction::Zero => (Place::Host, Place::Device(device)),
         };
-        let (mut dependencies, mut rects) = (Dependencies::default(), Vec::new());
+        let (mut dependencies, mut rects) = (Found::default(), Vec::new());
         self.histories.visit(&area.rect, |rect, history| {
             if history.next_step(place) == Some(step) {
                 // Whoever reads an element learns of its writer's failure directly, so a transfer
@@ -156,6 +169,7 @@ impl Regions {
             }
         });
         coalesce(&mut rects);
+        let dependencies = { dependencies }.owned();
         let transfer = Transfer { storage: area.storage.clone(), device, direction, rects };
         let transfer = Some(job::submit_transfer(transfer, dependencies, mover)?);
         self.histories.update(&area.rect, |history| {
@@ -166,40 +180,52 @@ impl Regions {
         Ok(())
     }
 
-    /// Adds what a command must wait for to meet `need`.
-    pub(super) fn conflicts(&self, need: &Need, dependencies: &mut Dependencies) {
+    /// What a command must wait for to meet `need`.
+    pub(super) fn conflicts(&self, need: &Need) -> Dependencies {
+        let mut dependencies = Found::default();
+        self.find_conflicts(need, &mut dependencies);
+        dependencies.owned()
+    }
+
+    #[inline]
+    pub(super) fn find_conflicts<'a>(&'a self, need: &Need, dependencies: &mut Found<'a>) {
         self.histories.visit(&need.area.rect, |_, history| {
-            if need.mode == Mode::Discard {
-                history.writer.iter().for_each(|writer| dependencies.add_earlier(writer));
-            } else {
-                history
-                    .writer
-                    .iter()
-                    .chain(history.arrival_in(need.place))
-                    .for_each(|input| dependencies.add_input(input));
+            match (&history.writer, need.mode) {
+                (Some(writer), Mode::Discard) => dependencies.add_earlier(writer),
+                (Some(writer), _) => dependencies.add_input(writer),
+                (None, _) => {}
+            }
+            if need.mode != Mode::Discard
+                && let Some(arrival) = history.arrival_in(need.place)
+            {
+                dependencies.add_input(arrival);
             }
             if need.mode != Mode::Read {
-                let transfers = history.copies.iter().filter_map(|copy| copy.transfer.as_ref());
-                transfers.chain(&history.readers).for_each(|user| dependencies.add_earlier(user));
+                for copy in &history.copies {
+                    copy.transfer.iter().for_each(|transfer| dependencies.add_earlier(transfer));
+                }
+                history.readers.iter().for_each(|reader| dependencies.add_earlier(reader));
             }
         });
     }
 
     /// Notes that `command` has been scheduled with `need`.
+    #[inline]
     pub(super) fn record(&mut self, need: &Need, command: &Arc<Command>) {
         self.histories.update(&need.area.rect, |history| match need.mode {
             Mode::Read => history.readers.push(command.clone()),
-            Mode::ReadWrite | Mode::Discard => {
-                *history = History::written(need.place, Some(command.clone()))
-            }
+            Mode::ReadWrite | Mode::Discard => history.write(need.place, command),
         });
         self.commands_until_tidy -= 1;
         if self.commands_until_tidy == 0 {
-            self.histories.update(&self.whole, History::forget_the_settled);
-            self.commands_until_tidy = TIDY_INTERVAL;
-            self.histories.visit(&self.whole, |_, history| {
-                self.commands_until_tidy += 1 + history.readers.len()
-            });
+            self.tidy();
         }
+    }
+
+    fn tidy(&mut self) {
+        self.histories.update(&self.whole, History::forget_the_settled);
+        self.commands_until_tidy = TIDY_INTERVAL;
+        self.histories
+            .visit(&self.whole, |_, history| self.commands_until_tidy += 1 + history.readers.len());
     }
 }

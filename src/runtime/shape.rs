@@ -20,6 +20,7 @@ pub struct Shape {
 
 impl Shape {
     /// Validates the launch, and returns the extent of its groups, none of it zero.
+    #[inline]
     pub(super) fn group_size(
         &self,
         kernel: &Attributes,
@@ -96,6 +97,9 @@ pub(super) fn check_group_fits(
 fn choose_group_size(range: Axes, kernel_limit: usize, largest: Axes) -> Axes {
     let mut room = 1 << kernel_limit.clamp(1, PREFERRED_GROUP_SIZE).ilog2();
     std::array::from_fn(|a| {
+        if range[a] <= 1 {
+            return 1;
+        }
         let extent = range[a].min(room).next_power_of_two().min(largest[a]).max(1);
         // The largest power of two that is at most `room / extent`.
         room >>= extent.next_power_of_two().ilog2();

@@ -1,8 +1,8 @@
 //! A buffer's memory on the host and on each device, without its element type.
 
 use std::ops;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -57,6 +57,8 @@ pub(crate) struct Storage {
     pub(crate) home: Option<Home>,
     host: HostMemory,
     replicas: Mutex<SmallVec<[(&'static DeviceRecord, Address); 1]>>,
+    /// The first of them, which a launch finds without the lock.
+    first_replica: OnceLock<(&'static DeviceRecord, Address)>,
     pub(super) regions: Mutex<Regions>,
 }
 
@@ -76,6 +78,7 @@ impl Storage {
             regions: Mutex::new(Regions::new(extent, host.is_zeroed)),
             host,
             replicas: Mutex::default(),
+            first_replica: OnceLock::new(),
         })
     }
 
@@ -89,6 +92,7 @@ impl Storage {
     }
 
     /// Where `device` works on it.
+    #[inline]
     pub(crate) fn place_on(&self, device: &'static DeviceRecord) -> Place {
         match self.home {
             Some(home) if home.kind != UsmKind::Device && home.is_reached_from(device) => {
@@ -99,6 +103,7 @@ impl Storage {
     }
 
     /// Refuses a kernel on `device` a USM allocation that would have to move.
+    #[inline]
     pub(crate) fn check_reach(&self, device: &'static DeviceRecord) -> Result<()> {
         match self.home.filter(|home| !home.is_reached_from(device)) {
             Some(Home { kind, device: owner, .. }) => Err(error!(
@@ -115,9 +120,17 @@ impl Storage {
     }
 
     /// The first element's address in `place`, where the buffer is allocated on first use.
+    #[inline]
     pub(crate) fn address(&self, place: Place) -> Result<Address> {
+        match (place, self.first_replica.get()) {
+            (Place::Host, _) => Ok(self.host.address),
+            (Place::Device(device), Some(&(owner, address))) if owner == device => Ok(address),
+            (Place::Device(device), _) => self.address_on(device),
+        }
+    }
+
+    fn address_on(&self, device: &'static DeviceRecord) -> Result<Address> {
         let bytes = self.bytes();
-        let Place::Device(device) = place else { return Ok(self.host.address) };
         let Some(memory) = device.driver.memory().filter(|_| bytes > 0) else {
             // Nothing is ever read through it, and it is aligned.
             return Ok(self.host.address);
@@ -138,6 +151,7 @@ impl Storage {
             let alignment = self.alignment().max(self.home.map_or(1, |home| home.alignment));
             let address = memory.allocate(UsmKind::Device, bytes, alignment)?;
             replicas.push((device, address));
+            self.first_replica.get_or_init(|| (device, address));
             Ok(address)
         })
     }

@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 use tracing::field::Empty;
 
 use super::action::Action;
-use super::area::{Need, Needs};
+use super::area::{Need, USUAL_NEEDS};
 use super::command::{Command, Commands, Origin};
+use super::dependencies::Found;
 use super::discovery::DeviceRecord;
-use super::job::{self, Dependencies, Mover};
+use super::job::{self, Mover};
 use super::lane::Lane;
 use super::reporter::{AsyncHandler, Reporter};
 use super::storage::Place;
@@ -32,6 +33,8 @@ pub(crate) struct Submitter {
     barriers: Mutex<Commands>,
     has_barriers: AtomicBool,
     submissions: AtomicUsize,
+    /// A power of two.
+    retire_interval: usize,
 }
 
 impl Submitter {
@@ -49,6 +52,8 @@ impl Submitter {
             has_barriers: AtomicBool::new(false),
             predecessor: in_order.then(|| Mutex::new(Command::completed())),
             submissions: AtomicUsize::new(0),
+            // The CPU is cheap to ask, and host memory has no pool that could reclaim dropped buffers.
+            retire_interval: if Place::of(device) == Place::Host { 1 } else { RETIRE_INTERVAL },
         })
     }
 
@@ -70,45 +75,51 @@ impl Submitter {
         action: &mut Action,
         after: &[Arc<Command>],
     ) -> Result<Arc<Command>> {
+        let Action { duty, needs } = action;
         let (device, origin) = (self.lane.device, self.origin(after));
-        action.span = tracing::debug_span!(
+        duty.span = tracing::debug_span!(
             "command",
             queue = self.id,
             %device,
-            name = action.name,
+            name = duty.name,
             start_ns = Empty,
             end_ns = Empty,
         );
-        let count = self.submissions.fetch_add(1, Ordering::Relaxed) + 1;
-        // The CPU is cheap to ask, and host memory has no pool that could reclaim dropped buffers.
-        if Place::of(device) == Place::Host || count.is_multiple_of(RETIRE_INTERVAL) {
+        // Threads may lose each other's counts, which only puts a retirement off a little.
+        let count = self.submissions.load(Ordering::Relaxed).wrapping_add(1);
+        self.submissions.store(count, Ordering::Relaxed);
+        if count & (self.retire_interval - 1) == 0 {
             self.lane.retire_finished(None);
         }
 
-        let mut needs: Needs = action.needs.iter().map(Need::tracked).collect();
-        needs.sort_unstable_by_key(|need| need.area.storage.id);
-        let mut buffers: SmallVec<[_; 4]> = SmallVec::new();
-        for needs in needs.chunk_by(|a, b| a.area.storage.id == b.area.storage.id) {
+        needs.iter_mut().for_each(Need::track);
+        if !needs.is_sorted_by_key(|need| need.area.storage.id) {
+            needs.sort_unstable_by_key(|need| need.area.storage.id);
+        }
+        let needs = &needs[..];
+        let mut buffers: SmallVec<[_; USUAL_NEEDS]> = SmallVec::new();
+        for needs in needs.chunk_by(|a, b| Arc::ptr_eq(&a.area.storage, &b.area.storage)) {
             buffers.push((needs[0].area.storage.regions.lock(), needs));
         }
-
-        let mut dependencies = Dependencies::default();
         for (regions, needs) in &mut buffers {
-            for need in needs.iter() {
-                regions.bring(need, Mover::Caller)?;
-                regions.conflicts(need, &mut dependencies);
-            }
+            needs.iter().try_for_each(|need| regions.bring(need, Mover::Caller))?;
         }
-        if self.has_barriers.load(Ordering::Acquire) {
-            self.barriers.lock().iter().for_each(|barrier| dependencies.add_earlier(barrier));
-        }
-        let mut predecessor = self.predecessor.as_ref().map(Mutex::lock);
-        after
-            .iter()
-            .chain(predecessor.as_deref())
-            .for_each(|event| dependencies.add_earlier(event));
 
-        let command = job::submit_action(&self.lane, action, dependencies)?;
+        let barriers =
+            self.has_barriers.load(Ordering::Acquire).then(|| self.barriers.lock().clone());
+        let mut predecessor = self.predecessor.as_ref().map(Mutex::lock);
+        let command = {
+            let mut dependencies = Found::default();
+            for (regions, needs) in &buffers {
+                needs.iter().for_each(|need| regions.find_conflicts(need, &mut dependencies));
+            }
+            if let Some(barriers) = &barriers {
+                barriers.iter().for_each(|barrier| dependencies.add_earlier(barrier));
+            }
+            after.iter().for_each(|event| dependencies.add_earlier(event));
+            predecessor.iter().for_each(|predecessor| dependencies.add_earlier(predecessor));
+            job::submit_action(&self.lane, duty, needs, &dependencies)?
+        };
         if let Some(origin) = origin {
             command.origin.get_or_init(|| origin);
         }
@@ -121,8 +132,12 @@ impl Submitter {
         Ok(command)
     }
 
+    #[inline]
     fn origin(&self, after: &[Arc<Command>]) -> Option<Box<Origin>> {
         let is_handled = self.lane.reporter.has_handler();
+        if !is_handled && !self.lane.is_timed && after.is_empty() {
+            return None;
+        }
         let mut reporters = Vec::from_iter(is_handled.then(|| Arc::downgrade(&self.lane.reporter)));
         for inherited in
             after.iter().filter_map(|event| event.origin.get()).flat_map(|it| &it.reporters)

@@ -27,6 +27,7 @@ pub(super) fn start() -> Result<()> {
     Ok(())
 }
 
+#[inline]
 pub(super) fn retry(jobs: Vec<Job>) {
     if !jobs.is_empty() {
         JOBS.lock().extend(jobs);

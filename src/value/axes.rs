@@ -42,6 +42,7 @@ pub(crate) fn per_axis<T>(value: impl Fn(usize) -> T) -> [T; 3] {
 }
 
 /// The number of points in `extent`, unless that overflows.
+#[inline]
 pub(crate) fn checked_volume(extent: Axes) -> Option<usize> {
     if extent.contains(&0) {
         return Some(0);
@@ -53,6 +54,7 @@ pub(crate) fn checked_volume(extent: Axes) -> Option<usize> {
 #[inline]
 pub(crate) fn parts_of(total: usize, part: usize) -> usize {
     match part.is_power_of_two() {
+        true if part == 1 => total,
         true => (total >> part.trailing_zeros()) + usize::from(total & (part - 1) != 0),
         false => total.div_ceil(part),
     }

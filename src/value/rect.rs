@@ -13,20 +13,24 @@ pub(crate) struct Rect {
 
 impl Rect {
     /// The box from `start` to `end`; an axis that runs backwards is empty.
+    #[inline]
     pub(crate) fn new(start: Axes, end: Axes) -> Self {
         Self { start, end: per_axis(|a| end[a].max(start[a])) }
     }
 
+    #[inline]
     pub(crate) fn whole(extent: Axes) -> Self {
         Self { start: [0; 3], end: extent }
     }
 
+    #[inline]
     pub(crate) fn extent(&self) -> Axes {
         per_axis(|a| self.end[a] - self.start[a])
     }
 
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.extent().contains(&0)
+        self.start[0] == self.end[0] || self.start[1] == self.end[1] || self.start[2] == self.end[2]
     }
 
     /// The number of elements, for a box inside a buffer.
@@ -35,6 +39,7 @@ impl Rect {
     }
 
     /// The part of `self` that `inner` names, counting from `self.start`.
+    #[inline]
     pub(crate) fn clip(&self, inner: &Rect) -> Rect {
         let place = |at: Axes| per_axis(|a| self.start[a].saturating_add(at[a]).min(self.end[a]));
         Rect { start: place(inner.start), end: place(inner.end) }

@@ -16,12 +16,13 @@ use super::rect::Rect;
 struct Bands<T>(SmallVec<[(usize, T); 1]>);
 
 impl<T: Clone + PartialEq> Bands<T> {
-    fn first(&self) -> &T {
-        &self.0[0].1
+    fn of(end: usize, value: T) -> Self {
+        Self(smallvec![(end, value)])
     }
 
-    fn first_mut(&mut self) -> &mut T {
-        &mut self.0[0].1
+    fn only_mut(&mut self) -> Option<&mut T> {
+        let [(_, only)] = &mut self.0[..] else { return None };
+        Some(only)
     }
 
     fn start_of(&self, band: usize) -> usize {
@@ -66,34 +67,43 @@ impl<T: Clone + PartialEq> Bands<T> {
     }
 }
 
-pub(crate) struct RectMap<T>(Bands<Bands<Bands<T>>>);
+pub(crate) struct RectMap<T> {
+    extent: Axes,
+    cells: Cells<T>,
+}
+
+enum Cells<T> {
+    /// The usual case, which needs no search.
+    Uniform(T),
+    Cut(Bands<Bands<Bands<T>>>),
+}
 
 fn cell([x, y, z]: [&Range<usize>; 3]) -> Rect {
     Rect { start: [x.start, y.start, z.start], end: [x.end, y.end, z.end] }
 }
 
 impl<T: Clone + PartialEq> RectMap<T> {
-    pub(crate) fn new([width, height, depth]: Axes, value: T) -> Self {
-        Self(Bands(smallvec![(
-            depth,
-            Bands(smallvec![(height, Bands(smallvec![(width, value)]))])
-        )]))
+    pub(crate) fn new(extent: Axes, value: T) -> Self {
+        Self { extent, cells: Cells::Uniform(value) }
     }
 
-    /// Whether `rect` is the whole map and has one value: the usual case, which needs no search.
-    fn is_only_cell(&self, rect: &Rect) -> bool {
-        let [(depth, plane)] = &self.0.0[..] else { return false };
-        let [(height, row)] = &plane.0[..] else { return false };
-        matches!(row.0[..], [(width, _)] if *rect == Rect::whole([width, *height, *depth]))
-    }
-
-    /// Shows `look` each cell that meets `rect`, clipped to it.
+    /// Shows `look` each cell that meets `rect`, which lies within the map, clipped to it.
+    #[inline]
     pub(crate) fn visit<'a>(&'a self, rect: &Rect, mut look: impl FnMut(Rect, &'a T)) {
-        let along = |a: usize| rect.start[a]..rect.end[a];
-        if self.is_only_cell(rect) && !rect.is_empty() {
-            return look(*rect, self.0.first().first().first());
+        match &self.cells {
+            Cells::Uniform(_) if rect.is_empty() => {}
+            Cells::Uniform(value) => look(*rect, value),
+            Cells::Cut(planes) => Self::visit_cut(planes, rect, &mut look),
         }
-        for (z, plane) in self.0.within(along(2)) {
+    }
+
+    fn visit_cut<'a>(
+        planes: &'a Bands<Bands<Bands<T>>>,
+        rect: &Rect,
+        look: &mut dyn FnMut(Rect, &'a T),
+    ) {
+        let along = |a: usize| rect.start[a]..rect.end[a];
+        for (z, plane) in planes.within(along(2)) {
             for (y, row) in plane.within(along(1)) {
                 row.within(along(0)).for_each(|(x, value)| look(cell([&x, &y, &z]), value));
             }
@@ -101,14 +111,28 @@ impl<T: Clone + PartialEq> RectMap<T> {
     }
 
     /// Applies `change` to the values in `rect`, which lies within the map.
+    #[inline]
     pub(crate) fn update(&mut self, rect: &Rect, mut change: impl FnMut(&mut T)) {
+        match &mut self.cells {
+            Cells::Uniform(value) if *rect == Rect::whole(self.extent) => change(value),
+            _ if rect.is_empty() => {}
+            _ => self.update_part(rect, &mut change),
+        }
+    }
+
+    fn update_part(&mut self, rect: &Rect, change: &mut dyn FnMut(&mut T)) {
+        if let Cells::Uniform(value) = &mut self.cells {
+            let [width, height, depth] = self.extent;
+            let row = Bands::of(width, value.clone());
+            self.cells = Cells::Cut(Bands::of(depth, Bands::of(height, row)));
+        }
+        let Cells::Cut(planes) = &mut self.cells else { return };
         let along = |a: usize| rect.start[a]..rect.end[a];
-        if self.is_only_cell(rect) {
-            change(self.0.first_mut().first_mut().first_mut());
-        } else if !rect.is_empty() {
-            self.0.update(along(2), |plane| {
-                plane.update(along(1), |row| row.update(along(0), &mut change))
-            });
+        planes.update(along(2), |plane| {
+            plane.update(along(1), |row| row.update(along(0), &mut *change))
+        });
+        if let Some(only) = planes.only_mut().and_then(Bands::only_mut).and_then(Bands::only_mut) {
+            self.cells = Cells::Uniform(only.clone());
         }
     }
 }

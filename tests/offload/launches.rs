@@ -257,6 +257,46 @@ fn ten_thousand_launches_grow_nothing() {
 }
 
 #[test]
+fn a_warm_launch_allocates_nothing() {
+    with(one(Gpu::cuda()), || {
+        let (inputs, output) = ([(); 7].map(|()| counting([1])), counting([1]));
+        let reads = inputs.each_ref().map(|input| input.read());
+        let sum = kernel!([reads, y = output.each_mut()] || *y = reads.iter().map(|x| x[0]).sum());
+        let queues = [Queue::builder().in_order().build()?, Queue::new()?];
+        let round = || {
+            // Chains on one queue and between two, readers before a writer, and waits of each kind.
+            for (at, queue) in (0..120).map(|at| (at, &queues[at / 50 % 2])) {
+                let event = queue.single_task(&sum)?;
+                if at % 10 == 0 {
+                    touch(queue, &inputs[0])?;
+                }
+                if at > 100 {
+                    event.wait()?;
+                }
+            }
+            queues.iter().try_for_each(Queue::wait)
+        };
+        assert!(heap::allocations_during(|| (0..8).try_for_each(|_| round())) > 0);
+        assert_eq!(heap::allocations_during(|| (0..8).try_for_each(|_| round())), 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_event_that_is_kept_is_never_used_again() {
+    with(one(Gpu::cuda()).polls(3), || {
+        let ([gpu, _], data) = (queues(), counting([4]));
+        let kept = Vec::from_iter((0..20).map(|_| touch(&gpu, &data).unwrap()));
+        gpu.wait()?;
+        for _ in 0..100 {
+            assert!(!kept.contains(&touch(&gpu, &data)?));
+            assert!(kept.iter().all(Event::is_complete));
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_handler_for_another_device_is_refused() {
     with(one(Gpu::cuda()), || {
         let ([gpu, cpu], data) = (queues(), counting([4]));
