@@ -7,12 +7,14 @@ use std::ops::Range;
 ///
 /// The values travel in the block too, so a load that is not recognised is only slower.
 pub(super) fn fold(ptx: &str, symbol: &str, constants: &[Range<usize>], block: &[u8]) -> String {
-    let address = format!(", [{symbol}_param_0+");
+    let (before, rest) = ptx.split_at(ptx.find(&format!(".entry {symbol}(")).unwrap_or(ptx.len()));
+    let (entry, after) = rest.split_at(rest.find("\n}").unwrap_or(rest.len()));
+    let names = names_of(entry, format!("{symbol}_param_0"));
     let is_constant = |at: usize| constants.iter().any(|bytes| bytes.contains(&at));
-    let mut folded = String::with_capacity(ptx.len());
-    for line in ptx.lines() {
-        folded += line;
-        for (register, bytes) in loads(line, &address).into_iter().flatten() {
+    let mut folded = before.to_owned();
+    for (at, line) in entry.split('\n').enumerate() {
+        folded.extend([if at == 0 { "" } else { "\n" }, line]);
+        for (register, bytes) in loads(line, &names).into_iter().flatten() {
             let bits = match register.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
                 "%rs" => 16,
                 "%r" => 32,
@@ -24,18 +26,36 @@ pub(super) fn fold(ptx: &str, symbol: &str, constants: &[Range<usize>], block: &
                 let _ = write!(folded, " mov.b{bits} {register}, {value:#x};");
             }
         }
-        folded.push('\n');
     }
-    folded
+    folded + after
+}
+
+/// `parameter`, and the registers that never hold anything but its address.
+fn names_of(entry: &str, parameter: String) -> Vec<String> {
+    let copy = format!(", {parameter};");
+    let copies =
+        entry.lines().filter_map(|line| line.trim().strip_prefix("mov.b64")?.strip_suffix(&copy));
+    // Anywhere but in an address it may be being written, or may be on its way to another use.
+    let is_only_an_address = |register: &&str| {
+        entry
+            .split([' ', '\t', ',', ';', '{', '}', '|', '\n'])
+            .filter(|word| word == register)
+            .count()
+            == 1
+    };
+    let registers = copies.map(str::trim).filter(is_only_an_address).map(str::to_owned);
+    Vec::from_iter(registers.chain([parameter]))
 }
 
 /// Each register that `line` fills from the block, extending with zeros, and from which bytes.
 fn loads<'a>(
     line: &'a str,
-    address: &str,
+    names: &[String],
 ) -> Option<impl Iterator<Item = (&'a str, Range<usize>)> + use<'a>> {
-    let (load, offset) =
-        line.trim().strip_prefix("ld.param")?.strip_suffix("];")?.split_once(address)?;
+    let (load, address) =
+        line.trim().strip_prefix("ld.param")?.strip_suffix("];")?.split_once(", [")?;
+    let (_, offset) =
+        address.split_once('+').filter(|(name, _)| names.iter().any(|it| it == name))?;
     let (form, registers) = load.split_once(char::is_whitespace)?;
     let bits: usize = form.rsplit_once('.')?.1.strip_prefix(['b', 'u'])?.parse().ok()?;
     let (offset, size): (usize, _) = (offset.parse().ok()?, bits / 8);
@@ -56,10 +76,18 @@ mod tests {
             ("ld.param.b64 \t%rd1, [k_param_0+24];", ""),
             ("ld.param.s8 \t%r1, [k_param_0+8];", ""),
             ("ld.param.b32 \t%r1, [other_param_0+8];", ""),
-            ("ld.global.b32 \t%r1, [%rd1+8];", ""),
+            ("ld.global.b32 \t%r1, [%rd7+8];", ""),
+            ("ld.param.b16 \t%rs1, [%rd7+8];", " mov.b16 %rs1, 0x908;"),
+            ("ld.param.b16 \t%rs1, [%rd8+8];", ""),
         ] {
-            let folded = super::fold(&format!("\t{line}"), "k", &[8..16, 24..28], &block);
-            assert_eq!(folded, format!("\t{line}{added}\n"));
+            let module = |own: &str| {
+                format!(
+                    ".func f(\n{{\n\t{line}\n}}\n.entry k(\n{{\n\tmov.b64 \t%rd7, k_param_0;\n\
+                     \tmov.b64 \t%rd8, k_param_0;\n\tadd.s64 \t%rd8, %rd1, 4;\n\t{own}\n}}\n\t{line}\n"
+                )
+            };
+            let folded = super::fold(&module(line), "k", &[8..16, 24..28], &block);
+            assert_eq!(folded, module(&format!("{line}{added}")));
         }
     }
 }

@@ -1,7 +1,9 @@
-//! What `fast_math` makes of `f32`'s functions: the hardware's approximations, which a target supplies.
+//! The `f32` functions that rest on the hardware's approximations, which a target supplies. All but the
+//! first are only for `fast_math`.
 
 use core::f32::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
 
+use crate::exponential::exp_through;
 use crate::power::signed_power;
 
 unsafe extern "C" {
@@ -9,6 +11,11 @@ unsafe extern "C" {
     safe fn exp2(x: f32) -> f32;
     #[link_name = "sycl.approximate.log2.float"]
     safe fn log2(x: f32) -> f32;
+}
+
+#[unsafe(export_name = "sycl.math.exp.float")]
+fn accurate_exp(x: f32) -> f32 {
+    exp_through(|rest| exp2(rest), x)
 }
 
 #[unsafe(export_name = "sycl.approximate.exp.float")]

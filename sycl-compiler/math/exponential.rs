@@ -42,6 +42,17 @@ pub fn exp<T: Real>(x: T) -> T {
     shifted_exp(x, 0)
 }
 
+/// `e^x`, from hardware whose `exp2` is good to two units and may flush subnormals.
+pub fn exp_through(exp2: impl Fn(f32) -> f32, x: f32) -> f32 {
+    // The power that is taken out stays normal, and `exp2` supplies any overflow or underflow.
+    const SHIFT: f32 = 1.5 * (1 << 23) as f32;
+    let [high, low] = <f32 as Real>::LOG2_E;
+    let shifted = x.fma(high, SHIFT).max(SHIFT - 126.0).min(SHIFT + 127.0);
+    let rest = x.fma(low, x.fma(high, SHIFT - shifted));
+    // The low bits of the shifted number are the exponent.
+    exp2(rest) * f32::from_bits((shifted.to_bits() << 23).wrapping_add(1f32.to_bits()))
+}
+
 pub fn exp2<T: Real>(x: T) -> T {
     let x = saturate(x, 1.0);
     let (whole, k) = x.round_product(T::ONE);

@@ -42,6 +42,7 @@ pub trait Real:
     fn power_of_two(exponent: i32) -> Self;
     /// The integer nearest `self * factor`, which must be below 2^22 for `f32` and 2^31 for `f64`.
     fn round_product(self, factor: Self) -> (Self, i32);
+    fn is_positive_and_finite(self) -> bool;
     /// A positive, finite number as `m * 2^e`, with `m` between √½ and √2.
     fn split(self) -> (Self, i32);
 
@@ -60,10 +61,6 @@ pub trait Real:
         } else {
             self
         }
-    }
-
-    fn is_positive_and_finite(self) -> bool {
-        self > Self::ZERO && self < Self::INFINITY
     }
 
     fn polynomial(self, coefficients: &[Self]) -> Self {
@@ -144,6 +141,11 @@ macro_rules! real {
                 let shift = 1.5 * Self::power_of_two(<Self as Real>::DIGITS - 1);
                 let sum = self.fma(factor, shift);
                 (sum - shift, sum.to_bits().wrapping_sub(shift.to_bits()) as i32)
+            }
+
+            fn is_positive_and_finite(self) -> bool {
+                // LLVM makes several tests of bits out of the two comparisons.
+                self.to_bits().wrapping_sub(1) < Self::MAX.to_bits()
             }
 
             fn split(self) -> (Self, i32) {

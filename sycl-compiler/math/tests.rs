@@ -54,6 +54,13 @@ mod bounds {
 }
 
 #[test]
+fn exp_needs_no_subnormals_of_the_hardware() {
+    let flushing = |x: f32| Some(x.exp2()).filter(|power| !power.is_subnormal()).unwrap_or(0.0);
+    function("exp").check::<f32>(|x, _| exp_through(flushing, x));
+    assert_eq!(exp_through(flushing, 0.0), 1.0);
+}
+
+#[test]
 fn the_angle_nearest_a_multiple_of_half_pi_keeps_its_precision() {
     let x = 6381956970095103.0 * 2f64.powi(797);
     assert!(function("cos").error(x, 0.0, cos(x)) < 1.0);

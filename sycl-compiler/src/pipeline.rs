@@ -6,8 +6,8 @@ use crate::passes::pin_barriers::Depths;
 use crate::passes::{
     Refusal, arithmetic, atomics, constants, coordinates, fault_checks, hidden_parameters,
     host_processor, indirect_calls, inline, leave_host, legality, library_calls, lockstep,
-    math_calls, panics, pin_barriers, private_atomics, read_only, recursion, reserved_memory,
-    uniform_barriers, unroll,
+    math_calls, narrow_comparisons, panics, pin_barriers, private_atomics, read_only, recursion,
+    reserved_memory, uniform_barriers, unroll,
 };
 use crate::support::Support;
 use crate::targets::Target;
@@ -134,6 +134,7 @@ impl Lowering<'_> {
         if facts.runs_in_lockstep {
             lockstep::exit_by_returning(module, machine, entry);
         }
+        narrow_comparisons::run(entry);
         machine.run(module, "function(sroa,early-cse,instsimplify,adce),globaldce");
         legality::check(module, facts.intrinsic_prefix)?;
 

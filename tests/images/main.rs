@@ -18,3 +18,4 @@ mod libraries;
 mod new_project;
 mod shapes;
 mod statics;
+mod tuning;

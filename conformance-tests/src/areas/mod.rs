@@ -65,6 +65,7 @@ mod scalars;
 mod spec_constants;
 mod stream;
 mod sub_group;
+mod tuning;
 mod usm;
 mod vector_alias;
 mod vector_api;

@@ -140,7 +140,21 @@ impl Team for Lanes {
 
     #[inline]
     fn reduce<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
-        self.shuffle(self.reduce_to_leader(value, combine), 0)
+        // Blocks of lanes, each of which agrees on its value, pair up until there is one.
+        let (Seat { rank, size, .. }, mut value, mut distance) = (self.0, value, 1u32);
+        while distance < sycl_intrinsic_sub_group_size() {
+            let partner = rank ^ distance;
+            let other = self.shuffle(value, partner.min(size.wrapping_sub(1)));
+            if partner & distance.wrapping_neg() < size {
+                let is_first = rank & distance == 0;
+                value = combine(
+                    if is_first { value } else { other },
+                    if is_first { other } else { value },
+                );
+            }
+            distance <<= 1;
+        }
+        value
     }
 
     #[inline]

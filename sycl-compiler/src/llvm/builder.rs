@@ -2,7 +2,7 @@
 
 use super::api::RawBuilder;
 use super::attributes::WHOLE_FUNCTION;
-use super::{Block, Module, Ordering, Type, Value, context, llvm};
+use super::{Block, Module, Ordering, Predicate, Type, Value, context, llvm};
 
 pub(crate) struct Builder(RawBuilder);
 
@@ -116,8 +116,11 @@ impl Builder {
     }
 
     pub(crate) fn equal(&self, left: Value, right: Value) -> Value {
-        const EQUAL: u32 = 32;
-        llvm!(LLVMBuildICmp(self.0, EQUAL, left, right, c"".as_ptr()))
+        self.compare(Predicate::Equal, left, right)
+    }
+
+    pub(crate) fn compare(&self, predicate: Predicate, left: Value, right: Value) -> Value {
+        llvm!(LLVMBuildICmp(self.0, predicate as u32, left, right, c"".as_ptr()))
     }
 
     pub(crate) fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {

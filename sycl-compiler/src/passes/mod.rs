@@ -19,6 +19,7 @@ pub(crate) mod library_calls;
 pub(crate) mod lockstep;
 pub(crate) mod math_calls;
 pub(crate) mod merge_barriers;
+pub(crate) mod narrow_comparisons;
 pub(crate) mod panics;
 pub(crate) mod pin_barriers;
 pub(crate) mod printed_floats;

@@ -250,5 +250,11 @@ fn hoist_loads(start: Value, place: Value) {
         }
     }
     let builder = Builder::before(place);
-    movable.into_iter().filter(|i| needed.contains(i)).for_each(|i| builder.take(i));
+    for instruction in movable.into_iter().filter(|i| needed.contains(i)) {
+        // LLVM would sink such a load to the block that uses it again.
+        if instruction.block() != place.block() {
+            instruction.remove_metadata("invariant.load");
+        }
+        builder.take(instruction);
+    }
 }

@@ -36,7 +36,11 @@ pub(super) fn run(module: &Module, machine: &Machine, entry: Value, formulas: &m
     }
     module.link(machine.parse(NARROW));
     let narrow = module.function("sycl.narrow").expect("it was just linked");
-    for wide in coordinates::markers(module) {
+    // In a loop it would keep LLVM from stepping a pointer.
+    let cfg = Cfg::of(entry);
+    let is_outside =
+        |&marker: &Value| cfg.number_of(marker).is_some_and(|at| cfg.loops_around(at).is_empty());
+    for wide in coordinates::markers(module).into_iter().filter(is_outside) {
         let users = wide.users();
         let narrowed =
             Builder::before(wide.next().expect("it ends no block")).call(narrow, &[wide]);

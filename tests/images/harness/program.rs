@@ -67,6 +67,10 @@ impl Program {
         Images::read(&self.folder.join("images"))
     }
 
+    pub(crate) fn tuned_images(&self) -> Images {
+        Images::read(&self.folder.join("images/tuned"))
+    }
+
     /// Those that the last run wrote, unless the tools that read them are missing.
     pub(crate) fn code_objects(&self) -> Option<Vec<CodeObject>> {
         CodeObject::read_all(&self.folder.join("images"))
