@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ptr;
 
-use super::abi::LaunchHeader;
+use super::abi::{FIRST_FIELD, LaunchHeader};
 use super::intrinsics::GroupRunner;
 use super::word::Form;
 use crate::value::axes::{Axes, linearize, per_axis};
@@ -18,11 +18,13 @@ pub(crate) const LOCAL_MEMORY_ALIGNMENT: usize = 256;
 pub(crate) struct Header {
     /// What the device compiler's own code reads. It must come first.
     pub(crate) launch: LaunchHeader,
+    pub(crate) reduction: ReductionHeader,
     pub(crate) offset: Axes,
     pub(crate) range: Axes,
     pub(crate) group_range: Axes,
-    pub(crate) reduction: ReductionHeader,
 }
+
+const _: () = assert!(std::mem::offset_of!(Header, offset) == FIRST_FIELD as usize);
 
 impl Header {
     pub(crate) const EMPTY: Self = Self {

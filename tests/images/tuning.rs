@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use offload_double::Log;
+use offload_double::{Detail, Log};
 
 use crate::harness::{Images, Profile, Program, Project, Run, assert_assembles};
 
@@ -57,9 +57,19 @@ fn a_launch_is_batched_only_if_it_is_large_and_every_index_is_in_bounds() {
     assert_eq!(grids("gather"), [batched]);
 }
 
+/// How many forms of `kernel`'s code were loaded.
+fn loads(kernel: &str) -> usize {
+    let log = Log::read(RUN.2.folder().join("calls.log")).unwrap();
+    let details = log.calls.into_iter().filter_map(|call| call.detail);
+    details.filter(|it| matches!(it, Detail::Symbol(name) if name.starts_with(kernel))).count()
+}
+
+#[test]
+fn each_image_is_loaded_only_for_a_launch_that_gets_it() {
+    assert_eq!(["shifted", "counted", "summed", "gather"].map(loads), [2, 2, 2, 1]);
+}
+
 #[test]
 fn code_is_loaded_for_the_first_sixteen_values_of_a_constant_and_once_for_the_rest() {
-    let log = Log::read(RUN.2.folder().join("calls.log")).unwrap();
-    // Both images of three kernels, and the tuned ones of three.
-    assert_eq!(log.count("olCreateProgram"), 2 * 3 + 3 + 16 + 1);
+    assert_eq!(loads("closure"), 16 + 1);
 }

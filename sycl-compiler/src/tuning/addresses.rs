@@ -3,11 +3,9 @@
 //! An access lies in the allocation that its pointer came from. So however its index is computed, the
 //! distance fits 32 bits if the allocation's size does, and wrapping arithmetic of that width finds it.
 
-use super::formula::Formulas;
-use super::term::Term;
+use super::formula::{self, Formulas};
 use crate::cfg::Cfg;
 use crate::llvm::{Builder, Machine, Opcode, Type, Value};
-use crate::passes::argument_block;
 
 /// The most constant bytes that are kept apart from the index. The premise leaves this much room.
 const MOST_CONSTANT: u64 = 1 << 20;
@@ -29,11 +27,9 @@ pub(super) fn run(machine: &Machine, entry: Value, formulas: &mut Formulas) {
         for access in accesses.into_iter().flatten() {
             let Some(address) = access.accessed() else { continue };
             let Some(Sum { base, indices, constant }) = split(address, machine) else { continue };
-            let offset =
-                argument_block::offset_read_by(base, entry).and_then(|at| at.try_into().ok());
             let shift = indices.iter().map(|(_, size)| size.trailing_zeros().min(8)).min();
-            let Some((offset, shift)) = offset.zip(shift) else { continue };
-            if !formulas.require_small_allocation(Term::Field(offset, 8), shift as u8) {
+            let Some((pointer, shift)) = formula::field(base, entry).zip(shift) else { continue };
+            if !formulas.require_small_allocation(pointer, shift as u8) {
                 continue;
             }
             let builder = Builder::before(access);

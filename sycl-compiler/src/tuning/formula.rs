@@ -4,9 +4,9 @@
 //! that fails needlessly costs the launch its tuned image: what intervals bound badly is not restated.
 
 use super::facts::{self, Fact, Relation};
-use super::term::{Earlier, MAX_TERMS, SMALL, Term};
+use super::term::{Earlier, FIRST_FIELD, MAX_TERMS, SMALL, Term};
 use crate::cfg::Cfg;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Opcode, Type, Value};
 use crate::passes::{argument_block, coordinates};
 
 /// How many values one requirement may visit. It also ends the cycles through a loop's counters.
@@ -265,8 +265,11 @@ impl Formulas {
     }
 }
 
-/// The term for a load of an integer from the argument block.
+/// The term for a load of an integer or a pointer from the argument block.
 pub(super) fn field(load: Value, entry: Value) -> Option<Term> {
-    let bits = load.type_of().integer_bits().filter(|bits| matches!(bits, 8 | 16 | 32 | 64))?;
-    Some(Term::Field(argument_block::offset_read_by(load, entry)?.try_into().ok()?, bits as u8 / 8))
+    let offset = argument_block::offset_read_by(load, entry)?.try_into().ok()?;
+    let bits =
+        if load.type_of() == Type::pointer() { 64 } else { load.type_of().integer_bits()? };
+    (offset >= FIRST_FIELD && matches!(bits, 8 | 16 | 32 | 64))
+        .then_some(Term::Field(offset, bits as u8 / 8))
 }
