@@ -2,6 +2,7 @@
 
 use core::f64::consts::{LN_2, LN_10, LOG2_10, LOG10_2};
 
+use crate::coefficients::;
 use crate::pair::Pair;
 use crate::real::Real;
 
@@ -46,7 +47,7 @@ pub fn exp<T: Real>(x: T) -> T {
 pub fn exp_through(exp2: impl Fn(f32) -> f32, x: f32) -> f32 {
     // The power that is taken out stays normal, and `exp2` supplies any overflow or underflow.
     const SHIFT: f32 = 1.5 * (1 << 23) as f32;
-    let [high, low] = <f32 as Real>::LOG2_E;
+    let [high, low] = f32::LOG2_E;
     let shifted = x.fma(high, SHIFT).max(SHIFT - 126.0).min(SHIFT + 127.0);
     let rest = x.fma(low, x.fma(high, SHIFT - shifted));
     // The low bits of the shifted number are the exponent.
