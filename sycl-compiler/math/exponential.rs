@@ -2,7 +2,7 @@
 
 use core::f64::consts::{LN_2, LN_10, LOG2_10, LOG10_2};
 
-use crate::coefficients::;
+use crate::coefficients::Coefficients;
 use crate::pair::Pair;
 use crate::real::Real;
 
