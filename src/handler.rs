@@ -12,6 +12,7 @@ use crate::kernel::entry::Descriptor;
 use crate::kernel_bundle::KernelBundle;
 use crate::kernel_id::KernelId;
 use crate::launchable::{Kernel, SingleTask, Space};
+use crate::recording::Recording;
 use crate::runtime::action::{Action, TaskNeeds};
 use crate::runtime::binder::Binder;
 use crate::runtime::command::Commands;
@@ -97,6 +98,14 @@ impl Handler {
         to: &Window<T, E>,
     ) {
         self.set(Action::copy(self.device, &from.area, &to.area));
+    }
+
+    /// As [`Queue::replay`](crate::Queue::replay).
+    pub fn replay(&mut self, recording: &Recording) {
+        if self.outcome.is_some() {
+            return self.refuse_second_action();
+        }
+        self.outcome = Some(self.action.replay(self.device, &recording.0));
     }
 
     /// As [`Queue::update_host`](crate::Queue::update_host).

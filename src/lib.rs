@@ -61,6 +61,7 @@ mod ndarray_interop;
 mod platform;
 mod queue;
 mod queue_builder;
+mod recording;
 mod reduction;
 mod runtime;
 mod selector;
@@ -111,6 +112,7 @@ pub use self::local::Local;
 pub use self::platform::Platform;
 pub use self::queue::Queue;
 pub use self::queue_builder::QueueBuilder;
+pub use self::recording::{Recorder, Recording};
 pub use self::reduction::{ArrayReduction, DeviceOperator, Reduction, array_reduction, reduction};
 pub use self::selector::{
     accelerator_selector, aspect_selector, cpu_selector, default_selector, gpu_selector,
@@ -143,8 +145,9 @@ pub mod prelude {
     pub use crate::{
         Aspect, Backend, Buffer, Context, Device, DeviceCopy, DeviceFn, Errc, Error, Event,
         Handler, Id, Item, Kernel, KernelArg, KernelArgs, Local, MemoryOrder, NdItem, NdRange,
-        Platform, Pod, Queue, Range, Shared, Tile, View, ViewMut, Window, accelerator_selector,
-        aspect_selector, cpu_selector, default_selector, device_fn, gpu_selector, info,
+        Platform, Pod, Queue, Range, Recorder, Recording, Shared, Tile, View, ViewMut, Window,
+        accelerator_selector, aspect_selector, cpu_selector, default_selector, device_fn,
+        gpu_selector, info,
     };
 }
 

@@ -14,6 +14,7 @@ use crate::host_task::HostArg;
 use crate::info::Descriptor;
 use crate::launchable::{Kernel, SingleTask};
 use crate::queue_builder::QueueBuilder;
+use crate::recording::{Recorder, Recording};
 use crate::runtime::submission::Submitter;
 use crate::value::error::{Result, error};
 use crate::value::properties::{Advice, Backend};
@@ -228,6 +229,45 @@ impl Queue {
         to: &Window<T, E>,
     ) -> Result<Event> {
         self.submit(|h| h.copy(from, to))
+    }
+
+    /// Checks and packs the commands that `steps` describes, to be [replayed](Self::replay). It runs
+    /// none of them.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// # let queue = Queue::new()?;
+    /// let (now, next) = (Buffer::from([1, 2]), Buffer::from([0, 0]));
+    /// let step = queue.record(|r| {
+    ///     r.parallel_for(2, kernel!([x = now.read(), y = next.each_mut()] |i: Item| *y = 2 * x[i]))?;
+    ///     r.copy(&next, &now)
+    /// })?;
+    /// for _ in 0..3 {
+    ///     queue.replay(&step)?;
+    /// }
+    /// assert_eq!(now.to_vec()?, [8, 16]);
+    /// # sycl::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The closure's.
+    pub fn record(&self, steps: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<Recording> {
+        let mut recorder = Recorder::new(self);
+        steps(&mut recorder)?;
+        Ok(recorder.finish())
+    }
+
+    /// Runs a recording's steps in order, as one command that uses all their elements.
+    ///
+    /// It fails as a whole: after a panic in one step, everything that any step writes carries the
+    /// error.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if it was recorded for another device.
+    pub fn replay(&self, recording: &Recording) -> Result<Event> {
+        self.submit(|h| h.replay(recording))
     }
 
     /// Brings the elements to the host as soon as they are written, so that a later guard need not.

@@ -13,7 +13,9 @@ mod panic_message;
 use std::any::Any;
 use std::ops;
 
-pub(crate) use self::operation::{ArgumentBlock, Hint, Launch, Operation, Pattern, Span};
+pub(crate) use self::operation::{
+    ArgumentBlock, Hint, Launch, Operation, Pattern, Prepared, Sequence, Span,
+};
 use crate::value::clock::Times;
 use crate::value::error::{Error, Result};
 use crate::value::properties::{
@@ -97,6 +99,12 @@ pub(crate) trait Driver: Send + Sync {
     /// What NVIDIA's driver calls it, if that knows it.
     fn cuda_handles(&self) -> Result<Option<CudaHandles>> {
         Ok(None)
+    }
+
+    /// The steps of a [`Sequence`] in a form that is quicker to replay, if it has one. No two replays
+    /// of that are enqueued, or run, at the same time.
+    fn prepare(&'static self, _steps: &[Operation]) -> Option<Prepared> {
+        None
     }
 
     /// Loads an image in the device's format.

@@ -1,6 +1,8 @@
 //! The things that a stream can be asked to do.
 
+use std::any::Any;
 use std::mem::{self, MaybeUninit};
+use std::sync::Arc;
 use std::{fmt, iter};
 
 use smallvec::SmallVec;
@@ -15,6 +17,7 @@ use crate::value::properties::Advice;
 use crate::value::rect::Rect;
 
 #[allow(clippy::large_enum_variant, reason = "boxing would cost each launch an allocation")]
+#[derive(Clone)]
 pub(crate) enum Operation {
     Nothing,
     Launch(Launch),
@@ -32,6 +35,8 @@ pub(crate) enum Operation {
         about: Span,
         hint: Hint,
     },
+    /// It fails as its first step that does, and the later ones may then be skipped.
+    Replay(Arc<Sequence>),
 }
 
 impl Operation {
@@ -45,6 +50,15 @@ impl Operation {
     }
 }
 
+/// Launches, fills and copies, which run one after another.
+pub(crate) struct Sequence {
+    pub(crate) steps: Vec<Operation>,
+    /// What [`Driver::prepare`](super::Driver::prepare) made of them.
+    pub(crate) prepared: Option<Prepared>,
+}
+
+pub(crate) type Prepared = Box<dyn Any + Send + Sync>;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Hint {
     Prefetch,
@@ -52,6 +66,7 @@ pub(crate) enum Hint {
 }
 
 /// A launch of at least one work-item, or else of a kernel that reduces.
+#[derive(Clone)]
 pub(crate) struct Launch {
     pub(crate) kernel: Descriptor,
     pub(crate) handle: KernelHandle,
@@ -142,6 +157,7 @@ impl Span {
 }
 
 /// The bytes of one element, its padding uninitialised.
+#[derive(Clone)]
 pub(crate) struct Pattern(SmallVec<[MaybeUninit<u8>; 32]>);
 
 impl Pattern {
@@ -169,6 +185,7 @@ struct Unit([MaybeUninit<u8>; 16]);
 const INLINE_UNITS: usize = 28;
 
 /// A [`Block`] without its type: a header, then the packed arguments.
+#[derive(Clone)]
 pub struct ArgumentBlock(SmallVec<[Unit; INLINE_UNITS]>);
 
 impl ArgumentBlock {

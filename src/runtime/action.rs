@@ -31,6 +31,8 @@ pub(crate) struct Action {
 pub(super) struct Duty {
     pub(super) operation: Operation,
     pub(super) task: Option<Body>,
+    /// Whether it is all done by a stream, in the device's memory.
+    pub(super) is_recordable: bool,
     /// What a trace calls it.
     pub(super) name: &'static str,
     /// It lasts from submission until the command is seen to be complete.
@@ -40,7 +42,13 @@ pub(super) struct Duty {
 impl Duty {
     #[inline]
     pub(super) fn nothing() -> Self {
-        Self { operation: Operation::Nothing, task: None, name: "nothing", span: TraceSpan::none() }
+        Self {
+            operation: Operation::Nothing,
+            task: None,
+            is_recordable: true,
+            name: "nothing",
+            span: TraceSpan::none(),
+        }
     }
 }
 
@@ -79,14 +87,20 @@ impl Action {
         Self { duty: Duty::nothing(), needs: Needs::new() }
     }
 
+    fn unrecordable(mut self) -> Self {
+        self.duty.is_recordable = false;
+        self
+    }
+
     pub(crate) fn host_task(needs: TaskNeeds, body: Body) -> Self {
-        let duty = Duty { task: Some(body), name: "host_task", ..Duty::nothing() };
+        let duty =
+            Duty { task: Some(body), is_recordable: false, name: "host_task", ..Duty::nothing() };
         Self { duty, needs: needs.needs }
     }
 
     pub(crate) fn update_host(area: &Area) -> Self {
         let need = Need { area: area.clone(), mode: Mode::Read, place: Place::Host };
-        Self::new("update_host", Operation::Nothing, Needs::from_iter([need]))
+        Self::new("update_host", Operation::Nothing, Needs::from_iter([need])).unrecordable()
     }
 
     /// The runtime prefetches by itself whatever is not in a shared allocation, and takes no advice.
@@ -97,13 +111,14 @@ impl Action {
             Hint::Prefetch => "prefetch",
             Hint::Advice(_) if is_shared => "mem_advise",
             Hint::Advice(_) => {
-                return Ok(Self::new("mem_advise", Operation::Nothing, Needs::new()));
+                return Ok(Self::new("mem_advise", Operation::Nothing, Needs::new()).unrecordable());
             }
         };
         let about = span(area, device)?;
         let operation =
             if is_shared { Operation::Hint { about, hint } } else { Operation::Nothing };
-        Ok(Self::new(name, operation, Needs::from_iter([need(area.clone(), Mode::Read, device)])))
+        Ok(Self::new(name, operation, Needs::from_iter([need(area.clone(), Mode::Read, device)]))
+            .unrecordable())
     }
 
     /// The one launch that every kernel goes through. `pack` packs `kernel`'s arguments.

@@ -28,6 +28,7 @@ mod lane;
 mod ledger;
 mod premises;
 pub(crate) mod program;
+pub(crate) mod recording;
 mod regions;
 pub(crate) mod reporter;
 mod room;

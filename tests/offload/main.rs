@@ -15,5 +15,6 @@ mod movement;
 mod out_of_memory;
 mod profiling;
 mod random_programs;
+mod recordings;
 mod selectors;
 mod usm;

@@ -50,6 +50,8 @@ macro_rules! open {
     };
 }
 
+mod replays;
+
 /// A random part of `window`, and the positions of its elements within `window`.
 fn part_of<const D: usize>(
     window: &Window<u32, D>,
@@ -73,13 +75,11 @@ fn scramble(old: u32, value: u32) -> u32 {
     old.wrapping_mul(31).wrapping_add(value)
 }
 
-fn scramble_on<const D: usize>(
-    cpu: &Queue,
+fn scrambling<const D: usize>(
     to: &Window<u32, D>,
     value: u32,
-) -> sycl::Result<Event> {
-    let kernel = kernel!([value, x = to.each_mut()] |_i: Item<D>| *x = scramble(*x, value));
-    cpu.parallel_for(to.range(), kernel)
+) -> impl Kernel<Space = sycl::Region<D>> + use<D> {
+    kernel!([value, x = to.each_mut()] |_i: Item<D>| *x = scramble(*x, value))
 }
 
 fn number_on<const D: usize>(cpu: &Queue, to: &Window<u32, D>, first: u32) -> sycl::Result<Event> {
@@ -113,11 +113,13 @@ impl<'a> Model<'a> {
     /// Does one random thing. The model takes on what is accepted and ignores what is refused, so
     /// that even after a failure, whatever can be read must match it.
     pub(crate) fn step(&mut self) -> sycl::Result<()> {
-        let kind = self.random.below(Self::KINDS + 12);
-        self.step_of(kind)
+        match self.random.below(Self::KINDS + 14).checked_sub(2) {
+            Some(kind) => self.step_of(kind),
+            None => self.record_and_replay(),
+        }
     }
 
-    /// Every kind of step has a number below this.
+    /// Every kind of step but a replay has a number below this.
     pub(crate) const KINDS: usize = 13;
 
     pub(crate) fn step_of(&mut self, kind: usize) -> sycl::Result<()> {
@@ -139,7 +141,8 @@ impl<'a> Model<'a> {
         let (cpu, to, value) = (*self.random.pick(&cpus), self.part(), self.value());
         self.last_event = match kind % 7 {
             0 => {
-                let event = open!(&to.window, to => scramble_on(cpu, to, value))?;
+                let event =
+                    open!(&to.window, to => cpu.parallel_for(to.range(), scrambling(to, value)))?;
                 self.update(&to, |_, old| scramble(old, value));
                 event
             }
@@ -164,8 +167,8 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    fn copy(&mut self, queue: &Queue) -> sycl::Result<Event> {
-        let (from, to) = loop {
+    fn parts_to_copy(&mut self) -> (Part, Part) {
+        loop {
             let (from, mut to) = (self.part(), self.part());
             if from.positions.len() <= to.positions.len() {
                 to.positions.truncate(from.positions.len());
@@ -173,7 +176,11 @@ impl<'a> Model<'a> {
                     break (from, to);
                 }
             }
-        };
+        }
+    }
+
+    fn copy(&mut self, queue: &Queue) -> sycl::Result<Event> {
+        let (from, to) = self.parts_to_copy();
         let event = open!(&from.window, from => open!(&to.window, to => queue.copy(from, to)))?;
         let values = self.values(&from);
         self.update(&to, |at, _| values[at]);

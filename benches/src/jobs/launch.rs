@@ -1,5 +1,6 @@
 //! The cost of a launch: `size` kernels of one store each on an in-order queue, then one wait.
 
+use sycl::SingleTask;
 use sycl::prelude::*;
 
 use crate::Result;
@@ -8,8 +9,12 @@ use crate::job::{Job, Outcome, Plan, Target};
 use crate::timing::time;
 
 /// Each launch has a slot of its own, so that a lost one shows.
+pub(super) fn marking(slots: &Buffer<u32>, at: usize) -> impl Kernel<Space = SingleTask> + use<> {
+    kernel!([at, slots = slots.read_write()] || slots.set(at, at as u32 + 1))
+}
+
 pub(super) fn mark(queue: &Queue, slots: &Buffer<u32>, at: usize) -> sycl::Result<Event> {
-    queue.single_task(kernel!([at, slots = slots.read_write()] || slots.set(at, at as u32 + 1)))
+    queue.single_task(marking(slots, at))
 }
 
 pub(super) struct Launch;

@@ -16,6 +16,7 @@ mod mandelbrot;
 mod matmul;
 mod mul;
 mod nbody;
+mod replay;
 mod spmv;
 mod stencil;
 mod sub_group_sum;

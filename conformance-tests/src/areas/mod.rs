@@ -59,6 +59,7 @@ mod pointers;
 mod property;
 mod queue;
 mod range;
+mod recording;
 mod reduction;
 mod reports;
 mod scalars;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::pool::Pool;
 use super::task::Task;
-use crate::backend::{Operation, Refusal, Stream, Ticket};
+use crate::backend::{Operation, Refusal, Sequence, Stream, Ticket};
 use crate::value::clock::{self, Times};
 use crate::value::error::{Error, Result};
 
@@ -27,12 +27,36 @@ pub(super) struct Line {
 #[derive(Default)]
 struct State {
     issued: Ticket,
+    replay: Option<Replay>,
     /// The operations behind the one that is running.
     waiting: VecDeque<(Operation, Inputs)>,
     /// The operations that failed, or that are skipped because an input did, until they retire.
     spoiled: BTreeMap<Ticket, Option<Error>>,
     /// Those of the finished operations, until they retire.
     times: VecDeque<Times>,
+}
+
+/// The running operation, if it is a replay.
+struct Replay {
+    sequence: Arc<Sequence>,
+    next_step: usize,
+    started: Option<u64>,
+}
+
+impl Replay {
+    fn take_step(&mut self) -> Option<Operation> {
+        self.next_step += 1;
+        self.sequence.steps.get(self.next_step - 1).cloned()
+    }
+}
+
+impl State {
+    /// What to run first of `operation`, whose turn it is.
+    fn begin(&mut self, operation: Operation) -> Operation {
+        let Operation::Replay(sequence) = operation else { return operation };
+        let replay = self.replay.insert(Replay { sequence, next_step: 0, started: None });
+        replay.take_step().unwrap_or(Operation::Nothing)
+    }
 }
 
 type Inputs = SmallVec<[Ticket; 2]>;
@@ -50,9 +74,19 @@ fn skip_if_spoiled(
 }
 
 impl Line {
-    /// Ends the running operation, and starts the next.
-    pub(super) fn finish(self: &Arc<Self>, failure: Option<Error>, started: Option<u64>) {
+    /// Ends the running operation or step, and starts the next.
+    pub(super) fn finish(self: &Arc<Self>, failure: Option<Error>, mut started: Option<u64>) {
         let mut state = self.state.lock();
+        if let Some(mut replay) = state.replay.take() {
+            replay.started = replay.started.or(started);
+            // After a failure its data is half written, and a loop on that might never end.
+            if let Some(step) = replay.take_step().filter(|_| failure.is_none()) {
+                state.replay = Some(replay);
+                drop(state);
+                return self.pool.run(Task::new(step, self.clone()));
+            }
+            started = replay.started;
+        }
         state.times.extend(started.map(|started| [started, clock::now()]));
         let ticket = self.finished.fetch_add(1, Ordering::Release) + 1;
         if failure.is_some() {
@@ -62,10 +96,10 @@ impl Line {
                 .zip(waiting)
                 .for_each(|(ticket, entry)| skip_if_spoiled(spoiled, ticket, entry));
         }
-        let next = state.waiting.pop_front();
+        let next = state.waiting.pop_front().map(|(operation, _)| state.begin(operation));
         drop(state);
         self.progressed.notify_all();
-        if let Some((operation, _)) = next {
+        if let Some(operation) = next {
             self.pool.run(Task::new(operation, self.clone()));
         }
     }
@@ -114,7 +148,7 @@ impl CpuStream {
         let ticket = state.issued + 1;
         skip_if_spoiled(&mut state.spoiled, ticket, &mut entry);
         if state.issued == self.poll(None) {
-            self.0.pool.run(Task::new(entry.0, self.0.clone()));
+            self.0.pool.run(Task::new(state.begin(entry.0), self.0.clone()));
         } else {
             state.waiting.push_back(entry);
         }

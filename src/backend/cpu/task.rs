@@ -126,6 +126,7 @@ impl Task {
         let partial = self.partials.at(units.start / self.piece);
         match &self.operation {
             Operation::Nothing | Operation::Hint { .. } => {}
+            Operation::Replay(_) => unreachable!("a stream runs its steps"),
             Operation::Launch(launch) if launch.block.header().range.contains(&0) => {}
             Operation::Launch(launch) => match launch.kernel.plain_form {
                 // SAFETY: the caller's promise.

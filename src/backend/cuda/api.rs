@@ -8,6 +8,7 @@ use std::{mem, ptr};
 use libloading::Library;
 
 use super::exit::Visit;
+use super::graph::{CopyNode, FillNode, KernelNode};
 use crate::backend::gpu::raw::{CallError, Called};
 
 const SONAME: &str = "libcuda.so.1";
@@ -157,6 +158,23 @@ functions! {
         size_x: c_uint, size_y: c_uint, size_z: c_uint, local_bytes: c_uint, stream: Handle,
         parameters: *mut *const u8, extra: *mut *mut c_void
     );
+
+    cuGraphCreate(graph: *mut Handle, flags: c_uint);
+    cuGraphAddKernelNode(
+        node: *mut Handle, graph: Handle, after: *const Handle, count: usize, kernel: *const KernelNode
+    );
+    cuGraphAddMemsetNode(
+        node: *mut Handle, graph: Handle, after: *const Handle, count: usize, fill: *const FillNode,
+        context: Handle
+    );
+    cuGraphAddMemcpyNode(
+        node: *mut Handle, graph: Handle, after: *const Handle, count: usize, copy: *const CopyNode,
+        context: Handle
+    );
+    cuGraphInstantiateWithFlags(executable: *mut Handle, graph: Handle, flags: u64);
+    cuGraphDestroy(graph: Handle);
+    cuGraphLaunch(executable: Handle, stream: Handle);
+    cuGraphExecDestroy(executable: Handle);
 }
 
 impl Api {

@@ -38,7 +38,7 @@ impl Context {
     }
 
     #[inline]
-    fn primary(&self) -> Result<Handle, Failure> {
+    pub(super) fn primary(&self) -> Result<Handle, Failure> {
         let primary = self.primary.get().map_or_else(|| self.retain(), |&known| Ok(known))?;
         Ok(ptr::with_exposed_provenance_mut(primary))
     }

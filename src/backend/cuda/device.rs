@@ -8,7 +8,10 @@ use parking_lot::Mutex;
 
 use super::api::{Api, Copy2d, Failure, Handle, INVALID_VALUE, Side, is_ready};
 use super::context::Context;
-use crate::backend::gpu::raw::{Called, Direction, Grid, RawDevice, RawEvent, RawQueue, Strip};
+use super::graph::CudaGraph;
+use crate::backend::gpu::raw::{
+    Called, Direction, Grid, RawDevice, RawEvent, RawGraph, RawQueue, Strip,
+};
 use crate::backend::{Address, Hint, KernelHandle};
 use crate::value::properties::{CudaHandles, UsmKind};
 
@@ -217,6 +220,10 @@ impl RawDevice for CudaDevice {
         Ok(size.try_into().unwrap_or(0))
     }
 
+    fn new_graph(&'static self) -> Option<Box<dyn RawGraph>> {
+        Some(Box::new(CudaGraph::new(&self.context).ok()?))
+    }
+
     unsafe fn launch(&self, queue: RawQueue, grid: &Grid) -> Called {
         let [gx, gy, gz] = grid.groups.map(|count| count as c_uint);
         let [sx, sy, sz] = grid.group_size.map(|size| size as c_uint);
@@ -231,7 +238,7 @@ impl RawDevice for CudaDevice {
 }
 
 /// The little-endian number in at most four bytes, with some value in the place of any padding.
-fn frozen(bytes: &[MaybeUninit<u8>]) -> u32 {
+pub(super) fn frozen(bytes: &[MaybeUninit<u8>]) -> u32 {
     let mut word = [MaybeUninit::new(0u8); 4];
     word[..bytes.len()].copy_from_slice(bytes);
     // SAFETY: as far as the compiler can tell, the assembly writes each byte, keeping those that had a

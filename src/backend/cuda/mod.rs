@@ -5,6 +5,7 @@ mod context;
 mod device;
 mod discovery;
 mod exit;
+mod graph;
 mod properties;
 
 pub(super) use self::context::Context;

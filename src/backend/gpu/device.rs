@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use parking_lot::Mutex;
 
 use super::fault::RecordPool;
+use super::graph::Graph;
 use super::memory::Blocks;
 use super::raw::RawDevice;
 use super::staging::Staging;
 use super::stream::GpuStream;
 use super::timer::Clock;
-use crate::backend::{Address, Driver, Format, KernelHandle, Memory, Stream};
+use crate::backend::{Address, Driver, Format, KernelHandle, Memory, Operation, Prepared, Stream};
 use crate::value::axes::{Axes, per_axis};
 use crate::value::error::{Errc, Result, error};
 use crate::value::properties::{Backend, CudaHandles, DeviceProperties};
@@ -32,6 +33,8 @@ pub(in crate::backend) struct Gpu {
     /// Memory for text that no launch has.
     pub(super) printouts: Mutex<Vec<Address>>,
     pub(super) clock: Mutex<Clock>,
+    /// What follows each launch of a graph, once one has been made.
+    pub(super) settle_kernel: Mutex<Option<KernelHandle>>,
     /// The operations on all its streams whose outcome has not been taken.
     pub(super) in_flight: AtomicUsize,
     /// Whether some work could not be waited for, so that any memory may still be in use.
@@ -68,6 +71,7 @@ impl Gpu {
             compute_units: properties.compute_units.map_or(TYPICAL_UNITS, |units| units as usize),
             printouts: Mutex::default(),
             clock: Mutex::default(),
+            settle_kernel: Mutex::default(),
             blocks: Mutex::default(),
             staging: Mutex::default(),
             records: RecordPool::default(),
@@ -119,6 +123,10 @@ impl Driver for Gpu {
     fn cuda_handles(&self) -> Result<Option<CudaHandles>> {
         let handles = self.raw.cuda_handles().transpose();
         handles.map_err(|cause| cause.during(Errc::Runtime, format_args!("{self} has no context")))
+    }
+
+    fn prepare(&'static self, steps: &[Operation]) -> Option<Prepared> {
+        Some(Box::new(Graph::of(self, steps)?))
     }
 
     fn load(&'static self, code: &[u8], symbol: &str) -> Result<KernelHandle> {

@@ -1,12 +1,12 @@
 //! Turns an operation into the driver calls that put it on a stream's queue.
 
+use super::calls;
 use super::fault::Watch;
-use super::raw::{CallError, Called, Direction, Grid, Strip};
+use super::raw::{Call, CallError, Called};
 use super::stream::{GpuStream, State};
-use super::strips::strips;
 use super::timer::Timer;
 use super::workspace::Workspace;
-use crate::backend::{Address, Launch, Operation, Pattern, Span};
+use crate::backend::{Launch, Operation};
 use crate::kernel::abi::LaunchHeader;
 use crate::value::axes::as_written;
 use crate::value::error::{Errc, Error, Result};
@@ -18,7 +18,7 @@ const MOST_PRINTING: usize = 8;
 pub(super) struct Progress(pub(super) usize);
 
 impl Progress {
-    fn step(&mut self, call: Called) -> Called {
+    pub(super) fn step(&mut self, call: Called) -> Called {
         call.inspect(|()| self.0 += 1)
     }
 }
@@ -37,24 +37,18 @@ impl GpuStream {
         match operation {
             Operation::Nothing => Ok(()),
             // SAFETY: the caller's promise.
-            Operation::Launch(launch) => unsafe { self.watch_and_launch(state, launch, progress) },
+            Operation::Replay(sequence) => unsafe { self.replay(state, sequence, progress) },
             // SAFETY: the caller's promise.
-            Operation::Fill { to, pattern } => unsafe { self.fill(to, pattern, progress) }
-                .map_err(|cause| self.cannot("fill", cause)),
+            Operation::Launch(launch) => unsafe { self.watch_and_launch(state, launch, progress) },
+            Operation::Fill { to, pattern } => {
+                // SAFETY: the caller's promise.
+                calls::fill(device, to, pattern, &mut |call| unsafe { self.make(call, progress) })
+                    .map_err(|cause| self.cannot("fill", cause))
+            }
             Operation::Copy { from, to } => {
-                // Drivers copy from the host to itself only by blocking, but a device reaches
-                // pinned memory as its own.
-                let direction = match (from.is_pinned, to.is_pinned) {
-                    (true, _) => Direction::ToDevice,
-                    (false, true) => Direction::ToHost,
-                    (false, false) => Direction::WithinDevice,
-                };
-                let copy = |strip| {
-                    // SAFETY: the caller's promise.
-                    progress.step(unsafe { device.raw.copy(self.queue, &strip, direction) })
-                };
-                let mut strips = strips(from.paired_with(to), device.abilities.max_pitch);
-                strips.try_for_each(copy).map_err(|cause| self.cannot("copy", cause))
+                // SAFETY: the caller's promise.
+                calls::copy(device, from, to, &mut |call| unsafe { self.make(call, progress) })
+                    .map_err(|cause| self.cannot("copy", cause))
             }
             Operation::Hint { about, hint } => {
                 // The driver works in pages, so the gaps between rows are included.
@@ -92,7 +86,7 @@ impl GpuStream {
         Ok(())
     }
 
-    fn cannot(&self, what: &str, cause: CallError) -> Error {
+    pub(super) fn cannot(&self, what: &str, cause: CallError) -> Error {
         cause.during(Errc::Runtime, format_args!("{} cannot {what}", self.device))
     }
 
@@ -125,7 +119,7 @@ impl GpuStream {
         };
         let watch = Watch::new(device, launch)?;
         if let Some(workspace) = &workspace {
-            launch.block.header_mut().reduction = workspace.header(watch.grids.limit);
+            launch.block.header_mut().reduction = workspace.header(watch.suspect.grids.limit);
         }
         // SAFETY: the caller's promise.
         let outcome = unsafe { self.launch(launch, &watch, progress) };
@@ -146,34 +140,18 @@ impl GpuStream {
         progress: &mut Progress,
     ) -> Result<(), Error> {
         let device = self.device;
-        let grids = watch.grids;
-        let mut enqueue = || {
-            self.make_current()?;
-            // A kernel that reduces goes on to the other grids by itself.
-            let reduces = launch.kernel.reductions.is_some();
-            for grid in 0..if reduces { 1 } else { grids.count() } {
-                let first_group = grids.first_group(grid);
-                launch.block.header_mut().launch = LaunchHeader {
-                    record: watch.record(),
-                    claim: self.scratch.0.cast(),
-                    serial: watch.serial,
-                    grid: grid as u32,
-                    first_group,
-                };
-                let grid = Grid {
-                    kernel: launch.handle,
-                    groups: if reduces { grids.limit } else { grids.groups_from(first_group) },
-                    group_size: launch.group_size,
-                    local_bytes: launch.local_bytes,
-                    block: launch.block.as_ptr(),
-                    block_size: launch.kernel.block_size,
-                };
-                // SAFETY: the caller's promise.
-                progress.step(unsafe { device.raw.launch(self.queue, &grid) })?;
-            }
-            Ok(())
+        let header = LaunchHeader {
+            record: watch.record(),
+            claim: self.scratch.0.cast(),
+            serial: watch.serial,
+            ..LaunchHeader::EMPTY
         };
-        enqueue().map_err(|cause: CallError| {
+        // SAFETY: the caller's promise.
+        let make = |call: Call<'_>| unsafe { self.make(call, progress) };
+        let outcome = self
+            .make_current()
+            .and_then(|()| calls::launch(launch, &watch.suspect.grids, header, make));
+        outcome.map_err(|cause: CallError| {
             let name = launch.kernel.attributes.source.name;
             // Only the driver knows whether the registers of a group above its figure suffice.
             if launch.group_size.iter().product::<usize>() > launch.max_group_size {
@@ -186,42 +164,16 @@ impl GpuStream {
         })
     }
 
-    /// Drivers fill reliably only with one word, so a longer pattern is written once and doubled.
-    unsafe fn fill(&self, to: &Span, pattern: &Pattern, progress: &mut Progress) -> Called {
-        let (device, pattern) = (self.device, pattern.bytes());
-        // A reinterpreted array need not start at a multiple of its element's size.
-        let word = 1 << (pattern.len() | to.base.0.addr()).trailing_zeros().min(2);
-        // SAFETY: `word` divides each element's address and every run's size.
-        // The caller's promise covers the memory, and all runs of a box have one size.
-        unsafe {
-            if pattern.len() == word {
-                let rows = to.runs().map(|(start, bytes)| (start, start, bytes));
-                return strips(rows, device.abilities.max_pitch).try_for_each(|strip| {
-                    progress.step(device.raw.fill(self.queue, &strip, pattern))
-                });
-            }
-            let mut runs = to.runs();
-            let Some((first, bytes)) = runs.next() else { return Ok(()) };
-            for (at, part) in pattern.chunks(word).enumerate() {
-                let to = first.plus(at * word);
-                progress.step(device.raw.fill(self.queue, &Strip::row(to, to, word), part))?;
-            }
-            let mut written = pattern.len();
-            while written < bytes {
-                progress.step(self.copy(
-                    first,
-                    first.plus(written),
-                    written.min(bytes - written),
-                ))?;
-                written *= 2;
-            }
-            runs.try_for_each(|(start, _)| progress.step(self.copy(first, start, bytes)))
-        }
-    }
-
-    unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Called {
-        let row = Strip::row(from, to, bytes);
+    #[inline]
+    unsafe fn make(&self, call: Call<'_>, progress: &mut Progress) -> Called {
+        let Self { device, queue, .. } = *self;
         // SAFETY: the caller's promise.
-        unsafe { self.device.raw.copy(self.queue, &row, Direction::WithinDevice) }
+        progress.step(unsafe {
+            match call {
+                Call::Launch(grid) => device.raw.launch(queue, grid),
+                Call::Fill(strip, word) => device.raw.fill(queue, strip, word),
+                Call::Copy(strip, direction) => device.raw.copy(queue, strip, direction),
+            }
+        })
     }
 }

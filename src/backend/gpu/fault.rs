@@ -13,7 +13,7 @@ use crate::backend::operation::Blame;
 use crate::backend::{Address, Launch, panic_message};
 use crate::kernel::abi::FaultRecord;
 use crate::value::axes::per_axis;
-use crate::value::error::Result;
+use crate::value::error::{Error, Result};
 
 /// Pinning is slow, so records are made in batches.
 const BATCH: usize = 256;
@@ -45,14 +45,45 @@ impl RecordPool {
     }
 }
 
+/// What it takes to tell, from a launch's record, who panicked.
+pub(super) struct Suspect {
+    pub(super) grids: Grids,
+    blame: Blame,
+    group_size: [usize; 3],
+}
+
+impl Suspect {
+    #[inline]
+    pub(super) fn new(device: &Gpu, launch: &Launch) -> Self {
+        let group_size = launch.group_size;
+        let limit = match launch.kernel.reductions {
+            Some(_) => workspace::grid_for(device, launch),
+            None => {
+                let most = device.max_groups(group_size);
+                per_axis(|a| most[a] * launch.batch[a])
+            }
+        };
+        let grids = Grids { groups: launch.block.header().group_range, limit, batch: launch.batch };
+        Self { grids, blame: launch.blame(), group_size }
+    }
+
+    /// The panic in a record that the launch has filled in.
+    pub(super) fn panic(&self, record: &FaultRecord) -> Error {
+        let group = self.grids.reported_group(record);
+        let position = per_axis(|a| {
+            group[a].wrapping_mul(self.group_size[a]).wrapping_add(record.local_id[a] as usize)
+        });
+        let (file, message) = panic_message::decode(record);
+        self.blame.panic(position, message, (file, record.line, record.column))
+    }
+}
+
 /// One launch's record.
 pub(super) struct Watch {
     record: Address,
     /// No other launch has this number, and none has zero.
     pub(super) serial: u64,
-    pub(super) grids: Grids,
-    blame: Blame,
-    group_size: [usize; 3],
+    pub(super) suspect: Suspect,
     printout: Option<Printout>,
 }
 
@@ -73,16 +104,7 @@ impl Watch {
             unsafe { (*record.0.cast::<FaultRecord>()).output = printout.address() };
         }
         let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
-        let group_size = launch.group_size;
-        let limit = match launch.kernel.reductions {
-            Some(_) => workspace::grid_for(device, launch),
-            None => {
-                let most = device.max_groups(group_size);
-                per_axis(|a| most[a] * launch.batch[a])
-            }
-        };
-        let grids = Grids { groups: launch.block.header().group_range, limit, batch: launch.batch };
-        Ok(Self { record, serial, grids, blame: launch.blame(), group_size, printout })
+        Ok(Self { record, serial, suspect: Suspect::new(device, launch), printout })
     }
 
     pub(super) fn record(&self) -> *mut FaultRecord {
@@ -99,7 +121,7 @@ impl Watch {
     pub(super) unsafe fn show_text(&mut self, device: &Gpu) {
         if let Some(printout) = self.printout.take() {
             // SAFETY: the caller's promise.
-            unsafe { printout.show(device, self.blame.name) };
+            unsafe { printout.show(device, self.suspect.blame.name) };
         }
     }
 
@@ -113,14 +135,7 @@ impl Watch {
         unsafe { self.show_text(device) };
         // SAFETY: it is initialised host memory that nothing is writing, and any bits are a record.
         let record = unsafe { &*self.record() };
-        let panic = (record.serial == self.serial).then(|| {
-            let group = self.grids.reported_group(record);
-            let position = per_axis(|a| {
-                group[a].wrapping_mul(self.group_size[a]).wrapping_add(record.local_id[a] as usize)
-            });
-            let (file, message) = panic_message::decode(record);
-            self.blame.panic(position, message, (file, record.line, record.column))
-        });
+        let panic = (record.serial == self.serial).then(|| self.suspect.panic(record));
         device.records.0.lock().push(self.record);
         panic.map_or(Ok(()), Err)
     }

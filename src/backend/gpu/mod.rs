@@ -1,14 +1,17 @@
 //! What every GPU has in common, written once over the [`raw`] calls that each mechanism provides.
 
 mod backoff;
+mod calls;
 mod device;
 mod enqueue;
 mod fault;
+mod graph;
 mod grids;
 mod memory;
 mod output;
 mod queue;
 pub(super) mod raw;
+mod replay;
 mod staging;
 mod stream;
 mod strips;

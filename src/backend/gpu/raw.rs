@@ -96,6 +96,25 @@ pub(in crate::backend) struct Grid {
     pub(in crate::backend) block_size: usize,
 }
 
+/// One of [`RawDevice`]'s launches, fills and copies.
+#[derive(Clone, Copy)]
+pub(in crate::backend) enum Call<'a> {
+    Launch(&'a Grid),
+    Fill(&'a Strip, &'a [MaybeUninit<u8>]),
+    Copy(&'a Strip, Direction),
+}
+
+/// Calls that the driver keeps, to put them all on a queue at once.
+pub(in crate::backend) trait RawGraph: Send + Sync {
+    /// Adds a call after the others, on the conditions for making it. `finish` has not been called.
+    unsafe fn add(&mut self, call: Call<'_>) -> Called;
+
+    fn finish(&mut self) -> Called;
+
+    /// It is finished, no other thread is launching it, and it is kept until the work has ended.
+    unsafe fn launch(&self, queue: RawQueue) -> Called;
+}
+
 /// One device's calls, from any thread.
 ///
 /// Callers of the unsafe ones promise that each handle came from this device and is live, and that the
@@ -152,4 +171,9 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
     unsafe fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Called<usize>;
 
     unsafe fn launch(&self, queue: RawQueue, grid: &Grid) -> Called;
+
+    /// An empty graph, if the driver has them and the device runs PTX.
+    fn new_graph(&'static self) -> Option<Box<dyn RawGraph>> {
+        None
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
@@ -11,6 +12,7 @@ use super::device::Gpu;
 use super::enqueue::Progress;
 use super::fault::Watch;
 use super::raw::{Called, RawEvent, RawQueue};
+use super::replay::Replay;
 use super::timer::Timer;
 use super::workspace::Workspace;
 use crate::backend::{Address, Memory, Operation, Refusal, Stream, Ticket};
@@ -36,6 +38,7 @@ pub(super) struct State {
     /// Events, each of which completes after the operation with its ticket.
     events: VecDeque<(Ticket, RawEvent)>,
     pub(super) launches: VecDeque<(Ticket, Watch)>,
+    pub(super) replays: VecDeque<(Ticket, Replay)>,
     pub(super) workspace: Option<Workspace>,
     pub(super) timer: Option<Timer>,
     /// The first ticket whose fate is unknown, and why.
@@ -190,14 +193,22 @@ impl Stream for GpuStream {
 
     fn take_outcome(&self, ticket: Ticket) -> Result<()> {
         let mut state = self.state.lock();
-        let watch = state.launches.pop_front_if(|(launched, _)| *launched == ticket);
-        let outcome = match (&state.lost, watch) {
-            // The kernel may still be running, so its record is never used again.
-            (Some((first_unknown, error)), _) if ticket >= *first_unknown => Err(error.clone()),
-            // SAFETY: the launch has finished.
-            (_, Some((_, watch))) => unsafe { watch.finish(self.device) },
-            (_, None) => Ok(()),
-        };
+        let lost = state.lost.as_ref().filter(|(first_unknown, _)| ticket >= *first_unknown);
+        let mut outcome = lost.map_or(Ok(()), |(_, error)| Err(error.clone()));
+        // Otherwise its kernels may still be running, so what they were given is never used again.
+        let has_finished = outcome.is_ok();
+        // A replay has a launch for each of its kernels, or else a graph.
+        while let Some((_, watch)) = state.launches.pop_front_if(|(at, _)| *at == ticket) {
+            if has_finished {
+                // SAFETY: the launch has finished.
+                outcome = outcome.and(unsafe { watch.finish(self.device) });
+            }
+        }
+        match state.replays.pop_front_if(|(at, _)| *at == ticket) {
+            // SAFETY: the replay has finished.
+            Some((_, replay)) if has_finished => outcome = unsafe { replay.finish(self.device) },
+            replay => mem::forget(replay),
+        }
         drop(state);
         if self.device.in_flight.fetch_sub(1, Ordering::AcqRel) == 1 {
             self.device.release_dropped_if_idle();

@@ -29,7 +29,17 @@ impl Workspace {
                 cause.during(Errc::Runtime, format_args!("{device} cannot prepare a reduction"))
             })?;
         }
-        Ok(Self { memory, counter: 0 })
+        Ok(Self::at(memory))
+    }
+
+    /// One in memory whose counters will be zero.
+    pub(super) fn at(memory: Address) -> Self {
+        Self { memory, counter: 0 }
+    }
+
+    /// How much of one `launch` uses.
+    pub(super) fn bytes_for(device: &Gpu, launch: &Launch) -> usize {
+        COUNTER_BYTES + grid_for(device, launch).iter().product::<usize>() * launch.reduction_bytes
     }
 
     pub(super) fn header(&self, grid: Axes) -> ReductionHeader {

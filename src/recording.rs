@@ -1,0 +1,112 @@
+//! Commands that are prepared once and run many times.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::data::{DeviceCopy, Pod};
+use crate::handler::{GroupResult, Handler};
+use crate::launchable::{Kernel, SingleTask};
+use crate::queue::Queue;
+use crate::runtime::recording::{Draft, Recorded};
+use crate::value::error::{Result, error};
+use crate::window::Window;
+
+/// Kernels, fills and copies that [`Queue::replay`] runs in order, as one command.
+///
+/// It comes from [`Queue::record`], and keeps its buffers alive. Values are captured when they are
+/// recorded; a buffer's contents are read at each replay. Clones are the same recording.
+#[derive(Clone)]
+pub struct Recording(pub(crate) Arc<Recorded>);
+
+/// Collects the steps of a [`Recording`] inside [`Queue::record`].
+///
+/// Each method checks its step as the queue's method of that name would, and runs nothing. After an
+/// error, that step has not been added.
+pub struct Recorder {
+    queue: Queue,
+    draft: Draft,
+}
+
+impl Recorder {
+    pub(crate) fn new(queue: &Queue) -> Self {
+        Self { queue: queue.clone(), draft: Draft::default() }
+    }
+
+    pub(crate) fn finish(self) -> Recording {
+        Recording(Arc::new(self.draft.finish(self.queue.device().0)))
+    }
+
+    /// As [`Queue::submit`], for a step that needs a specialization constant or a kernel bundle.
+    ///
+    /// # Errors
+    ///
+    /// Also [`Errc::Invalid`](crate::Errc::Invalid) if the group depends on an event, or if its action
+    /// is not a kernel, a fill, a copy or a replay.
+    pub fn submit<R: GroupResult>(&mut self, group: impl FnOnce(&mut Handler) -> R) -> Result<()> {
+        let mut handler = Handler::new(self.queue.device().0);
+        group(&mut handler).into_result()?;
+        self.add(handler)
+    }
+
+    fn add(&mut self, mut handler: Handler) -> Result<()> {
+        self.queue.check(&mut handler)?;
+        if !handler.after.is_empty() {
+            return Err(error!(
+                Invalid,
+                "a recorded step cannot depend on an event; call `depends_on` in the command group \
+                 that replays it"
+            ));
+        }
+        self.draft.add(handler.action)
+    }
+
+    /// As [`Queue::parallel_for`].
+    pub fn parallel_for<K: Kernel>(&mut self, range: impl Into<K::Space>, kernel: K) -> Result<()> {
+        self.submit(|h| h.parallel_for(range, kernel))
+    }
+
+    /// As [`Queue::single_task`].
+    pub fn single_task(&mut self, kernel: impl Kernel<Space = SingleTask>) -> Result<()> {
+        self.submit(|h| h.single_task(kernel))
+    }
+
+    /// As [`Queue::fill`].
+    pub fn fill<T: DeviceCopy, const D: usize>(
+        &mut self,
+        to: &Window<T, D>,
+        value: T,
+    ) -> Result<()> {
+        self.submit(|h| h.fill(to, value))
+    }
+
+    /// As [`Queue::memset`].
+    pub fn memset<T: Pod, const D: usize>(&mut self, to: &Window<T, D>, byte: u8) -> Result<()> {
+        self.submit(|h| h.memset(to, byte))
+    }
+
+    /// As [`Queue::copy`].
+    pub fn copy<T: DeviceCopy, const D: usize, const E: usize>(
+        &mut self,
+        from: &Window<T, D>,
+        to: &Window<T, E>,
+    ) -> Result<()> {
+        self.submit(|h| h.copy(from, to))
+    }
+
+    /// Adds all the steps of another recording.
+    pub fn replay(&mut self, recording: &Recording) -> Result<()> {
+        self.submit(|h| h.replay(recording))
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording").field("steps", &self.0.len()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,61 @@
+//! Random recordings, whose steps overlap each other in every way.
+
+use sycl::prelude::*;
+
+use super::{AnyWindow, Model, Part, scramble, scrambling};
+
+enum Step {
+    Fill(Part, u32),
+    Copy(Part, Part),
+    /// Only the CPU runs kernels.
+    Scramble(Part, u32),
+}
+
+impl Model<'_> {
+    /// Records a few steps, and replays them a few times on any of that device's queues.
+    pub(super) fn record_and_replay(&mut self) -> sycl::Result<()> {
+        let queue = self.random.pick(self.queues);
+        let kinds = if queue.device().is_cpu() { 3 } else { 2 };
+        let steps =
+            Vec::from_iter((0..self.random.below(7)).map(|_| match self.random.below(kinds) {
+                0 => Step::Fill(self.part(), self.value()),
+                1 => {
+                    let (from, to) = self.parts_to_copy();
+                    Step::Copy(from, to)
+                }
+                _ => Step::Scramble(self.part(), self.value()),
+            }));
+        let recording = queue.record(|r| steps.iter().try_for_each(|step| record(r, step)))?;
+        let queues = Vec::from_iter(self.queues.iter().filter(|it| it.device() == queue.device()));
+        for _ in 0..self.random.below(4) {
+            self.last_event = self.random.pick(&queues).replay(&recording)?;
+            steps.iter().for_each(|step| self.apply(step));
+            let kind = self.random.below(7);
+            self.submit(kind)?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, step: &Step) {
+        match step {
+            Step::Fill(to, value) => self.update(to, |_, _| *value),
+            Step::Scramble(to, value) => self.update(to, |_, old| scramble(old, *value)),
+            Step::Copy(from, to) => {
+                let values = self.values(from);
+                self.update(to, |at, _| values[at]);
+            }
+        }
+    }
+}
+
+fn record(r: &mut Recorder, step: &Step) -> sycl::Result<()> {
+    match step {
+        Step::Fill(to, value) => open!(&to.window, to => r.fill(to, *value)),
+        Step::Copy(from, to) => {
+            open!(&from.window, from => open!(&to.window, to => r.copy(from, to)))
+        }
+        Step::Scramble(to, value) => {
+            open!(&to.window, to => r.parallel_for(to.range(), scrambling(to, *value)))
+        }
+    }
+}
