@@ -1,4 +1,4 @@
-//! A test double of liboffload 22: GPUs that need no hardware and forgive nothing.
+//! A test double of liboffload 22 and NVIDIA's driver: GPUs that need no hardware and forgive nothing.
 //!
 //! The crate is both the shared object and the means to drive it from a test. A process loads
 //! the file at [`library_path`], whose first `olInit` reads a [`Script`] from the environment,
@@ -18,6 +18,9 @@
 //! assert_eq!(Log::read("calls.log")?.copies(Direction::ToDevice), [4096]);
 //! # Ok::<(), std::io::Error>(())
 //! ```
+//!
+//! With [`search_path`] as `LD_LIBRARY_PATH`, it is also found as `libcuda.so.1`, ahead of any real
+//! one. The driver's calls have the checks below, and must be made in their device's context.
 //!
 //! # What it does
 //!
@@ -51,14 +54,16 @@
 //! Memory pinned for one backend is pageable to the others, and `olMemRegister` pins on AMDGPU
 //! only. A launch uses every allocation into which an aligned word of its arguments points.
 
+mod device;
 mod library;
 mod locate;
 mod log;
 mod script;
 
-pub use locate::library_path;
+pub use device::{Backend, Device, Limits};
+pub use locate::{library_path, search_path};
 pub use log::{Call, Detail, Direction, Launch, Log, Memory};
-pub use script::{Backend, Device, Failure, Limits, Script};
+pub use script::{Failure, Script};
 
 /// The byte that fills a new allocation.
 pub const GARBAGE: u8 = 0xa5;

@@ -25,7 +25,7 @@ impl Log {
 
     /// How many calls of `function` succeeded.
     pub fn count(&self, function: &str) -> usize {
-        self.successes().filter(|call| call.function == function).count()
+        self.successes().filter(|call| call.is(function)).count()
     }
 
     /// The size in bytes of each copy that went in the direction `wanted`.
@@ -54,8 +54,12 @@ impl Log {
 /// One call. A [scripted failure](crate::Failure) has only its function and its error.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {
-    /// The C function's name.
+    /// The C function's name. For the driver's, it is that of liboffload's twin if there is one, so
+    /// that one test serves both.
     pub function: String,
+    /// The function's own name, if it is the driver's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub driver_function: Option<String>,
     /// The device concerned, by its position in the script.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub device: Option<usize>,
@@ -71,6 +75,13 @@ pub struct Call {
     /// The message, if it failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+impl Call {
+    /// Whether it has this name, of its own or through its twin.
+    pub fn is(&self, function: &str) -> bool {
+        self.function == function || self.driver_function.as_deref() == Some(function)
+    }
 }
 
 /// The main arguments of a call.
@@ -96,6 +107,13 @@ pub enum Detail {
         /// What is repeated.
         pattern: Vec<u8>,
         /// The size of the destination.
+        bytes: usize,
+    },
+    /// Of `cuMemAdvise` or `cuMemPrefetchAsync`.
+    Hint {
+        /// The `CUmem_advise`, unless it is a prefetch.
+        advice: Option<i32>,
+        /// The size of the range.
         bytes: usize,
     },
     /// Of `olWaitEvents`: the queue of each event.

@@ -63,7 +63,7 @@ pub(crate) struct KernelHandle(usize);
 pub(crate) type Ticket = u64;
 
 /// The byte ranges of one transfer. They are the same in both copies of a buffer, and not empty.
-pub(crate) type Runs<'a> = &'a mut dyn Iterator<Item = ops::Range<usize>>;
+pub(crate) type Runs<'a> = &'a mut (dyn Iterator<Item = ops::Range<usize>> + Send);
 
 /// The form in which a device runs kernels.
 #[derive(Clone, Copy, Debug)]

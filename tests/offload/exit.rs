@@ -34,6 +34,9 @@ fn ends_cleanly(runs: usize, script: Script, body: impl FnOnce() -> sycl::Result
         for _ in 0..runs {
             assert!(Child::new(script.clone()).run().count("olMemFill") >= 2);
         }
+        for _ in 0..runs / 2 {
+            assert!(Child::direct(script.clone()).run().count("cuMemsetD32Async") >= 2);
+        }
     }
 }
 

@@ -2,17 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use offload_double::{Call, Failure, Script};
+use offload_double::{Call, Failure, Limits, Script};
 use sycl::prelude::*;
 
 use crate::harness::{
-    Child, Gpu, as_child, assert_error, calls, counting, failing, on_demand, one, queues, touch,
-    with,
+    Child, Gpu, as_child, assert_error, calls, counting, either, failing, on_demand, one, queues,
+    touch, with,
 };
 use crate::model::{Model, shared_buffers};
 
 fn nvidia_and_amd() -> Script {
     one(Gpu::cuda()).device(Gpu::amdgpu()).polls(2)
+}
+
+/// A GPU on which each row of a window takes a call.
+fn row_by_row() -> Script {
+    one(Gpu::cuda().limits(Limits { pitch: 4, ..Limits::default() }))
 }
 
 /// Every kind of command on whatever devices and queues can be had.
@@ -31,6 +36,8 @@ fn workload(must_recover: bool) -> sycl::Result<()> {
         outcomes.extend([buried, first, last].map(|event| event?.wait()));
         outcomes.push(data.to_vec().map(|data| assert_eq!(data, [0, 1, 2, 3])));
     }
+    // A pinned block, unlike a small one on a device, goes back to the driver.
+    outcomes.push(queues.first().map_or(Ok(()), |queue| Usm::<u32>::host(1, queue).map(drop)));
     outcomes.push(model.check());
     outcomes.extend(queues.iter().map(Queue::wait));
     for error in outcomes.into_iter().filter_map(Result::err) {
@@ -41,7 +48,7 @@ fn workload(must_recover: bool) -> sycl::Result<()> {
     model.restore()?;
     model.check()?;
     // A failed sync, unlike any other call, means that the device is lost.
-    let is_passing_failure = |call: &Call| call.error.is_some() && call.function != "olSyncQueue";
+    let is_passing_failure = |call: &Call| call.error.is_some() && !call.is("olSyncQueue");
     if must_recover && calls().calls.iter().any(is_passing_failure) {
         (0..Model::KINDS).try_for_each(|kind| model.step_of(kind))?;
         model.check()?;
@@ -91,6 +98,26 @@ fn every_call_can_fail_from_any_point_on() {
 }
 
 #[test]
+fn each_of_the_drivers_calls_can_fail_once() {
+    if as_child(|| workload(true)) {
+        return;
+    }
+    let child = |script| Child::direct(script).env("SYCL_MECHANISM", "direct");
+    let script = || one(Gpu::cuda()).polls(2);
+    let calls = child(script()).run().calls;
+    let names = Vec::from_iter(calls.iter().map(|call| call.driver_function.as_deref().unwrap()));
+    for function in ["cuEventCreate", "cuEventQuery", "cuMemcpy2DAsync_v2", "cuLaunchKernel"] {
+        assert!(names.contains(&function), "the workload never reached {function}");
+    }
+    // What lies above the calls is the same as for liboffload, so a few of each are enough.
+    for function in BTreeSet::from_iter(&names) {
+        for call in 1..=names.iter().filter(|&name| name == function).count().min(2) {
+            child(script().fail(Failure::nth(function, call as u64))).run();
+        }
+    }
+}
+
+#[test]
 fn a_refused_submission_changes_no_buffer_and_can_be_repeated() {
     let functions = ["olMemFill", "olMemcpy", "olLaunchKernel"];
     let script = functions.iter().fold(one(Gpu::cuda()), |s, name| s.fail(on_demand(name, 1)));
@@ -99,10 +126,18 @@ fn a_refused_submission_changes_no_buffer_and_can_be_repeated() {
         let (on_host, on_gpu, other) = (counting([4]), counting([4]), counting([4]));
         gpu.fill(&on_gpu, 7)?;
         failing(|| {
-            assert_error(gpu.fill(&on_host, 1), Errc::Runtime, &["olMemFill"]);
-            assert_error(gpu.fill(&on_gpu, 1), Errc::Runtime, &["olMemFill"]);
-            assert_error(gpu.copy(&on_host, &on_gpu), Errc::Runtime, &["transfer", "olMemcpy"]);
-            assert_error(gpu.copy(&on_gpu, &other), Errc::Runtime, &["copy", "olMemcpy"]);
+            assert_error(gpu.fill(&on_host, 1), Errc::Runtime, &[either("olMemFill", "cuMemset")]);
+            assert_error(gpu.fill(&on_gpu, 1), Errc::Runtime, &[either("olMemFill", "cuMemset")]);
+            assert_error(
+                gpu.copy(&on_host, &on_gpu),
+                Errc::Runtime,
+                &["transfer", either("olMemcpy", "cuMemcpy")],
+            );
+            assert_error(
+                gpu.copy(&on_gpu, &other),
+                Errc::Runtime,
+                &["copy", either("olMemcpy", "cuMemcpy")],
+            );
         });
         gpu.wait()?;
         assert_eq!([on_host.to_vec()?, other.to_vec()?], [[0, 1, 2, 3]; 2]);
@@ -118,7 +153,11 @@ fn a_refused_launch_leaves_even_what_it_would_have_discarded() {
     with(one(Gpu::cuda()).fail(on_demand("olLaunchKernel", 1)), || {
         let ([gpu, _], data) = (queues(), counting([4]));
         let clear = kernel!([x = data.each_mut().no_init()] |_i: Item| *x = 0);
-        assert_error(failing(|| gpu.parallel_for(4, clear)), Errc::Runtime, &["olLaunchKernel"]);
+        assert_error(
+            failing(|| gpu.parallel_for(4, clear)),
+            Errc::Runtime,
+            &[either("olLaunchKernel", "cuLaunchKernel")],
+        );
         assert_eq!(data.to_vec()?, [0, 1, 2, 3]);
         gpu.wait()
     });
@@ -126,14 +165,14 @@ fn a_refused_launch_leaves_even_what_it_would_have_discarded() {
 
 #[test]
 fn a_half_done_command_spoils_its_window_until_that_is_replaced() {
-    with(one(Gpu::cuda()).fail(on_demand("olMemFill", 2)), || {
+    with(row_by_row().fail(on_demand("olMemFill", 2)), || {
         let ([gpu, cpu], grid, copy) = (queues(), counting([2, 2]), counting([4]));
         let (left, right) = (grid.slice([0..2, 0..1])?, grid.slice([0..2, 1..2])?);
         let event = failing(|| gpu.fill(&left, 7))?;
         cpu.copy(&grid, &copy)?;
-        assert_error(event.wait(), Errc::Runtime, &["olMemFill"]);
-        assert_error(left.to_vec(), Errc::Runtime, &["olMemFill"]);
-        assert_error(copy.to_vec(), Errc::Runtime, &["olMemFill"]);
+        assert_error(event.wait(), Errc::Runtime, &[either("olMemFill", "cuMemset")]);
+        assert_error(left.to_vec(), Errc::Runtime, &[either("olMemFill", "cuMemset")]);
+        assert_error(copy.to_vec(), Errc::Runtime, &[either("olMemFill", "cuMemset")]);
         assert_eq!(right.to_vec()?, [1, 3]);
         gpu.fill(&left, 8)?;
         assert_eq!(grid.to_vec()?, [8, 1, 8, 3]);
@@ -143,10 +182,10 @@ fn a_half_done_command_spoils_its_window_until_that_is_replaced() {
 
 #[test]
 fn a_failed_download_can_be_retried() {
-    with(one(Gpu::cuda()).fail(on_demand("olMemcpy", 2)), || {
+    with(row_by_row().fail(on_demand("olMemcpy", 2)), || {
         let ([gpu, _], grid) = (queues(), counting([2, 2]));
         gpu.fill(&grid.slice([0..2, 0..1])?, 7)?;
-        assert_error(failing(|| grid.to_vec()), Errc::Runtime, &["olMemcpy"]);
+        assert_error(failing(|| grid.to_vec()), Errc::Runtime, &[either("olMemcpy", "cuMemcpy")]);
         assert_eq!(grid.to_vec()?, [7, 1, 7, 3]);
         Ok(())
     });
@@ -160,9 +199,9 @@ fn a_transfer_that_fails_after_submission_fails_its_reader_but_not_its_source() 
         gpu.copy(&data, &copy)?;
         failing(|| {
             drop(guard);
-            assert_error(gpu.wait(), Errc::Runtime, &["olMemcpy"]);
+            assert_error(gpu.wait(), Errc::Runtime, &[either("olMemcpy", "cuMemcpy")]);
         });
-        assert_error(copy.to_vec(), Errc::Runtime, &["olMemcpy"]);
+        assert_error(copy.to_vec(), Errc::Runtime, &[either("olMemcpy", "cuMemcpy")]);
         gpu.copy(&data, &copy)?;
         assert_eq!(copy.to_vec()?, [0, 1, 2, 3]);
         Ok(())

@@ -7,7 +7,7 @@ use std::process::{self, Command};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use offload_double::{Failure, Log, Script, library_path};
+use offload_double::{Failure, Log, Script, library_path, search_path};
 use sycl::prelude::*;
 
 pub(crate) use offload_double::Device as Gpu;
@@ -21,11 +21,35 @@ const SWITCH: &str = "failing";
 /// A child that is still running after this long has hung.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Runs `body` in a process of its own, whose liboffload follows `script`.
+/// What `SYCL_MECHANISM` is in the children that reach NVIDIA's GPUs through their driver.
+const DIRECT: &str = "direct,liboffload";
+pub(crate) const DRIVER_VERSION: i32 = 13_000;
+
+/// Runs `body` in a process of its own for each mechanism, with the double following `script`.
 pub(crate) fn with(script: Script, body: impl FnOnce() -> sycl::Result<()>) {
+    if !as_child(body) {
+        Child::new(script.clone()).run();
+        Child::direct(script).run();
+    }
+}
+
+/// As [`with`], for what only liboffload does.
+pub(crate) fn with_liboffload(script: Script, body: impl FnOnce() -> sycl::Result<()>) {
     if !as_child(body) {
         Child::new(script).run();
     }
+}
+
+/// As [`with`], for what only the driver does.
+pub(crate) fn with_direct(script: Script, body: impl FnOnce() -> sycl::Result<()>) {
+    if !as_child(body) {
+        Child::direct(script).run();
+    }
+}
+
+/// In a child, whichever applies to its mechanism.
+pub(crate) fn either<T>(liboffload: T, direct: T) -> T {
+    if env::var("SYCL_MECHANISM").is_ok_and(|list| list == DIRECT) { direct } else { liboffload }
 }
 
 /// Runs `body` if this process is a child, and says whether it is.
@@ -62,8 +86,14 @@ impl Child {
             }
         }
         (Self { command, folder }.env(CHILD, "1").env("SYCL_LIBOFFLOAD_PATH", library_path()))
+            .env("LD_LIBRARY_PATH", search_path())
             .env("SYCL_MECHANISM", "liboffload")
             .env(Script::VARIABLE, script.log(LOG).to_string())
+    }
+
+    /// Its NVIDIA GPUs are reached through the driver, and any others through liboffload.
+    pub(crate) fn direct(script: Script) -> Self {
+        Self::new(script.driver(DRIVER_VERSION)).env("SYCL_MECHANISM", DIRECT)
     }
 
     pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {

@@ -7,7 +7,8 @@ use sycl::Region;
 use sycl::prelude::*;
 
 use crate::harness::{
-    Gpu, assert_error, calls, calls_during, counting, one, queues, three_gpus, touch, with,
+    Gpu, assert_error, calls, calls_during, counting, either, one, queues, three_gpus, touch, with,
+    with_liboffload,
 };
 use crate::heap;
 
@@ -129,7 +130,7 @@ fn occupancy_works_on_a_fresh_thread_and_after_another_device() {
 
 #[test]
 fn a_launch_after_another_gpus_first_makes_its_own_context_current() {
-    with(three_gpus(), || {
+    with_liboffload(three_gpus(), || {
         let [first, second, ..] = queues::<4>();
         let take_turns =
             || [&first, &second, &second].map(|gpu| launch_grouped(gpu, [1], [1]).unwrap());
@@ -147,7 +148,8 @@ fn a_launch_after_another_gpus_first_makes_its_own_context_current() {
 
 #[test]
 fn local_memory_above_48_kib_works_where_the_device_reports_it() {
-    let limits = Limits { local_memory: 200_000, ..Limits::default() };
+    let limits =
+        Limits { local_memory: 200_000, opt_in_local_memory: 200_000, ..Limits::default() };
     with(one(Gpu::cuda().limits(limits).occupancy(768)), || {
         let [gpu, _] = queues();
         let kernel = |bytes: usize| with_local(Local::new(bytes));
@@ -162,7 +164,7 @@ fn local_memory_above_48_kib_works_where_the_device_reports_it() {
 
 #[test]
 fn a_bad_launch_never_reaches_the_driver() {
-    with(one(Gpu::cuda()), || {
+    with_liboffload(one(Gpu::cuda()), || {
         let [gpu, _] = queues();
         let refused = |result, words: &[&str]| assert_error(result, Errc::NdRange, words);
         refused(launch_grouped(&gpu, [8], [0]), &["do not divide"]);
@@ -251,7 +253,11 @@ fn ten_thousand_launches_grow_nothing() {
         gpu.wait()?;
         let log = calls();
         assert_eq!((log.launches().len(), log.count("olMemAlloc")), (11_000, allocations));
-        assert_eq!(log.count("olCreateEvent"), log.count("olDestroyEvent"));
+        let kept = either(
+            log.count("olCreateEvent") - log.count("olDestroyEvent"),
+            log.count("cuEventCreate"),
+        );
+        assert!(kept <= either(0, 2), "{kept} events are left");
         Ok(())
     });
 }

@@ -2,17 +2,21 @@
 
 use std::thread;
 
-use offload_double::{Call, Detail, Log, Memory};
+use offload_double::Log;
 use sycl::prelude::*;
 
-use crate::harness::{Gpu, calls, calls_during, counting, one, queues, three_gpus, with};
+use crate::harness::{Gpu, calls, calls_during, counting, either, one, queues, with};
 
-fn live_device_blocks(log: &Log) -> usize {
-    let is_device = |call: &&Call| {
-        matches!(call.detail, Some(Detail::Allocation { memory: Memory::Device, .. }))
-    };
-    let count = |name| log.calls.iter().filter(is_device).filter(|c| c.function == name).count();
-    count("olMemAlloc") - count("olMemFree")
+/// Devices with so little memory have no room for a slab, so each block is an allocation.
+fn tiny(gpu: Gpu) -> Gpu {
+    gpu.memory(TINY as u64)
+}
+
+const TINY: usize = 4000;
+
+/// Whether a buffer as large as the device's memory fits, once its queue's scratch memory is allowed for.
+fn is_all_free(queue: &Queue) -> bool {
+    Usm::<u8>::device(TINY - 24, queue).is_ok()
 }
 
 /// Waits for another thread's work. If it never comes, the harness ends the test.
@@ -25,8 +29,10 @@ fn eventually(condition: impl Fn(&Log) -> bool) {
 #[test]
 fn dropping_a_busy_buffer_neither_waits_nor_frees_early() {
     with(one(Gpu::cuda()), || {
-        let ([gpu, _], source, copy) = (queues(), counting([4]), counting([4]));
-        gpu.copy(&source, &copy)?;
+        // It is too large for the pool to keep.
+        let ([gpu, _], source, copy) = (queues(), Buffer::<u32>::zeroed(1 << 24)?, counting([4]));
+        source.slice(0..4)?.copy_from_slice(&[0, 1, 2, 3])?;
+        gpu.copy(&source.slice(0..4)?, &copy)?;
         let log = calls_during(|| {
             drop(source);
             Ok(())
@@ -53,7 +59,7 @@ fn a_block_is_not_reused_while_another_queue_has_work_on_it() {
 
 #[test]
 fn a_dropped_queue_finishes_its_work_and_gives_everything_back() {
-    with(three_gpus(), || {
+    with(one(tiny(Gpu::cuda())).device(tiny(Gpu::cuda())).device(tiny(Gpu::amdgpu())), || {
         let data = counting([4]);
         let guard = data.host_write()?;
         let mut events = Vec::new();
@@ -65,7 +71,8 @@ fn a_dropped_queue_finishes_its_work_and_gives_everything_back() {
         drop(guard);
         assert_eq!(data.to_vec()?, [7; 4]);
         drop(data);
-        eventually(|log| log.count("olDestroyQueue") == 3 && live_device_blocks(log) == 0);
+        eventually(|log| log.count("olDestroyQueue") == 3);
+        assert!(queues::<4>().iter().all(is_all_free));
         // Events outlive their queue.
         events.iter().try_for_each(Event::wait)
     });
@@ -84,7 +91,11 @@ fn chained_queues_can_be_dropped_in_either_order() {
             assert_eq!(copy.to_vec()?, [7; 4]);
         }
         eventually(|log| log.count("olDestroyQueue") == 4);
-        assert_eq!((calls().count("olCreateEvent"), calls().count("olDestroyEvent")), (2, 2));
+        assert_eq!(
+            (calls().count("olCreateEvent"), calls().count("olDestroyEvent")),
+            (2, either(2, 0))
+        );
+        assert_eq!(calls().count("cuEventCreate"), either(0, 1));
         Ok(())
     });
 }

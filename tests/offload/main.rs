@@ -1,8 +1,9 @@
-//! The runtime against the test double of liboffload, which aborts on any misuse.
+//! The runtime against the test double of liboffload and NVIDIA's driver, which aborts on any misuse.
 //!
 //! The double's copies and fills are real. Its launches are checked and logged, but run nothing.
 
 mod bundles;
+mod direct;
 mod exit;
 mod failures;
 mod harness;
@@ -13,6 +14,7 @@ mod lifetimes;
 mod model;
 mod movement;
 mod out_of_memory;
+mod pool;
 mod profiling;
 mod random_programs;
 mod recordings;

@@ -5,7 +5,10 @@ use std::fmt::Debug;
 use offload_double::{Direction, Log};
 use sycl::prelude::*;
 
-use crate::harness::{Gpu, calls, calls_during, counting, one, queues, three_gpus, touch, with};
+use crate::harness::{
+    Gpu, assert_error, calls, calls_during, counting, either, failing, on_demand, one, queues,
+    three_gpus, touch, with,
+};
 
 /// The bytes that went up to a device, and those that came down.
 fn traffic(log: &Log) -> (usize, usize) {
@@ -74,8 +77,8 @@ fn a_strided_window_moves_its_own_elements_in_the_longest_runs() {
     with(one(Gpu::cuda()), || {
         let [gpu, _] = queues();
         for (bounds, runs) in [
-            ([1..3, 1..3, 2..5], vec![12; 4]),
-            ([1..3, 1..3, 0..6], vec![48; 2]),
+            ([1..3, 1..3, 2..5], either(vec![12; 4], vec![24; 2])),
+            ([1..3, 1..3, 0..6], either(vec![48; 2], vec![96])),
             ([1..3, 0..5, 0..6], vec![240]),
         ] {
             let (data, copy) = (counting([4, 5, 6]), Buffer::<u32, 3>::zeroed([4, 5, 6])?);
@@ -229,6 +232,21 @@ fn queues_of_one_nvidia_gpu_wait_for_each_other_on_the_device() {
         first.fill(&data, 7)?;
         assert_eq!(calls_during(|| second.copy(&data, &copy)).count("olWaitEvents"), 1);
         assert_eq!(copy.to_vec()?, [7; 4]);
+        Ok(())
+    });
+}
+
+#[test]
+fn threads_share_a_large_transfer_and_any_ones_failure_fails_it() {
+    with(one(Gpu::cuda()).fail(on_demand("olMemcpy", 5)), || {
+        // No chunk starts like another.
+        let pattern = Vec::from_iter(0..4099u32).repeat(1500);
+        let ([gpu, _], data) = (queues(), Buffer::from(pattern.clone()));
+        let copy = Buffer::<u32>::zeroed(pattern.len())?;
+        assert_error(failing(|| gpu.copy(&data, &copy)), Errc::Runtime, &["a transfer"]);
+        let log = calls_during(|| gpu.copy(&data, &copy).and_then(|_| copy.host_read()));
+        assert_eq!(traffic(&log), (4 * pattern.len(), 4 * pattern.len()));
+        assert!(*copy.host_read()? == *pattern);
         Ok(())
     });
 }

@@ -25,8 +25,9 @@ fn at_each_pace(body: impl FnOnce() -> sycl::Result<()>) {
     if as_child(body) {
         return;
     }
-    for polls in [1, 3, 12] {
-        let log = Child::new(three_gpus().polls(polls)).run();
+    let children = [1, 3, 12].map(|polls| Child::new(three_gpus().polls(polls)));
+    for child in children.into_iter().chain([Child::direct(three_gpus().polls(12))]) {
+        let log = child.run();
         let ways = [Direction::ToDevice, Direction::ToHost, Direction::WithinDevice];
         assert!(ways.iter().all(|&way| log.copies(way).len() > 100));
         assert!(log.count("olWaitEvents") > 0 && !log.launches().is_empty());

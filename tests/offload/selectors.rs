@@ -3,7 +3,9 @@
 use offload_double::Script;
 use sycl::prelude::*;
 
-use crate::harness::{Child, Gpu, as_child, assert_error, calls, counting, one, three_gpus, with};
+use crate::harness::{
+    Child, Gpu, as_child, assert_error, calls, counting, one, three_gpus, with, with_liboffload,
+};
 
 fn devices<const N: usize>() -> [Device; N] {
     Device::all().unwrap().try_into().unwrap()
@@ -96,7 +98,7 @@ fn two_cuda_platforms_and_amd() -> Script {
 
 #[test]
 fn a_context_holds_the_devices_of_one_platform() {
-    with(two_cuda_platforms_and_amd(), || {
+    with_liboffload(two_cuda_platforms_and_amd(), || {
         let [a, b, d, c, cpu] = devices();
         assert_eq!(a.platform().default_context().devices(), [a.clone(), b.clone()]);
         assert_eq!(Queue::with_device(&a)?.context(), Queue::with_device(&b)?.context());

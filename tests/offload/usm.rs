@@ -15,6 +15,11 @@ const KINDS: [(UsmKind, Memory); 3] = [
     (UsmKind::Shared, Memory::Managed),
 ];
 
+/// A length of `u32`s whose memory the pool does not keep.
+fn unpooled_len(kind: UsmKind) -> usize {
+    if kind == UsmKind::Device { 1 << 24 } else { 100 }
+}
+
 /// The kind and size of each block that was given to `function`.
 fn blocks(log: &Log, function: &str) -> Vec<(Memory, usize)> {
     let calls = log.calls.iter().filter(|call| call.function == function);
@@ -26,13 +31,14 @@ fn blocks(log: &Log, function: &str) -> Vec<(Memory, usize)> {
 }
 
 #[test]
-fn each_kind_is_one_allocation_of_that_kind() {
+fn each_kind_comes_from_an_allocation_of_that_kind() {
     with(one(Gpu::cuda()), || {
         let [gpu, cpu] = queues();
         for (kind, memory) in KINDS {
-            let log = calls_during(|| Usm::<u32>::aligned(kind, 1, 100, &gpu));
-            assert_eq!(blocks(&log, "olMemAlloc"), [(memory, 400)]);
-            assert_eq!(blocks(&log, "olMemFree"), [(memory, 400)]);
+            let len = unpooled_len(kind);
+            let log = calls_during(|| Usm::<u32>::aligned(kind, 1, len, &gpu));
+            assert_eq!(blocks(&log, "olMemAlloc"), [(memory, 4 * len)]);
+            assert_eq!(blocks(&log, "olMemFree"), [(memory, 4 * len)]);
             assert_eq!(calls_during(|| Usm::<u32>::aligned(kind, 1, 0, &gpu)).calls, []);
             assert_eq!(calls_during(|| Usm::<u32>::aligned(kind, 1, 100, &cpu)).calls, []);
         }
@@ -130,14 +136,16 @@ fn each_kind_is_freed_after_its_last_use() {
     with(one(Gpu::cuda()), || {
         let ([gpu, _], copy) = (queues(), counting([100]));
         for (kind, memory) in KINDS {
-            let usm = Usm::from_slice(kind, &[7; 100], &gpu)?;
-            gpu.copy(&usm, &copy)?;
+            let (len, first) = (unpooled_len(kind), 0..100);
+            let usm = Usm::<u32>::aligned(kind, 1, len, &gpu)?;
+            usm.slice(first.clone())?.copy_from_slice(&[7; 100])?;
+            gpu.copy(&usm.slice(first)?, &copy)?;
             let dropped = calls_during(|| {
                 drop(usm);
                 Ok(())
             });
             assert_eq!(dropped.calls, []);
-            assert_eq!(blocks(&calls_during(|| gpu.wait()), "olMemFree"), [(memory, 400)]);
+            assert_eq!(blocks(&calls_during(|| gpu.wait()), "olMemFree"), [(memory, 4 * len)]);
             assert_eq!(copy.to_vec()?, [7; 100]);
         }
         Ok(())

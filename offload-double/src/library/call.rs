@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::ffi::CString;
 use std::fs::File;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use offload_sys::raw::{ol_errc_t, ol_error_struct_t, ol_result_t};
 
-use super::{Machine, Result, exit, exports, fail, overlap, queues};
-use crate::{Call, Device, Script};
+use super::{Machine, Result, cuda, exit, exports, fail, overlap, queues};
+use crate::{Call, Device, Failure, Script};
 
 const WAITS: [&str; 4] = ["olSyncQueue", "olSyncEvent", "olGetQueueInfo", "olGetEventInfo"];
 
@@ -27,12 +28,18 @@ struct State {
     counts: HashMap<usize, u64>,
 }
 
-static INSTANCE: OnceLock<Instance> = OnceLock::new();
+/// A function of liboffload's, or one of the driver's and its twin there if it has one.
+#[derive(Clone, Copy)]
+pub(super) struct Name {
+    pub(super) function: &'static str,
+    pub(super) driver: Option<&'static str>,
+}
 
-/// `olInit`. Only the first call does anything, even if it fails.
-pub(super) fn init() -> ol_result_t {
-    let mut result = Ok(());
-    let instance = INSTANCE.get_or_init(|| {
+static INSTANCE: OnceLock<Instance> = OnceLock::new();
+static HAS_INIT_RUN: AtomicBool = AtomicBool::new(false);
+
+fn start() -> &'static Instance {
+    INSTANCE.get_or_init(|| {
         exit::watch();
         let script = read_script();
         let log = script.log.as_ref().map(|path| {
@@ -40,12 +47,24 @@ pub(super) fn init() -> ol_result_t {
         });
         let mut state = State::default();
         state.machine.polls = script.polls.unwrap_or(3);
-        result = state.machine.start_devices(&script);
+        state.machine.driver.version = script.driver;
+        state.machine.add_devices(&script);
         let state = Mutex::new(state);
         Instance { script, log, state }
-    });
-    let _one_line_at_a_time = instance.state.lock().unwrap();
-    instance.record("olInit", Call::default(), &result);
+    })
+}
+
+/// `olInit`, which starts the driver too. Only the first call can fail.
+pub(super) fn init() -> ol_result_t {
+    let instance = start();
+    let driver = &mut instance.state.lock().unwrap().machine.driver;
+    driver.is_initialised = driver.version.is_some();
+    let result = match (HAS_INIT_RUN.swap(true, Ordering::SeqCst), instance.script.init_fails_after)
+    {
+        (false, Some(_)) => fail(ol_errc_t::OL_ERRC_UNKNOWN, "scripted failure of olInit"),
+        _ => Ok(()),
+    };
+    instance.record(Name { function: "olInit", driver: None }, Call::default(), &result);
     to_c(result)
 }
 
@@ -58,7 +77,8 @@ fn read_script() -> Script {
     // A failure that can never happen would let its test pass for no reason.
     for failure in &script.failures {
         let function = failure.function.as_deref();
-        if failure.call == 0 || function.is_some_and(|name| !exports::can_fail(name)) {
+        let is_unknown = |name| !exports::can_fail(name) && !cuda::can_fail(name);
+        if failure.call == 0 || function.is_some_and(is_unknown) {
             misuse!("{}: no call matches {failure:?}", Script::VARIABLE);
         }
     }
@@ -73,38 +93,39 @@ pub(super) fn run(
     if queues::IN_HOST_FUNCTION.get() {
         misuse!("{function} called from a host function");
     }
-    let Some(instance) = INSTANCE.get() else {
+    let Some(instance) = INSTANCE.get().filter(|_| HAS_INIT_RUN.load(Ordering::SeqCst)) else {
         return to_c(fail(ol_errc_t::OL_ERRC_UNINITIALIZED, "olInit has not been called"));
     };
     overlap::enter(function);
-    std::thread::sleep(Duration::from_micros(instance.script.latency_micros));
-    let mut state = instance.state.lock().unwrap();
-    let result = if state.count_and_match(function, &instance.script) {
-        if WAITS.contains(&function) {
-            state.machine.drain_queues();
-        }
-        fail(ol_errc_t::OL_ERRC_UNKNOWN, format!("scripted failure of {function}"))
-    } else {
-        body(&mut state.machine)
-    };
-    instance.record(function, std::mem::take(&mut state.machine.call), &result);
-    drop(state);
+    let result = instance.run(Name { function, driver: None }, body);
     overlap::leave(result.is_err());
-    exit::check(function);
     to_c(result)
 }
 
+/// As [`run`] for the driver, whose calls may overlap. It gives `None` before `cuInit`.
+pub(super) fn run_driver(name: Name, body: impl FnOnce(&mut Machine) -> Result) -> Option<Result> {
+    let is_ready = |it: &&Instance| it.state.lock().unwrap().machine.driver.is_initialised;
+    let instance =
+        if name.function == "cuInit" { start() } else { INSTANCE.get().filter(is_ready)? };
+    Some(instance.run(name, body))
+}
+
 impl State {
-    /// Counts a call, and says whether the script fails it.
-    fn count_and_match(&mut self, function: &'static str, script: &Script) -> bool {
-        let mut matched = false;
+    /// Counts a call, and gives the failure that the script has for it.
+    fn count_and_match<'a>(&mut self, name: Name, script: &'a Script) -> Option<&'a Failure> {
+        let mut matched = None;
         for (index, failure) in script.failures.iter().enumerate() {
-            if failure.function.as_deref().is_none_or(|name| name == function)
+            if failure
+                .function
+                .as_deref()
+                .is_none_or(|it| it == name.function || Some(it) == name.driver)
                 && failure.while_exists.as_ref().is_none_or(|path| path.exists())
             {
                 let count = self.counts.entry(index).or_default();
                 *count += 1;
-                matched |= *count == failure.call || failure.onwards && *count > failure.call;
+                if *count == failure.call || failure.onwards && *count > failure.call {
+                    matched = Some(failure);
+                }
             }
         }
         matched
@@ -112,11 +133,32 @@ impl State {
 }
 
 impl Instance {
-    fn record(&self, function: &str, mut call: Call, result: &Result) {
+    fn run(&self, name: Name, body: impl FnOnce(&mut Machine) -> Result) -> Result {
+        let called = name.driver.unwrap_or(name.function);
+        std::thread::sleep(Duration::from_micros(self.script.latency_micros));
+        let mut state = self.state.lock().unwrap();
+        let result = if let Some(failure) = state.count_and_match(name, &self.script) {
+            if WAITS.contains(&name.function) {
+                state.machine.drain_queues();
+            }
+            let cause =
+                if failure.is_out_of_memory { "out of memory in" } else { "scripted failure of" };
+            fail(ol_errc_t::OL_ERRC_UNKNOWN, format!("{cause} {called}"))
+        } else {
+            body(&mut state.machine)
+        };
+        self.record(name, std::mem::take(&mut state.machine.call), &result);
+        drop(state);
+        exit::check(called);
+        result
+    }
+
+    fn record(&self, name: Name, mut call: Call, result: &Result) {
         let Some(mut log) = self.log.as_ref() else {
             return;
         };
-        call.function = function.into();
+        call.function = name.function.into();
+        call.driver_function = name.driver.map(Into::into);
         call.error = result.as_ref().err().map(|error| error.details.clone());
         let line = serde_json::to_string(&call).expect("a call is plain data") + "\n";
         log.write_all(line.as_bytes()).expect("the log is writable");

@@ -54,13 +54,11 @@ fn vendor(backend: Backend) -> Vendor {
 }
 
 impl Machine {
-    pub(super) fn start_devices(&mut self, script: &Script) -> Result {
-        for device in script.devices.iter().take(script.init_fails_after.unwrap_or(usize::MAX)) {
+    pub(super) fn add_devices(&mut self, script: &Script) {
+        for device in &script.devices {
             self.devices.insert(device.clone());
         }
-        if script.init_fails_after.is_some() {
-            return fail(ol_errc_t::OL_ERRC_UNKNOWN, "scripted failure of olInit");
-        }
+        self.listed = script.init_fails_after.map_or(usize::MAX, |n| n.min(script.devices.len()));
         let host = Device::new(Backend::HOST).name("Virtual Host Device");
         self.devices.insert(host.limits(Limits {
             memory: 0,
@@ -71,12 +69,16 @@ impl Machine {
             group_per_dimension: [1; 3],
             work_per_dimension: [u32::MAX; 3],
             compute_units: 1,
+            ..Limits::default()
         }));
-        Ok(())
     }
 
     pub(super) fn device_handles(&self) -> Vec<ol_device_handle_t> {
-        self.devices.live.keys().copied().map(Kind::handle).collect()
+        self.devices.live.keys().copied().take(self.listed).map(Kind::handle).collect()
+    }
+
+    pub(super) fn host_handle(&self) -> ol_device_handle_t {
+        Kind::handle(self.devices.live.len() - 1)
     }
 
     pub(super) fn backend(&self, device: usize) -> Backend {

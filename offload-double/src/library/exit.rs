@@ -13,7 +13,7 @@ unsafe extern "C" {
     safe fn atexit(handler: extern "C" fn()) -> c_int;
 }
 
-/// Makes the library die when exit reaches the handlers that were registered during `olInit`.
+/// Makes the library die when exit reaches the handlers that were registered as it started.
 pub(super) fn watch() {
     extern "C" fn die() {
         IS_DEAD.store(true, Ordering::SeqCst);

@@ -212,7 +212,7 @@ exports! {
     }
 }
 
-fn non_null<T>(pointer: *const T) -> *const T {
+pub(super) fn non_null<T>(pointer: *const T) -> *const T {
     if pointer.is_null() {
         misuse!("a null pointer where a {} is needed", std::any::type_name::<T>());
     }
@@ -220,7 +220,7 @@ fn non_null<T>(pointer: *const T) -> *const T {
 }
 
 /// `start` must be valid for `count` reads until the call returns.
-unsafe fn slice<'call, T>(start: *const T, count: usize) -> &'call [T] {
+pub(super) unsafe fn slice<'call, T>(start: *const T, count: usize) -> &'call [T] {
     if count == 0 {
         return &[];
     }
@@ -229,7 +229,7 @@ unsafe fn slice<'call, T>(start: *const T, count: usize) -> &'call [T] {
 }
 
 /// Copies what may hold padding. `start` must be valid for `size` reads.
-unsafe fn bytes(start: *const c_void, size: usize) -> Vec<u8> {
+pub(super) unsafe fn bytes(start: *const c_void, size: usize) -> Vec<u8> {
     // SAFETY: this function's condition. The memory comes from beyond the C boundary and the
     // reads are volatile, so padding yields whatever the machine holds there.
     let byte = |offset| unsafe { non_null(start).cast::<u8>().add(offset).read_volatile() };
@@ -237,7 +237,7 @@ unsafe fn bytes(start: *const c_void, size: usize) -> Vec<u8> {
 }
 
 /// `out` must be valid for a write.
-unsafe fn put<T>(out: *mut T, value: T) -> Result {
+pub(super) unsafe fn put<T>(out: *mut T, value: T) -> Result {
     // SAFETY: this function's condition.
     unsafe { non_null(out).cast_mut().write(value) };
     Ok(())

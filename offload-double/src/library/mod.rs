@@ -9,6 +9,7 @@ macro_rules! misuse {
 }
 
 mod call;
+mod cuda;
 mod devices;
 mod exit;
 mod exports;
@@ -40,6 +41,9 @@ fn fail<T>(code: ol_errc_t, details: impl Into<String>) -> Result<T> {
 #[derive(Default)]
 struct Machine {
     devices: Table<Device>,
+    /// How many of them liboffload lists.
+    listed: usize,
+    driver: cuda::Driver,
     queues: Table<queues::Queue>,
     events: Table<queues::Event>,
     programs: Table<programs::Program>,

@@ -17,7 +17,7 @@ use crate::{Backend, Detail, Launch};
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 const SPIRV_MAGIC: &[u8] = &0x0723_0203u32.to_le_bytes();
 
-const LOCAL_MEMORY_WITHOUT_OPT_IN: u64 = 48 << 10;
+pub(super) const LOCAL_MEMORY_WITHOUT_OPT_IN: u64 = 48 << 10;
 
 pub(super) struct Program {
     device: usize,
@@ -37,7 +37,7 @@ enum Image {
 pub(super) struct Kernel {
     program: usize,
     name: String,
-    entry: Entry,
+    pub(super) entry: Entry,
 }
 
 impl Machine {
@@ -129,7 +129,7 @@ impl Machine {
     }
 
     /// The id of a device, and a kernel that must have been loaded on it.
-    fn kernel(
+    pub(super) fn kernel(
         &mut self,
         device: ol_device_handle_t,
         handle: ol_symbol_handle_t,

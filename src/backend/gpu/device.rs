@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 
 use super::fault::RecordPool;
 use super::graph::Graph;
-use super::memory::Blocks;
+use super::memory::Pools;
 use super::raw::RawDevice;
-use super::staging::Staging;
+use super::staging::Stages;
 use super::stream::GpuStream;
 use super::timer::Clock;
 use crate::backend::{Address, Driver, Format, KernelHandle, Memory, Operation, Prepared, Stream};
@@ -27,8 +27,8 @@ pub(in crate::backend) struct Gpu {
     name: String,
     pub(super) compute_units: usize,
     max_group_size: usize,
-    pub(super) blocks: Mutex<Blocks>,
-    pub(super) staging: Mutex<Option<Staging>>,
+    pub(super) pools: Pools,
+    pub(super) stages: Stages,
     pub(super) records: RecordPool,
     /// Memory for text that no launch has.
     pub(super) printouts: Mutex<Vec<Address>>,
@@ -72,8 +72,8 @@ impl Gpu {
             printouts: Mutex::default(),
             clock: Mutex::default(),
             settle_kernel: Mutex::default(),
-            blocks: Mutex::default(),
-            staging: Mutex::default(),
+            pools: Pools::new(),
+            stages: Stages::default(),
             records: RecordPool::default(),
             in_flight: AtomicUsize::new(0),
             is_lost: AtomicBool::new(false),
@@ -132,7 +132,7 @@ impl Driver for Gpu {
     fn load(&'static self, code: &[u8], symbol: &str) -> Result<KernelHandle> {
         let name =
             CString::new(symbol).map_err(|_| error!(Build, "`{symbol}` is no kernel's name"))?;
-        self.raw.load(code, &name).map_err(|cause| {
+        self.with_spare_memory(|| self.raw.load(code, &name)).map_err(|cause| {
             let what =
                 format!("{self} cannot load the image `{symbol}` (set SYCL_DUMP_IMAGES to see it)");
             cause.during(Errc::Build, what)

@@ -170,7 +170,7 @@ impl GpuStream {
         // SAFETY: the caller's promise.
         progress.step(unsafe {
             match call {
-                Call::Launch(grid) => device.raw.launch(queue, grid),
+                Call::Launch(grid) => device.with_spare_memory(|| device.raw.launch(queue, grid)),
                 Call::Fill(strip, word) => device.raw.fill(queue, strip, word),
                 Call::Copy(strip, direction) => device.raw.copy(queue, strip, direction),
             }

@@ -12,7 +12,7 @@ use crate::value::error::{Errc, Result};
 /// Its methods take the device that it was made on. No copy of it is used after `destroy`.
 impl RawQueue {
     pub(super) fn new(device: &Gpu) -> Result<Self> {
-        device.raw.create_queue().map_err(|cause| {
+        device.with_spare_memory(|| device.raw.create_queue()).map_err(|cause| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
         })
     }

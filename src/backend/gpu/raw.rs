@@ -29,6 +29,11 @@ impl CallError {
         Error::new(code, format!("{what}: {self}"))
     }
 
+    /// liboffload keeps only the words of the driver's status.
+    pub(super) fn is_out_of_memory(&self) -> bool {
+        self.cause.contains("out of memory")
+    }
+
     /// The reason to skip a device whose query failed so.
     pub(in crate::backend) fn as_reason(&self) -> String {
         format!("{self}; check the device and its driver")

@@ -1,156 +1,103 @@
-//! Transfers through two pinned chunks, since copies from pageable memory are ten times slower.
+//! Shares a transfer out among threads, since one core copies at a fraction of the bus's speed.
 //!
-//! The host fills or empties one chunk while the device works on the other.
+//! Each thread has a [`Stage`] of its own, so transfers that different threads ask for overlap too.
 
-use std::mem::{self, MaybeUninit};
-use std::{ops, ptr};
+use std::num::NonZero;
+use std::sync::LazyLock;
+use std::{ops, panic, thread};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::device::Gpu;
-use super::raw::{Called, Direction, RawQueue};
-use super::strips::strips;
-use crate::backend::{Address, Runs};
-use crate::value::error::{Errc, Result, error};
+use super::stage::{CHUNK_SIZE, NextRuns, Stage};
+use crate::backend::Runs;
+use crate::value::error::Result;
 
-const CHUNK_SIZE: usize = 4 << 20;
+/// The most threads that work on one transfer, and on all of a device's.
+const THREADS: usize = 6;
+const STAGES: usize = 8;
+/// Less than this does not repay starting a thread.
+const BYTES_PER_THREAD: usize = 8 << 20;
 
-pub(super) struct Staging {
-    /// Idle between transfers.
-    queue: RawQueue,
-    chunks: [Chunk; 2],
-    /// Whether the queue could not be drained, so that the chunks may still be in use.
-    is_broken: bool,
+/// Each is made on first use.
+#[derive(Default)]
+pub(super) struct Stages([Mutex<Option<Stage>>; STAGES]);
+
+impl Stages {
+    fn vacant(&self) -> Option<MutexGuard<'_, Option<Stage>>> {
+        self.0.iter().find_map(Mutex::try_lock)
+    }
+
+    pub(super) fn with_one(
+        &self,
+        device: &Gpu,
+        transfer: impl FnOnce(&mut Stage) -> Result<()>,
+    ) -> Result<()> {
+        transfer(made(&mut self.vacant().unwrap_or_else(|| self.0[0].lock()), device)?)
+    }
 }
 
-struct Chunk {
-    memory: Address,
-    /// The parts of the buffer that it carries, packed in this order.
-    runs: Vec<ops::Range<usize>>,
+fn made<'a>(slot: &'a mut Option<Stage>, device: &Gpu) -> Result<&'a mut Stage> {
+    match slot {
+        Some(stage) => Ok(stage),
+        None => Ok(slot.insert(Stage::new(device)?)),
+    }
 }
 
-impl Chunk {
-    /// Takes as much as fits, first from `rest` and then from `runs`, and says whether there was any.
-    fn load(&mut self, rest: &mut ops::Range<usize>, runs: Runs<'_>) -> bool {
-        self.runs.clear();
+/// What is left of a transfer.
+struct Remainder<'a> {
+    current: ops::Range<usize>,
+    later: Runs<'a>,
+    /// The size of the runs that have been begun.
+    known_bytes: usize,
+}
+
+impl Remainder<'_> {
+    /// Moves a chunk's worth to `runs`, and gives the least that the whole transfer comes to.
+    fn take(&mut self, runs: &mut Vec<ops::Range<usize>>) -> usize {
         let mut room = CHUNK_SIZE;
         while room > 0 {
-            if rest.start == rest.end {
-                let Some(next) = runs.next() else { break };
-                *rest = next;
+            if self.current.is_empty() {
+                let Some(next) = self.later.next() else { break };
+                self.known_bytes += next.len();
+                self.current = next;
             }
-            let bytes = rest.len().min(room);
-            self.runs.push(rest.start..rest.start + bytes);
-            (rest.start, room) = (rest.start + bytes, room - bytes);
+            let (start, bytes) = (self.current.start, self.current.len().min(room));
+            runs.push(start..start + bytes);
+            (self.current.start, room) = (start + bytes, room - bytes);
         }
-        !self.runs.is_empty()
-    }
-
-    /// Each run's address in the chunk, its offset in the buffer, and its size.
-    fn pieces(&self) -> impl Iterator<Item = (Address, usize, usize)> {
-        self.runs.iter().scan(self.memory, |next, run| {
-            Some((mem::replace(next, next.plus(run.len())), run.start, run.len()))
-        })
+        self.known_bytes
     }
 }
 
-impl Staging {
-    pub(super) fn new(device: &Gpu) -> Result<Self> {
-        let queue = RawQueue::new(device)?;
-        let memory = device.allocate_pinned(2 * CHUNK_SIZE).inspect_err(|_| {
-            // SAFETY: the queue was just made, and goes nowhere.
-            unsafe { queue.destroy(device) }
-        })?;
-        let chunks =
-            [memory, memory.plus(CHUNK_SIZE)].map(|memory| Chunk { memory, runs: Vec::new() });
-        Ok(Self { queue, chunks, is_broken: false })
-    }
-
-    /// Runs `enqueue`, and leaves the queue idle whatever happens.
-    fn transfer(
-        &mut self,
-        device: &Gpu,
-        enqueue: impl FnOnce(RawQueue, &mut [Chunk; 2]) -> Called,
-    ) -> Result<()> {
-        if self.is_broken && self.queue.drain(device).is_err() {
-            return Err(error!(Runtime, "{device} is lost; restart the program to use it again"));
-        }
-        let enqueued = enqueue(self.queue, &mut self.chunks);
-        let drained = self.queue.drain(device);
-        self.is_broken = drained.is_err();
-        let what = format_args!("a transfer between the host and {device} failed");
-        enqueued.and(drained).map_err(|cause| cause.during(Errc::Runtime, what))
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Memory`](crate::backend::Memory)'s transfers.
-    pub(super) unsafe fn upload(
-        &mut self,
-        device: &Gpu,
-        from: Address,
-        to: Address,
-        runs: Runs<'_>,
-    ) -> Result<()> {
-        self.transfer(device, |queue, [free, busy]| {
-            let mut rest = 0..0;
-            while free.load(&mut rest, runs) {
-                for (staged, offset, bytes) in free.pieces() {
-                    // SAFETY: the device has finished with this chunk; the caller's promise.
-                    unsafe { ptr::copy_nonoverlapping(from.plus(offset).0, staged.0, bytes) };
+/// Has this thread, and others if there is much to move, each `carry` chunks until none is left.
+pub(super) fn share_out(
+    device: &Gpu,
+    runs: Runs<'_>,
+    carry: impl Fn(&mut Stage, NextRuns<'_>) -> Result<()> + Sync,
+) -> Result<()> {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    let remainder = Mutex::new(Remainder { current: 0..0, later: runs, known_bytes: 0 });
+    // A helper that gets no stage leaves its share to the others.
+    let help = || match device.stages.vacant().as_mut().map(|slot| made(slot, device)) {
+        Some(Ok(stage)) => carry(stage, &mut |runs| _ = remainder.lock().take(runs)),
+        _ => Ok(()),
+    };
+    thread::scope(|scope| {
+        let mut helpers = Vec::new();
+        let own = device.stages.with_one(device, |stage| {
+            carry(stage, &mut |runs| {
+                let wanted = (remainder.lock().take(runs) / BYTES_PER_THREAD).min(THREADS);
+                while helpers.len() + 1 < wanted && helpers.len() + 1 < *CORES {
+                    let helper = thread::Builder::new().name("sycl-transfer".into());
+                    helpers.push(helper.spawn_scoped(scope, help).ok());
                 }
-                queue.drain(device)?;
-                let pieces = free.pieces().map(|(staged, at, bytes)| (staged, to.plus(at), bytes));
-                for strip in strips(pieces, device.abilities.max_pitch) {
-                    // SAFETY: the chunk is pinned for good; the caller's promise.
-                    unsafe { device.raw.copy(queue, &strip, Direction::ToDevice) }?;
-                }
-                mem::swap(free, busy);
-            }
-            Ok(())
-        })
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Memory`](crate::backend::Memory)'s transfers.
-    pub(super) unsafe fn download(
-        &mut self,
-        device: &Gpu,
-        from: Address,
-        to: Address,
-        runs: Runs<'_>,
-    ) -> Result<()> {
-        self.transfer(device, |queue, [free, arrived]| {
-            let mut rest = 0..0;
-            arrived.runs.clear();
-            while free.load(&mut rest, runs) || !arrived.runs.is_empty() {
-                let pieces =
-                    free.pieces().map(|(staged, at, bytes)| (from.plus(at), staged, bytes));
-                for strip in strips(pieces, device.abilities.max_pitch) {
-                    // SAFETY: the chunk is pinned for good; the caller's promise.
-                    unsafe { device.raw.copy(queue, &strip, Direction::ToHost) }?;
-                }
-                for (staged, offset, bytes) in arrived.pieces() {
-                    // SAFETY: the device has finished with this chunk; the caller's promise.
-                    unsafe { ptr::copy_nonoverlapping(staged.0, to.plus(offset).0, bytes) };
-                }
-                queue.drain(device)?;
-                mem::swap(free, arrived);
-            }
-            Ok(())
-        })
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Memory`](crate::backend::Memory)'s transfers.
-    pub(super) unsafe fn zero(&mut self, device: &Gpu, to: Address, runs: Runs<'_>) -> Result<()> {
-        self.transfer(device, |queue, _| {
-            let rows = runs.map(|run| (to.plus(run.start), to.plus(run.start), run.len()));
-            for strip in strips(rows, device.abilities.max_pitch) {
-                // SAFETY: a byte divides everything; the caller's promise.
-                unsafe { device.raw.fill(queue, &strip, &[MaybeUninit::new(0)]) }?;
-            }
-            Ok(())
-        })
-    }
+            })
+        });
+        let outcomes = helpers.into_iter().flatten().map(|helper| helper.join());
+        outcomes
+            .map(|joined| joined.unwrap_or_else(|cause| panic::resume_unwind(cause)))
+            .fold(own, Result::and)
+    })
 }

@@ -210,8 +210,8 @@ impl Stream for GpuStream {
             replay => mem::forget(replay),
         }
         drop(state);
-        if self.device.in_flight.fetch_sub(1, Ordering::AcqRel) == 1 {
-            self.device.release_dropped_if_idle();
+        if self.device.in_flight.fetch_sub(1, Ordering::SeqCst) == 1 {
+            self.device.trim_if_idle();
         }
         outcome
     }

@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsStr;
 use std::process::Command;
 
-use offload_double::{Device, Script, library_path};
+use offload_double::{Device, Script, library_path, search_path};
 use serde_json::Value;
 
 /// How [`Listing::devices`] shows the CPU, whose name depends on the machine.
@@ -25,7 +25,7 @@ pub(crate) struct Printed {
 }
 
 impl SyclLs {
-    /// With whichever liboffload the system has.
+    /// With whichever liboffload the system has, and no other mechanism.
     pub(crate) fn new() -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sycl-ls"));
         for (name, _) in env::vars_os() {
@@ -39,7 +39,7 @@ impl SyclLs {
 
     pub(crate) fn on(script: Script) -> Self {
         let with_double = Self::new().env("SYCL_LIBOFFLOAD_PATH", library_path());
-        with_double.env(Script::VARIABLE, script.to_string())
+        with_double.env("LD_LIBRARY_PATH", search_path()).env(Script::VARIABLE, script.to_string())
     }
 
     pub(crate) fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {

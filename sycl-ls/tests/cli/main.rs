@@ -1,5 +1,6 @@
 //! Runs the binary, mostly against the test double of liboffload.
 
+mod direct;
 mod discovery;
 mod environment;
 mod harness;
