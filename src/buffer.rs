@@ -64,7 +64,7 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
         Ok(Self::new(memory, range))
     }
 
-    fn new(memory: HostMemory, range: Range<D>) -> Self {
+    pub(crate) fn new(memory: HostMemory, range: Range<D>) -> Self {
         Self(Window::new(Storage::new(memory, to_axes(range.0, 1), D, None)))
     }
 

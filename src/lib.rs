@@ -23,6 +23,7 @@
 //! |---|---|
 //! | Memory with a fixed address, or a group's own | [`Usm`], [`Local`], [`Tile`] |
 //! | Combining work-items' values | [`reduction()`], the [`group`] algorithms, [`AtomicRef`] |
+//! | Ready-made sums, scans, sorts and the like | [`algorithms`] |
 //! | Vectors, built-ins and text in a kernel | [`Vector`], [`Marray`], [`math`], [`println!`] |
 //! | Host code and native libraries among the commands | [`Queue::host_task`], [`interop`] |
 //! | Explicit order, profiling and error handlers | [`Handler`], [`Event`], [`QueueBuilder`] |

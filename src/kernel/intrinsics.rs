@@ -85,6 +85,15 @@ pub(crate) fn sycl_intrinsic_ballot(vote: u32, site: Site) -> u64 {
     })
 }
 
+/// A bit for each lane whose `word` has the same low byte as this one's. The sub-group is full.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_same_byte(word: u32, site: Site) -> u64 {
+    with_runner(|runner| {
+        let words = runner.meet(word, site).iter().rev();
+        words.fold(0, |bits, other| bits << 1 | u64::from(other.get() as u8 == word as u8))
+    })
+}
+
 /// A power of two from 4 to 64.
 #[inline(never)]
 pub(crate) fn sycl_intrinsic_sub_group_size() -> u32 {
@@ -101,6 +110,13 @@ pub(crate) fn sycl_intrinsic_scratch(slot_bytes: usize) -> *mut u8 {
 #[inline(never)]
 pub(crate) fn sycl_intrinsic_spin_wait() {
     with_runner(|runner| runner.spin_wait());
+}
+
+/// Has an image unroll the innermost loop around it whole. Its count must fold to a constant.
+#[inline(never)]
+pub(crate) fn sycl_intrinsic_unroll() {
+    // An empty body could be merged with another function's.
+    std::hint::black_box("unroll");
 }
 
 /// A sequentially consistent fence among a work-group.

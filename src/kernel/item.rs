@@ -63,7 +63,7 @@ pub struct NdItem<'item, const D: usize = 1> {
     global_range: Range<D>,
     local_range: Range<D>,
     group_range: Range<D>,
-    pub(super) form: Form,
+    pub(crate) form: Form,
     _item: InWorkItem<'item>,
 }
 

@@ -127,7 +127,7 @@ impl Area {
     }
 
     /// The elements that the two may share, as the user would write them.
-    pub(super) fn overlap(&self, other: &Self) -> Option<Vec<std::ops::Range<usize>>> {
+    pub(crate) fn overlap(&self, other: &Self) -> Option<Vec<std::ops::Range<usize>>> {
         let ([start, end], [other_start, other_end]) = match self.storage.id == other.storage.id {
             false => return None,
             true if self.array() == other.array() => {

@@ -59,6 +59,25 @@ impl HostMemory {
         alignment: usize,
         pinned: Option<(&'static DeviceRecord, UsmKind)>,
     ) -> Result<Self> {
+        Self::allocate(element, count, alignment, pinned, true)
+    }
+
+    /// Room for `count` elements, which costs no time however large it is.
+    ///
+    /// # Safety
+    ///
+    /// Nothing reads it before writing it.
+    pub(crate) unsafe fn unwritten(element: Layout, count: usize) -> Result<Self> {
+        Self::allocate(element, count, 1, None, false)
+    }
+
+    fn allocate(
+        element: Layout,
+        count: usize,
+        alignment: usize,
+        pinned: Option<(&'static DeviceRecord, UsmKind)>,
+        is_zeroed: bool,
+    ) -> Result<Self> {
         let alignment = alignment.max(element.align()).max(OWN_ALIGNMENT);
         let too_much = || {
             error!(
@@ -85,15 +104,16 @@ impl HostMemory {
                 (address, Source::Driver(memory))
             }
             None => {
+                let allocate = if is_zeroed { alloc::alloc_zeroed } else { alloc::alloc };
                 // SAFETY: the size is not zero.
-                let start = Address(unsafe { alloc::alloc_zeroed(padded) });
+                let start = Address(unsafe { allocate(padded) });
                 if start.0.is_null() {
                     return Err(too_much());
                 }
                 (start.plus(start.0.addr().wrapping_neg() % alignment), Source::Heap(start, padded))
             }
         };
-        Ok(Self { address, element, alignment, is_zeroed: true, source })
+        Ok(Self { address, element, alignment, is_zeroed, source })
     }
 
     /// # Safety

@@ -8,6 +8,8 @@ use crate::passes::{
     host_processor, indirect_calls, inline, leave_host, legality, library_calls, lockstep,
     math_calls, narrow_comparisons, panics, pin_barriers, private_atomics, read_only, recursion,
     reserved_memory, uniform_barriers, unroll,
+    math_calls, panics, pin_barriers, private_atomics, read_only, recursion, reserved_memory,
+    uniform_barriers, unroll, unroll_requests,
 };
 use crate::support::Support;
 use crate::targets::Target;
@@ -53,6 +55,7 @@ fn prepare(module: &Module, kernel: &Kernel, support: &Support<'_>) -> Result<De
     }
     hidden_parameters::bind_item_slot(module, machine, kernel.body);
     let depths = pin_barriers::pin(module, machine, kernel.body)?;
+    unroll_requests::run(module, machine);
     let equivalents = machine.parse(host_processor::EQUIVALENTS);
     host_processor::run(module, &equivalents);
     link_if_used(module, equivalents);

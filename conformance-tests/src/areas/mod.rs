@@ -3,6 +3,7 @@
 mod accessor_basic;
 mod accessor_generic;
 mod accessor_placeholder;
+mod algorithms;
 mod arithmetic;
 mod atomic_fence;
 mod atomic_ref;

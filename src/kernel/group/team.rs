@@ -71,13 +71,19 @@ pub struct Lanes(pub(crate) Seat);
 impl Lanes {
     /// If there is no such `source`, the result is some value.
     #[inline]
-    pub(super) fn shuffle<T: Pod>(self, value: T, source: u32) -> T {
+    pub(crate) fn shuffle<T: Pod>(self, value: T, source: u32) -> T {
         map_words(value, self.0.form, |word| sycl_intrinsic_shuffle(word, source, self.0.site))
     }
 
     #[inline]
     pub(super) fn ballot(self, holds: bool) -> u64 {
         sycl_intrinsic_ballot(holds.into(), self.0.site)
+    }
+
+    /// The lanes whose `byte` is the same as this one's. The sub-group is full.
+    #[inline]
+    pub(crate) fn with_same_byte(self, byte: u8) -> u64 {
+        sycl_intrinsic_same_byte(byte.into(), self.0.site)
     }
 
     /// Only the first lane's result is the whole.

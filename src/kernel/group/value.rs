@@ -72,7 +72,7 @@ pub(crate) fn from_maybe<T: GroupValue>((is_some, carrier): Maybe<T>) -> Option<
 
 /// Replaces each 32-bit word of `value`. Its padding reads as zeros.
 #[inline]
-pub(super) fn map_words<T: Pod>(value: T, form: Form, map: impl Fn(u32) -> u32) -> T {
+pub(crate) fn map_words<T: Pod>(value: T, form: Form, mut map: impl FnMut(u32) -> u32) -> T {
     #[repr(C, align(4))]
     struct Words<T>(T);
 

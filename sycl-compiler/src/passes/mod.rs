@@ -30,6 +30,7 @@ pub(crate) mod reserved_memory;
 mod rivals;
 pub(crate) mod uniform_barriers;
 pub(crate) mod unroll;
+pub(crate) mod unroll_requests;
 
 use crate::llvm::{Module, Value};
 
@@ -37,7 +38,8 @@ use crate::llvm::{Module, Value};
 const BARRIER: &str = "sycl.barrier";
 
 /// The calls at which work-items wait for each other. All that guards a barrier guards each of them.
-const MEETINGS: [&str; 4] = [BARRIER, "sycl.sub_group_barrier", "sycl.shuffle", "sycl.ballot"];
+const MEETINGS: [&str; 5] =
+    [BARRIER, "sycl.sub_group_barrier", "sycl.shuffle", "sycl.ballot", "sycl.same_byte"];
 
 fn meetings(module: &Module) -> Vec<Value> {
     MEETINGS.iter().flat_map(|name| module.calls_to(name)).collect()

@@ -31,6 +31,30 @@ define i64 @sycl.ballot(i32 %vote, ptr %site) {
   ret i64 %lanes
 }
 
+; Narrows `%lanes` to those that agree with this one in `%bit`.
+define internal i64 @agreeing(i64 %lanes, i32 %word, i32 %bit) alwaysinline {
+  %mine = and i32 %word, %bit
+  %is_clear = icmp eq i32 %mine, 0
+  %clear = call i64 @llvm.amdgcn.ballot.i64(i1 %is_clear)
+  %set = xor i64 %clear, -1
+  %alike = select i1 %is_clear, i64 %clear, i64 %set
+  %both = and i64 %lanes, %alike
+  ret i64 %both
+}
+
+define i64 @sycl.same_byte(i32 %word, ptr %site) {
+  %all = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+  %by1 = call i64 @agreeing(i64 %all, i32 %word, i32 1)
+  %by2 = call i64 @agreeing(i64 %by1, i32 %word, i32 2)
+  %by3 = call i64 @agreeing(i64 %by2, i32 %word, i32 4)
+  %by4 = call i64 @agreeing(i64 %by3, i32 %word, i32 8)
+  %by5 = call i64 @agreeing(i64 %by4, i32 %word, i32 16)
+  %by6 = call i64 @agreeing(i64 %by5, i32 %word, i32 32)
+  %by7 = call i64 @agreeing(i64 %by6, i32 %word, i32 64)
+  %by8 = call i64 @agreeing(i64 %by7, i32 %word, i32 128)
+  ret i64 %by8
+}
+
 declare void @sycl.leave_if_failed()
 
 ; Sleeping lets the wavefront that is waited for have the processor.

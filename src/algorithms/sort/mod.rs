@@ -1,0 +1,149 @@
+//! A radix sort from the least significant byte, which reads the keys once to count all their digits,
+//! and then once for each byte.
+
+mod key;
+mod offsets;
+mod pass;
+
+use self::key::RADIX;
+pub use self::key::SortKey;
+use self::offsets::Offsets;
+use self::pass::{GROUP, LONE_TILE, Pass, Workspace, share};
+use super::histogram::{self, Division, Tally};
+use super::library_kernel::library_kernel;
+use super::look_back::{COUNTER_WORDS, take_tile, take_tile_alone};
+use super::{checks, plan};
+use crate::kernel::intrinsics::sycl_intrinsic_unroll;
+use crate::{Buffer, Event, Local, Pod, Queue, Result, Window};
+
+/// Sorts `keys` into ascending order. Floats are ordered by `total_cmp`.
+///
+/// Until it has run, it holds a second copy of `keys`, and 2 KiB for each few thousand of them.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let x = Buffer::from([2.5f32, -1.0, 0.0]);
+/// sycl::algorithms::sort(&queue, &x)?;
+/// assert_eq!(x.to_vec()?, [-1.0, 0.0, 2.5]);
+/// # sycl::Result::Ok(())
+/// ```
+///
+/// # Errors
+///
+/// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if there is no room for that.
+pub fn sort<K: SortKey>(queue: &Queue, keys: &Window<K>) -> Result<Event> {
+    sort_pairs(queue, keys, &*Buffer::<()>::zeroed(keys.len())?)
+}
+
+/// As [`sort`], and moves each element of `values` with its key. Those with equal keys keep their
+/// order.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let (ages, people) = (Buffer::from([30u8, 20, 30, 10]), Buffer::from([0, 1, 2, 3]));
+/// sycl::algorithms::sort_by_key(&queue, &ages, &people)?;
+/// assert_eq!(people.to_vec()?, [3, 1, 0, 2]);
+/// # sycl::Result::Ok(())
+/// ```
+///
+/// # Errors
+///
+/// [`Errc::Invalid`](crate::Errc::Invalid) if the lengths differ, or the windows overlap.
+/// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if there is no room for a copy of both.
+pub fn sort_by_key<K: SortKey, V: Pod>(
+    queue: &Queue,
+    keys: &Window<K>,
+    values: &Window<V>,
+) -> Result<Event> {
+    checks::same_length("sort_by_key", ("keys", keys), ("values", values))?;
+    checks::apart("sort_by_key", ("keys", keys), ("values", values))?;
+    sort_pairs(queue, keys, values)
+}
+
+fn sort_pairs<K: SortKey, V: Pod>(
+    queue: &Queue,
+    keys: &Window<K>,
+    values: &Window<V>,
+) -> Result<Event> {
+    let (length, whole) = (keys.len(), GROUP * share::<K, V>());
+    let cursors = |width: usize| GROUP / width * RADIX;
+    let tile_bytes = whole * (size_of::<K>() + size_of::<V>());
+    let local_bytes = |width| tile_bytes + 4 * cursors(width) + 8 * RADIX + plan::RESERVED_BYTES;
+    let width = plan::sub_groups(queue, GROUP, local_bytes).filter(|_| whole > 0);
+    let tiles = length.div_ceil(if width.is_some() { whole } else { LONE_TILE });
+
+    let spare = (plan::scratch::<K>(queue, length)?, plan::scratch::<V>(queue, length)?);
+    let totals = count_digits(queue, keys)?;
+    let words = plan::zeros::<u64>(queue, offsets::words(tiles))?;
+    let run = |place: u32| {
+        let (own, spare) = ((keys, values), (&*spare.0, &*spare.1));
+        let (from, to) = if place.is_multiple_of(2) { (own, spare) } else { (spare, own) };
+        let from = (from.0.read(), from.1.read());
+        let to = (to.0.read_write().no_init(), to.1.read_write().no_init());
+        let (words, totals) = (words.read_write(), totals.read());
+        if const { share::<K, V>() > 0 }
+            && let Some(width) = width
+        {
+            let sorted = (Local::<K>::new(whole), Local::<V>::new(whole));
+            let (cursors, shifts) = (Local::<u32>::new(cursors(width)), Local::<usize>::new(RADIX));
+            let kernel = library_kernel!(
+                "sort",
+                size = [GROUP],
+                [from, to, words, totals, place, sorted, cursors, shifts] |it: NdItem<1>| {
+                    let tile = take_tile(it, words.slice(place as usize..COUNTER_WORDS));
+                    let pass = Pass::new(from, to, Offsets { it, words, totals, place, tile });
+                    pass.run_together(Workspace { sorted, cursors, shifts });
+                }
+            );
+            return plan::launch(queue, tiles, GROUP, kernel);
+        }
+        let kernel = library_kernel!(
+            "sort_alone",
+            [from, to, words, totals, place] |it: NdItem<1>| {
+                let tile = take_tile_alone(words.slice(place as usize..COUNTER_WORDS));
+                Pass::new(from, to, Offsets { it, words, totals, place, tile }).run_alone();
+            }
+        );
+        plan::launch(queue, tiles, 1, kernel)
+    };
+    let mut last = run(0)?;
+    for place in 1..size_of::<K>() as u32 {
+        last = run(place)?;
+    }
+    if const { size_of::<K>() % 2 == 1 } {
+        let from = (spare.0.read(), spare.1.read());
+        let to = (keys.each_mut().no_init(), values.each_mut().no_init());
+        // One command for both, so that its event stands for the whole sort.
+        let kernel = library_kernel!(
+            "sort_back",
+            [from, to] |i: Item<1>| (*to.0, *to.1) = (from.0[i], from.1[i])
+        );
+        last = queue.parallel_for(length, kernel)?;
+    }
+    Ok(last)
+}
+
+/// How many keys have each digit, in each place.
+fn count_digits<K: SortKey>(queue: &Queue, keys: &Window<K>) -> Result<Buffer<usize>> {
+    let totals = plan::zeros(queue, size_of::<K>() * RADIX)?;
+    let Division { tiles, group, tile_length, local } =
+        histogram::divide(queue, keys.len(), totals.len());
+    let kernel = library_kernel!(
+        "sort_count",
+        [keys = keys.read(), counts = totals.read_write(), local, tile_length] |it: NdItem<1>| {
+            let tally = Tally { it, local: local.slice(0..size_of::<K>() * RADIX), counts };
+            tally.count(keys, tile_length, |batch| {
+                for key in batch {
+                    sycl_intrinsic_unroll();
+                    for place in 0..size_of::<K>() {
+                        tally.add_locally(place * RADIX + key.digit(place as u32));
+                    }
+                }
+            });
+        }
+    );
+    plan::launch(queue, tiles, group, kernel)?;
+    Ok(totals)
+}
