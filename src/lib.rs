@@ -98,6 +98,7 @@ pub use self::kernel::operator::{
 };
 pub use self::kernel::ordering::{MemoryOrder, MemoryScope, atomic_fence};
 pub use self::kernel::pointer::DevicePtr;
+pub use self::kernel::random;
 pub use self::kernel::reducer::Reducer;
 pub use self::kernel::shared::Shared;
 pub use self::kernel::tile::Tile;

@@ -28,6 +28,7 @@ mod copy_if;
 mod histogram;
 mod library_kernel;
 mod look_back;
+mod matmul;
 mod plan;
 mod reduce;
 mod scan;
@@ -40,6 +41,7 @@ mod transform;
 
 pub use self::copy_if::copy_if;
 pub use self::histogram::histogram;
+pub use self::matmul::matmul;
 pub use self::reduce::{reduce, transform_reduce};
 pub use self::scan::{exclusive_scan, inclusive_scan};
 pub use self::sort::{SortKey, sort, sort_by_key};

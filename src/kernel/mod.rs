@@ -17,6 +17,7 @@ pub(crate) mod ordering;
 pub(crate) mod plain_form;
 pub(crate) mod pointer;
 pub(crate) mod print;
+pub mod random;
 pub(crate) mod reducer;
 pub(crate) mod shared;
 pub(crate) mod strided;

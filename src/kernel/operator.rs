@@ -99,6 +99,11 @@ impl<Op, T: Identity<Op>> Identity<Op> for Wrapping<T> {
     const IDENTITY: Self = Self(T::IDENTITY);
 }
 
+#[cfg(feature = "num-complex")]
+impl<T: Identity<Plus>> Identity<Plus> for num_complex::Complex<T> {
+    const IDENTITY: Self = Self::new(T::IDENTITY, T::IDENTITY);
+}
+
 /// Combines whichever of two values exist. With this, nothing needs an identity.
 #[inline]
 pub(crate) fn merge<T>(operator: impl Operator<T>, a: Option<T>, b: Option<T>) -> Option<T> {

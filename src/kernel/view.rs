@@ -55,6 +55,17 @@ impl<'a, T, const D: usize> View<'a, T, D> {
         unsafe { &*self.elements.element_unchecked(to_axes(index.into().0, 0)) }
     }
 
+    /// The address of an element, from which the rest of its row can be read too.
+    ///
+    /// # Safety
+    ///
+    /// As for [`get_unchecked`](Self::get_unchecked).
+    #[inline]
+    pub(crate) unsafe fn element_unchecked(&self, index: [usize; D]) -> *const T {
+        // SAFETY: the caller's promise.
+        unsafe { self.elements.element_unchecked(to_axes(index, 0)) }
+    }
+
     /// Every row, in order. An empty view has none.
     #[inline]
     pub fn rows(&self) -> impl Iterator<Item = &'a [T]> + use<'a, T, D> {

@@ -7,9 +7,7 @@ use crate::passes::{
     Refusal, arithmetic, atomics, constants, coordinates, fault_checks, hidden_parameters,
     host_processor, indirect_calls, inline, leave_host, legality, library_calls, lockstep,
     math_calls, narrow_comparisons, panics, pin_barriers, private_atomics, read_only, recursion,
-    reserved_memory, uniform_barriers, unroll,
-    math_calls, panics, pin_barriers, private_atomics, read_only, recursion, reserved_memory,
-    uniform_barriers, unroll, unroll_requests,
+    reserved_memory, uniform_barriers, unroll, unroll_requests,
 };
 use crate::support::Support;
 use crate::targets::Target;
