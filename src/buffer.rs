@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::ops;
+use std::sync::Arc;
 
 use crate::data::{DeviceCopy, Pod};
 use crate::host_access::{HostRead, HostWrite};
@@ -86,6 +87,34 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
     /// As [`host_write`](Self::host_write), without blocking.
     pub async fn host_write_async(&self) -> Result<HostWrite<T, D>> {
         HostWrite::acquire_async(&self.0).await
+    }
+
+    /// As [`to_vec`](Window::to_vec), but without a copy if the buffer was made from a `Vec`, and no
+    /// clone, window, recording or unfinished command still has it.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// # let queue = Queue::new()?;
+    /// let x = Buffer::from(vec![1, 2, 3]);
+    /// queue.parallel_for(3, kernel!([x = x.each_mut()] |_: Item| *x *= 2))?;
+    /// assert_eq!(x.into_vec()?, [2, 4, 6]);
+    /// # sycl::Result::Ok(())
+    /// ```
+    pub fn into_vec(mut self) -> Result<Vec<T>> {
+        // Commands let go of the buffer as they are waited for.
+        drop(self.host_read()?);
+        let length = self.len();
+        if Arc::strong_count(&self.0.area.storage) == 1 {
+            // The last other owner may have written since.
+            drop(self.host_read()?);
+            let whole = Arc::get_mut(&mut self.0.area.storage)
+                .filter(|storage| storage.bytes() == length * size_of::<T>());
+            // SAFETY: the host's copy is current and is all this buffer's, which ends here.
+            if let Some(elements) = whole.and_then(|it| unsafe { it.host.take_vec(length) }) {
+                return Ok(elements);
+            }
+        }
+        self.to_vec()
     }
 }
 

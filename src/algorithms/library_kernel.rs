@@ -4,27 +4,23 @@
 //! the user's crate instead, so a kernel must be in a generic function, and all that it calls must be
 //! generic or `#[inline]`.
 
-#![allow(dead_code, unused_macros, unused_imports, reason = "the algorithms are on their way")]
-
 use crate::kernel::entry::{Source, mix};
 
 /// Makes a [`Kernel`](crate::Kernel), as `kernel!` does.
 ///
 /// ```text
 /// library_kernel!(
-///     "name", size = [16, 16], sub_group = 32, arithmetic = Fma,
-///     [n, x = x.read(), tile = tile::<f32, 16, 16, 1>()] |it: NdItem<2>| { .. }
+///     "name", size = [16, 16],
+///     [n, x = x.read()] |it: NdItem<2>| { .. }
 /// )
 /// ```
 ///
-/// The options may be left out but not reordered, and can use the function's generic parameters.
+/// The size may be left out, and can use the function's generic parameters.
 /// The item is `Item<D>` or `NdItem<D>`, with its `D` written out.
 macro_rules! library_kernel {
     (
         $name:literal,
         $(size = $size:expr,)?
-        $(sub_group = $sub_group:expr,)?
-        $(arithmetic = $arithmetic:ident,)?
         [$($argument:ident $(= $value:expr)?),* $(,)?]
         |$item:tt: $kind:ident<$dimensions:tt>| $body:expr $(,)?
     ) => {{
@@ -40,10 +36,9 @@ macro_rules! library_kernel {
                     $crate::algorithms::library_kernel::source($name, file!(), line!(), column!()),
                     library_kernel!(@last None $(, Some($size))?),
                     None,
-                    library_kernel!(@last $crate::kernel::entry::Arithmetic::Strict
-                        $(, $crate::kernel::entry::Arithmetic::$arithmetic)?),
+                    $crate::kernel::entry::Arithmetic::Strict,
                     None,
-                    library_kernel!(@last None $(, Some($sub_group))?),
+                    None,
                     &[],
                 )
             },
@@ -62,8 +57,6 @@ macro_rules! library_kernel {
 }
 
 pub(crate) use library_kernel;
-
-pub(crate) use crate::local::tile;
 
 /// Where a kernel of this crate is written. Its origin matches no crate that is being compiled, so
 /// the device compiler reports a problem at the user's first macro.

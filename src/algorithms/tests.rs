@@ -33,8 +33,8 @@ impl<K: Kernel> Kernel for WithForcedWidth<K> {
         descriptor
     }
 
-    fn pack(&self, binder: &mut Binder<'_>) -> ArgumentBlock {
-        self.0.pack(binder)
+    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
+        self.0.pack(binder, block);
     }
 }
 

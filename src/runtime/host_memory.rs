@@ -29,6 +29,8 @@ pub(crate) struct HostMemory {
 enum Source {
     /// Rust's global allocator, unless the layout is empty.
     Heap(Address, Layout),
+    /// The same, for a vector of this capacity.
+    Vector(Layout, usize),
     Driver(&'static dyn Memory),
 }
 
@@ -47,8 +49,22 @@ impl HostMemory {
             element,
             alignment,
             is_zeroed: false,
-            source: Source::Heap(address, allocation),
+            source: Source::Vector(allocation, data.capacity()),
         }
+    }
+
+    /// Gives back the vector that it was made from, if that had elements like `T`.
+    ///
+    /// # Safety
+    ///
+    /// It holds `length` valid values of `T`. If there is a result, it is not used again.
+    pub(crate) unsafe fn take_vec<T>(&mut self, length: usize) -> Option<Vec<T>> {
+        let Source::Vector(_, capacity) = self.source else { return None };
+        (self.element == Layout::new::<T>() && self.element.size() > 0).then(|| {
+            self.source = Source::Heap(self.address, Layout::new::<()>());
+            // SAFETY: the allocation has the layout of `capacity` of them; the caller's promise.
+            unsafe { Vec::from_raw_parts(self.address.0.cast(), length, capacity) }
+        })
     }
 
     /// `count` elements of zero bytes, which the caller must see are valid before they are read.
@@ -129,7 +145,9 @@ impl HostMemory {
 impl Drop for HostMemory {
     fn drop(&mut self) {
         match self.source {
-            Source::Heap(_, layout) if layout.size() == 0 => {}
+            Source::Heap(_, layout) | Source::Vector(layout, _) if layout.size() == 0 => {}
+            // SAFETY: as for the heap.
+            Source::Vector(layout, _) => unsafe { alloc::dealloc(self.address.0, layout) },
             // SAFETY: it was allocated with this layout, and `Copy` elements need no drop.
             Source::Heap(start, layout) => unsafe { alloc::dealloc(start.0, layout) },
             // SAFETY: it came from there, and every command that used it held its buffer.

@@ -55,7 +55,7 @@ pub(crate) struct Storage {
     pub(crate) id: u64,
     pub(crate) array: Array,
     pub(crate) home: Option<Home>,
-    host: HostMemory,
+    pub(crate) host: HostMemory,
     replicas: Mutex<SmallVec<[(&'static DeviceRecord, Address); 1]>>,
     /// The first of them, which a launch finds without the lock.
     first_replica: OnceLock<(&'static DeviceRecord, Address)>,
@@ -115,7 +115,7 @@ impl Storage {
         }
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         Rect::whole(self.array.extent).volume() * self.array.element_size
     }
 

@@ -48,6 +48,7 @@ pub fn exp_through(exp2: impl Fn(f32) -> f32, x: f32) -> f32 {
     // The power that is taken out stays normal, and `exp2` supplies any overflow or underflow.
     const SHIFT: f32 = 1.5 * (1 << 23) as f32;
     let [high, low] = f32::LOG2_E;
+    #[expect(clippy::manual_clamp, reason = "passing NaN on would take more instructions")]
     let shifted = x.fma(high, SHIFT).max(SHIFT - 126.0).min(SHIFT + 127.0);
     let rest = x.fma(low, x.fma(high, SHIFT - shifted));
     // The low bits of the shifted number are the exponent.

@@ -24,6 +24,7 @@ mod sort;
 mod spmv;
 mod stencil;
 mod sub_group_sum;
+mod transfer;
 mod transpose;
 mod triad;
 mod triad_float4;

@@ -53,7 +53,7 @@ fn words_after(queue: &Queue, routes: &[Route]) -> sycl::Result<Buffer<u32>> {
 fn the_ten_thousandth_word_is_that_of_cpp(queue: &Queue) -> Outcome {
     let steps = [[9999, 0, 0], [0, 9999, 0], [1, 9997, 1], [3, 2, 9994]];
     let routes = steps.map(|steps| Route { seed: 20111115, stream: 0, steps });
-    expect(&words_after(queue, &routes)?, [1955073260; 4])
+    expect(&*words_after(queue, &routes)?, [1955073260; 4])
 }
 
 #[apply(case)]
@@ -70,7 +70,7 @@ fn seed_stream_and_position_select_the_word(queue: &Queue) -> Outcome {
         let counter = [(position >> 2) as u32, (position >> 34) as u32, 0x7777_8888, 0x5555_6666];
         philox4x32(counter, [0x3333_4444, 0x1111_2222])[position as usize % 4]
     });
-    expect(&words_after(queue, &routes)?, expected)
+    expect(&*words_after(queue, &routes)?, expected)
 }
 
 #[derive(Clone, Copy, Debug, Default, DeviceCopy)]

@@ -111,6 +111,7 @@ impl<
     }
 
     #[inline]
+    #[expect(clippy::needless_range_loop, reason = "a position also says where its element goes")]
     fn compute(it: NdItem<2>, a: View<T, 2>, b: View<T, 2>, c: Shared<T, 2>, stages: Shared<T>) {
         let (me, corner) = (it.local_id()[1], [it.group_id()[0] * SIDE, it.group_id()[1] * SIDE]);
         let ([rows, depth], columns) = (a.range().0, b.range()[1]);

@@ -48,7 +48,7 @@ fn a_panic_fails_the_result_and_hangs_nothing(queue: &Queue) -> Outcome {
             |event: Event| assert_mentions(&refused(event.wait(), Errc::Kernel), "poisoned");
         poisoned(sum_from_5(queue, &x, &sum)?);
         poisoned(count_remainders(queue, 1, &x, &count)?);
-        poisoned(copy_below(queue, 9, [&x, &Buffer::zeroed(length)?], &count)?);
+        poisoned(copy_below(queue, 9, [&x, &*Buffer::zeroed(length)?], &count)?);
         poisoned(sums(queue, [&x, &y], None)?);
         let keys = y.slice(0..100)?.reinterpret::<f32, 1>(100)?;
         sort(queue, &keys)?;

@@ -22,6 +22,33 @@ fn constructors(queue: &Queue) -> Outcome {
     Ok(())
 }
 
+/// `into_vec` has the last command's result, and leaves the data to whatever else still has it.
+#[apply(case)]
+fn into_vec_gives_the_vector_back(queue: &Queue) -> Outcome {
+    let mut original = Vec::with_capacity(50);
+    original.extend([4, 5, 6]);
+    let (address, capacity) = (original.as_ptr(), original.capacity());
+    let data = Buffer::from(original);
+    add(queue, &data, 10)?;
+    let returned = data.into_vec()?;
+    assert_eq!(returned, [14, 15, 16]);
+    assert_eq!((returned.as_ptr(), returned.capacity()), (address, capacity));
+
+    let data = Buffer::from(returned);
+    assert_eq!(data.clone().into_vec()?, [14, 15, 16]);
+    add(queue, &data, 1)?;
+    let tail = data.slice(1..3)?.reshape([2])?;
+    drop(data);
+    assert_eq!(tail.into_vec()?, [16, 17]);
+
+    let bytes = Buffer::from(vec![0x0707u16]).reinterpret::<u8, 1>(2)?;
+    assert_eq!(bytes.into_vec()?, [7, 7]);
+    assert_eq!(Buffer::<u8, 2>::zeroed([1, 2])?.into_vec()?, [0, 0]);
+    assert_eq!(Buffer::from(vec![(); 3]).into_vec()?, [(); 3]);
+    assert_eq!(Buffer::from(Vec::<u8>::new()).into_vec()?, [0u8; 0]);
+    Ok(())
+}
+
 /// A zeroed buffer is zero wherever it is first used, even in memory that another has just left.
 #[apply(case)]
 fn zeroed_is_zero_everywhere(queue: &Queue) -> Outcome {
