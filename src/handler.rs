@@ -204,8 +204,17 @@ impl Handler {
             Some(bundle) => specializations_in(bundle, kernel, self.device),
             None => Ok(&self.specializations),
         };
-        let launch = |values| self.action.launch(self.device, kernel, shape, values, pack);
+        /// A group could catch a panic, such as a `tracing` subscriber's, and submit half a launch.
+        struct Unfinished<'a>(&'a mut Action);
+        impl Drop for Unfinished<'_> {
+            fn drop(&mut self) {
+                *self.0 = Action::nothing();
+            }
+        }
+        let action = Unfinished(&mut self.action);
+        let launch = |values| action.0.launch(self.device, kernel, shape, values, pack);
         self.outcome = Some(values.and_then(launch));
+        std::mem::forget(action);
     }
 
     fn set(&mut self, action: Result<Action>) {

@@ -252,9 +252,9 @@ impl Queue {
     /// # Errors
     ///
     /// The closure's.
-    pub fn record(&self, steps: impl FnOnce(&mut Recorder) -> Result<()>) -> Result<Recording> {
-        let mut recorder = Recorder::new(self);
-        steps(&mut recorder)?;
+    pub fn record(&self, steps: impl FnOnce(&Recorder) -> Result<()>) -> Result<Recording> {
+        let recorder = Recorder::new(self);
+        steps(&recorder)?;
         Ok(recorder.finish())
     }
 

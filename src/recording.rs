@@ -1,5 +1,6 @@
 //! Commands that are prepared once and run many times.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -21,19 +22,24 @@ pub struct Recording(pub(crate) Arc<Recorded>);
 /// Collects the steps of a [`Recording`] inside [`Queue::record`].
 ///
 /// Each method checks its step as the queue's method of that name would, and runs nothing. After an
-/// error, that step has not been added.
+/// error, that step has not been added. The [algorithms](crate::algorithms) take a recorder too.
 pub struct Recorder {
-    queue: Queue,
-    draft: Draft,
+    pub(crate) queue: Queue,
+    draft: RefCell<Draft>,
 }
 
 impl Recorder {
     pub(crate) fn new(queue: &Queue) -> Self {
-        Self { queue: queue.clone(), draft: Draft::default() }
+        Self { queue: queue.clone(), draft: RefCell::default() }
     }
 
     pub(crate) fn finish(self) -> Recording {
-        Recording(Arc::new(self.draft.finish(self.queue.device().0)))
+        Recording(Arc::new(self.draft.into_inner().finish(self.queue.device().0, "replay", true)))
+    }
+
+    /// Spends no time on making it quicker to replay. Its command has this `name`.
+    pub(crate) fn finish_for_one_use(self, name: &'static str) -> Recording {
+        Recording(Arc::new(self.draft.into_inner().finish(self.queue.device().0, name, false)))
     }
 
     /// As [`Queue::submit`], for a step that needs a specialization constant or a kernel bundle.
@@ -42,13 +48,13 @@ impl Recorder {
     ///
     /// Also [`Errc::Invalid`](crate::Errc::Invalid) if the group depends on an event, or if its action
     /// is not a kernel, a fill, a copy or a replay.
-    pub fn submit<R: GroupResult>(&mut self, group: impl FnOnce(&mut Handler) -> R) -> Result<()> {
+    pub fn submit<R: GroupResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<()> {
         let mut handler = Handler::new(self.queue.device().0);
         group(&mut handler).into_result()?;
         self.add(handler)
     }
 
-    fn add(&mut self, mut handler: Handler) -> Result<()> {
+    fn add(&self, mut handler: Handler) -> Result<()> {
         self.queue.check(&mut handler)?;
         if !handler.after.is_empty() {
             return Err(error!(
@@ -57,36 +63,32 @@ impl Recorder {
                  that replays it"
             ));
         }
-        self.draft.add(handler.action)
+        self.draft.borrow_mut().add(handler.action)
     }
 
     /// As [`Queue::parallel_for`].
-    pub fn parallel_for<K: Kernel>(&mut self, range: impl Into<K::Space>, kernel: K) -> Result<()> {
+    pub fn parallel_for<K: Kernel>(&self, range: impl Into<K::Space>, kernel: K) -> Result<()> {
         self.submit(|h| h.parallel_for(range, kernel))
     }
 
     /// As [`Queue::single_task`].
-    pub fn single_task(&mut self, kernel: impl Kernel<Space = SingleTask>) -> Result<()> {
+    pub fn single_task(&self, kernel: impl Kernel<Space = SingleTask>) -> Result<()> {
         self.submit(|h| h.single_task(kernel))
     }
 
     /// As [`Queue::fill`].
-    pub fn fill<T: DeviceCopy, const D: usize>(
-        &mut self,
-        to: &Window<T, D>,
-        value: T,
-    ) -> Result<()> {
+    pub fn fill<T: DeviceCopy, const D: usize>(&self, to: &Window<T, D>, value: T) -> Result<()> {
         self.submit(|h| h.fill(to, value))
     }
 
     /// As [`Queue::memset`].
-    pub fn memset<T: Pod, const D: usize>(&mut self, to: &Window<T, D>, byte: u8) -> Result<()> {
+    pub fn memset<T: Pod, const D: usize>(&self, to: &Window<T, D>, byte: u8) -> Result<()> {
         self.submit(|h| h.memset(to, byte))
     }
 
     /// As [`Queue::copy`].
     pub fn copy<T: DeviceCopy, const D: usize, const E: usize>(
-        &mut self,
+        &self,
         from: &Window<T, D>,
         to: &Window<T, E>,
     ) -> Result<()> {
@@ -94,7 +96,7 @@ impl Recorder {
     }
 
     /// Adds all the steps of another recording.
-    pub fn replay(&mut self, recording: &Recording) -> Result<()> {
+    pub fn replay(&self, recording: &Recording) -> Result<()> {
         self.submit(|h| h.replay(recording))
     }
 }

@@ -158,6 +158,8 @@ pub struct Limits {
     pub group: u32,
     /// Work-items in the largest group that occupancy recommends, as if for lack of registers.
     pub occupancy: u32,
+    /// Work-items in the largest group that any kernel's registers allow.
+    pub launchable: u32,
     /// Work-items along each axis of a group.
     pub group_per_dimension: [u32; 3],
     /// Groups along each axis of a launch; on AMDGPU, work-items.
@@ -178,6 +180,7 @@ impl Default for Limits {
             opt_in_local_memory: 227 << 10,
             group: 1024,
             occupancy: 1024,
+            launchable: u32::MAX,
             group_per_dimension: [1024, 1024, 64],
             work_per_dimension: [(1 << 31) - 1, 65_535, 65_535],
             compute_units: 132,

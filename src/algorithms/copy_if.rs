@@ -1,15 +1,17 @@
 //! Selection that keeps the order.
 
+use super::executor::{Executor, in_steps};
 use super::library_kernel::library_kernel;
 use super::look_back::{self, Board, take_tile, take_tile_alone};
 use super::staging::{self, GROUP, Stripe, count_lanes, share, tile_length};
 use super::{checks, plan};
 use crate::group::{group_ballot, group_barrier};
 use crate::value::error::error;
-use crate::{DeviceFn, Event, Local, Plus, Pod, Queue, Result, Shared, Window};
+use crate::{DeviceFn, Local, Plus, Pod, Recorder, Result, Shared, Window};
 
 /// Copies the elements of `input` for which `predicate` holds to the start of `output`, in order, and
-/// sets the one element of `count` to their number. The rest of `output` keeps its values.
+/// sets the one element of `count` to their number. The rest of `output` keeps its values, so
+/// a failure that `output` carries stays until it is filled.
 ///
 /// The predicate is called once for each element.
 ///
@@ -26,13 +28,13 @@ use crate::{DeviceFn, Event, Local, Plus, Pod, Queue, Result, Shared, Window};
 ///
 /// [`Errc::Invalid`](crate::Errc::Invalid) if `output` is shorter than `input`, `count` does not have
 /// one element, or any two of the windows overlap.
-pub fn copy_if<T: Pod>(
-    queue: &Queue,
+pub fn copy_if<T: Pod, E: Executor>(
+    executor: &E,
     input: &Window<T>,
     output: &Window<T>,
     count: &Window<usize>,
     predicate: DeviceFn<impl Fn(T) -> bool + Copy + Send + Sync + 'static>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     let (length, room) = (input.len(), output.len());
     if room < length {
         return Err(error!(
@@ -45,13 +47,23 @@ pub fn copy_if<T: Pod>(
     checks::apart("copy_if", ("input", input), ("output", output))?;
     checks::apart("copy_if", ("input", input), ("count", count))?;
     checks::apart("copy_if", ("output", output), ("count", count))?;
-    let (output, count) = (output.slice(0..length)?.read_write(), count.read_write().no_init());
+    let output = output.slice(0..length)?;
+    in_steps(executor, "copy_if", |steps| select(steps, input, &output, count, predicate))
+}
 
+fn select<T: Pod>(
+    steps: &Recorder,
+    input: &Window<T>,
+    output: &Window<T>,
+    count: &Window<usize>,
+    predicate: DeviceFn<impl Fn(T) -> bool + Copy + Send + Sync + 'static>,
+) -> Result<()> {
+    let (length, output, count) = (input.len(), output.read_write(), count.read_write().no_init());
     let local_bytes = |_| tile_length::<T>() * size_of::<T>() + plan::RESERVED_BYTES;
-    if const { share::<T>() > 0 } && plan::sub_groups(queue, GROUP, local_bytes).is_some() {
+    if const { share::<T>() > 0 } && plan::sub_groups(&steps.queue, GROUP, local_bytes).is_some() {
         // Even with no elements, a tile must write the count.
         let tiles = length.div_ceil(tile_length::<T>()).max(1);
-        let words = look_back::board::<usize>(queue, tiles)?.read_write();
+        let words = look_back::board::<usize>(steps, tiles)?.read_write();
         // SAFETY: the kernel only copies from it.
         let input = unsafe { plan::read_as_shared(input) };
         let (staged, slots) = (Local::<T>::new(tile_length::<T>()), look_back::slots::<usize>());
@@ -66,10 +78,10 @@ pub fn copy_if<T: Pod>(
                 }
             }
         );
-        return plan::launch(queue, tiles, GROUP, kernel);
+        return plan::launch(steps, tiles, GROUP, kernel);
     }
     let tiles = length.div_ceil(plan::lone_tile::<T>()).max(1);
-    let words = look_back::board::<usize>(queue, tiles)?.read_write();
+    let words = look_back::board::<usize>(steps, tiles)?.read_write();
     let marks = Local::<u64>::new(plan::lone_tile::<T>().div_ceil(64));
     let kernel = library_kernel!(
         "copy_if_alone",
@@ -81,7 +93,7 @@ pub fn copy_if<T: Pod>(
             }
         }
     );
-    plan::launch(queue, tiles, 1, kernel)
+    plan::launch(steps, tiles, 1, kernel)
 }
 
 /// Returns the position after the tile's last element in `output`.

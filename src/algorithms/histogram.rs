@@ -1,11 +1,12 @@
 //! Counts by bin.
 
+use super::executor::{Executor, in_steps};
 use super::library_kernel::library_kernel;
 use super::{checks, plan};
 use crate::MemoryOrder::Relaxed;
 use crate::kernel::intrinsics::sycl_intrinsic_unroll;
 use crate::kernel::word::Form;
-use crate::{DeviceCopy, DeviceFn, Event, Local, NdItem, Queue, Result, Shared, Window};
+use crate::{DeviceCopy, DeviceFn, Local, NdItem, Queue, Result, Shared, Window};
 
 const GROUP: usize = 256;
 /// The bytes that a work-item has on their way at once.
@@ -31,14 +32,15 @@ const LONGEST_TILE: usize = 1 << 28;
 /// # Errors
 ///
 /// [`Errc::Invalid`](crate::Errc::Invalid) if the windows overlap.
-pub fn histogram<T: DeviceCopy>(
-    queue: &Queue,
+pub fn histogram<T: DeviceCopy, E: Executor>(
+    executor: &E,
     input: &Window<T>,
     counts: &Window<usize>,
     bin: DeviceFn<impl Fn(T) -> usize + Copy + Send + Sync + 'static>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     checks::apart("histogram", ("input", input), ("counts", counts))?;
-    let Division { tiles, group, tile_length, local } = divide(queue, input.len(), counts.len());
+    let Division { tiles, group, tile_length, local } =
+        divide(executor.queue(), input.len(), counts.len());
     let kernel = library_kernel!(
         "histogram",
         [input = input.read(), counts = counts.read_write(), local, tile_length, bin] |it: NdItem<1>| {
@@ -46,10 +48,10 @@ pub fn histogram<T: DeviceCopy>(
             tally.count(input, tile_length, |batch| batch.iter().for_each(|&x| tally.add(bin(x))));
         }
     );
-    // A launch of nothing is refused for all that the real one would be, while `counts` is intact.
-    plan::launch(queue, 0, group, &kernel)?;
-    queue.memset(counts, 0)?;
-    plan::launch(queue, tiles.max(1), group, kernel)
+    in_steps(executor, "histogram", |steps| {
+        steps.memset(counts, 0)?;
+        plan::launch(steps, tiles.max(1), group, kernel)
+    })
 }
 
 pub(super) struct Division {
@@ -108,20 +110,13 @@ impl Tally<'_> {
         for_each_step(rank, local.len(), size, |bin| local.set(bin, 0));
         it.barrier();
 
-        let batch = const { batch::<T>() };
         let rest = &input[it.group_linear_id() * tile_length..];
         let mut rest = &rest[..rest.len().min(tile_length)];
-        while let Some((elements, later)) = rest.split_at_checked(batch * size) {
-            let mut loaded = [elements[rank]; MOST_IN_BATCH];
-            for (step, element) in loaded[..batch].iter_mut().enumerate() {
-                sycl_intrinsic_unroll();
-                // SAFETY: `rank` is less than `size`, and `step` than `batch`.
-                *element = unsafe { *elements.get_unchecked(step * size + rank) };
-            }
-            visit(&loaded[..batch]);
-            rest = later;
+        // Copies of large elements would fill the stack.
+        if const { batch::<T>() > 1 } {
+            rest = visit_batches(it, rest, &visit);
         }
-        for_each_step(rank, rest.len(), size, |at| visit(&[rest[at]]));
+        for_each_step(rank, rest.len(), size, |at| visit(&rest[at..][..1]));
         it.barrier();
 
         for_each_step(rank, local.len(), size, |bin| {
@@ -131,6 +126,23 @@ impl Tally<'_> {
             }
         });
     }
+}
+
+/// Visits as many elements as give each work-item whole batches, and returns the rest.
+#[inline]
+fn visit_batches<'a, T: Copy>(it: NdItem<'_>, mut rest: &'a [T], visit: impl Fn(&[T])) -> &'a [T] {
+    let (rank, size, batch) = (it.local_linear_id(), it.local_range()[0], const { batch::<T>() });
+    while let Some((elements, later)) = rest.split_at_checked(batch * size) {
+        let mut loaded = [elements[rank]; MOST_IN_BATCH];
+        for (step, element) in loaded[..batch].iter_mut().enumerate() {
+            sycl_intrinsic_unroll();
+            // SAFETY: `rank` is less than `size`, and `step` than `batch`.
+            *element = unsafe { *elements.get_unchecked(step * size + rank) };
+        }
+        visit(&loaded[..batch]);
+        rest = later;
+    }
+    rest
 }
 
 const fn batch<T>() -> usize {

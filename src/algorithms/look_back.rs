@@ -12,7 +12,7 @@ use crate::MemoryOrder::Relaxed;
 use crate::group::{AnyGroup, group_broadcast};
 use crate::kernel::group::value::map_words;
 use crate::kernel::operator::merge;
-use crate::{Buffer, Local, NdItem, Operator, Pod, Queue, Result, Shared, SubGroup};
+use crate::{Buffer, Local, NdItem, Operator, Pod, Recorder, Result, Shared, SubGroup};
 
 /// The words before the first entry. They keep the counter in a cache line of its own.
 pub(super) const COUNTER_WORDS: usize = 16;
@@ -68,9 +68,9 @@ const fn words_of<T>() -> usize {
 }
 
 /// An empty board for values of `T`.
-pub(super) fn board<T>(queue: &Queue, tiles: usize) -> Result<Buffer<u64>> {
+pub(super) fn board<T>(steps: &Recorder, tiles: usize) -> Result<Buffer<u64>> {
     // Each level has at most a quarter of the entries of the one below.
-    plan::zeros(queue, COUNTER_WORDS + (tiles + tiles / 3) * words_of::<T>())
+    plan::zeros(steps, COUNTER_WORDS + (tiles + tiles / 3) * words_of::<T>())
 }
 
 /// The local memory that [`Board::before_sub_group`] works in.

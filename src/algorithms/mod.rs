@@ -1,7 +1,7 @@
 //! Parallel algorithms over buffers, for every device.
 //!
-//! Each submits its commands and returns the last one's [`Event`](crate::Event) without waiting.
-//! Results, even single ones, land in buffers, which order whatever uses them next.
+//! Each is one command, for a queue or a recorder, and does not wait. Results, even single ones, land
+//! in buffers, which order whatever uses them next.
 //!
 //! ```
 //! use sycl::algorithms::{inclusive_scan, sort};
@@ -25,6 +25,7 @@
 
 mod checks;
 mod copy_if;
+mod executor;
 mod histogram;
 mod library_kernel;
 mod look_back;
@@ -40,6 +41,7 @@ mod tests;
 mod transform;
 
 pub use self::copy_if::copy_if;
+pub use self::executor::Executor;
 pub use self::histogram::histogram;
 pub use self::matmul::matmul;
 pub use self::reduce::{reduce, transform_reduce};

@@ -9,9 +9,9 @@ use std::alloc::Layout;
 use crate::accessor::ReadWrite;
 use crate::buffer::Buffer;
 use crate::data::Pod;
-use crate::event::Event;
 use crate::launchable::Kernel;
 use crate::queue::Queue;
+use crate::recording::Recorder;
 use crate::runtime::area::Mode;
 use crate::runtime::host_memory::HostMemory;
 use crate::runtime::storage::Place;
@@ -44,14 +44,14 @@ pub(super) const fn lone_tile<T>() -> usize {
 
 /// Launches `count` groups of `size`.
 pub(super) fn launch(
-    queue: &Queue,
+    steps: &Recorder,
     count: usize,
     size: usize,
     kernel: impl Kernel<Space = NdRange>,
-) -> Result<Event> {
+) -> Result<()> {
     #[cfg(test)]
     let kernel = super::tests::WithForcedWidth(kernel);
-    queue.parallel_for(NdRange::new(count.saturating_mul(size), size), kernel)
+    steps.parallel_for(NdRange::new(count.saturating_mul(size), size), kernel)
 }
 
 /// Memory that only `queue` uses, and whose first use overwrites it, with `no_init`.
@@ -75,9 +75,9 @@ pub(super) unsafe fn read_as_shared<T: Pod>(window: &Window<T>) -> ReadWrite<T> 
     ReadWrite { window: window.clone(), mode: Mode::Read }
 }
 
-/// Zeros that are made by a command, so that a replay of the commands makes them again.
-pub(super) fn zeros<T: Pod>(queue: &Queue, length: usize) -> Result<Buffer<T>> {
-    let words = scratch(queue, length)?;
-    queue.memset(&words, 0)?;
+/// Zeros that are made by a step, so that each replay makes them again.
+pub(super) fn zeros<T: Pod>(steps: &Recorder, length: usize) -> Result<Buffer<T>> {
+    let words = scratch(&steps.queue, length)?;
+    steps.memset(&words, 0)?;
     Ok(words)
 }

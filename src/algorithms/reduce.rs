@@ -1,12 +1,11 @@
 //! The combination of all elements.
 
+use super::executor::Executor;
 use super::library_kernel::library_kernel;
 use super::sent::Sent;
 use super::{checks, plan};
 use crate::group::GroupValue;
-use crate::{
-    DeviceCopy, DeviceFn, DeviceOperator, Event, Operator, Queue, Result, Window, reduction,
-};
+use crate::{DeviceCopy, DeviceFn, DeviceOperator, Operator, Result, Window, reduction};
 
 /// The elements of one work-item, which it can have on their way at once.
 const BATCH: usize = 16;
@@ -16,7 +15,8 @@ const GPU_STRIDE: usize = 256;
 /// Sets the one element of `result` to the combination of `init` and all of `input`.
 ///
 /// The operator must be associative and commutative. The same length gives the same order of
-/// combination, and so the same bits, every run on one device.
+/// combination, and so the same bits, every run on one device. Any elements may be combined first, so
+/// signed sums that could overflow on the way need [`Wrapping`](std::num::Wrapping).
 ///
 /// ```
 /// # use sycl::prelude::*;
@@ -30,14 +30,14 @@ const GPU_STRIDE: usize = 256;
 /// # Errors
 ///
 /// [`Errc::Invalid`](crate::Errc::Invalid) unless `result` has one element, which is not in `input`.
-pub fn reduce<T: GroupValue>(
-    queue: &Queue,
+pub fn reduce<T: GroupValue, E: Executor>(
+    executor: &E,
     input: &Window<T>,
     result: &Window<T>,
     init: T,
     operator: impl DeviceOperator<T>,
-) -> Result<Event> {
-    run("reduce", queue, input, result, init, operator, DeviceFn::new(std::convert::identity))
+) -> Result<E::Output> {
+    run("reduce", executor, input, result, init, operator, DeviceFn::new(std::convert::identity))
 }
 
 /// As [`reduce`], on `function` of each element.
@@ -51,29 +51,29 @@ pub fn reduce<T: GroupValue>(
 /// assert_eq!(squares.host_read()?[0], 1609);
 /// # sycl::Result::Ok(())
 /// ```
-pub fn transform_reduce<T: DeviceCopy, U: GroupValue>(
-    queue: &Queue,
+pub fn transform_reduce<T: DeviceCopy, U: GroupValue, E: Executor>(
+    executor: &E,
     input: &Window<T>,
     result: &Window<U>,
     init: U,
     operator: impl DeviceOperator<U>,
     function: DeviceFn<impl Fn(T) -> U + Copy + Send + Sync + 'static>,
-) -> Result<Event> {
-    run("transform_reduce", queue, input, result, init, operator, function)
+) -> Result<E::Output> {
+    run("transform_reduce", executor, input, result, init, operator, function)
 }
 
-fn run<T: DeviceCopy, U: GroupValue>(
+fn run<T: DeviceCopy, U: GroupValue, E: Executor>(
     name: &str,
-    queue: &Queue,
+    executor: &E,
     input: &Window<T>,
     result: &Window<U>,
     init: U,
     operator: impl DeviceOperator<U>,
     function: DeviceFn<impl Fn(T) -> U + Copy + Send + Sync + 'static>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     checks::one_element(name, ("result", result))?;
     checks::apart(name, ("input", input), ("result", result))?;
-    let stride = plan::sub_groups(queue, 1, |_| 0).map_or(1, |_| GPU_STRIDE);
+    let stride = plan::sub_groups(executor.queue(), 1, |_| 0).map_or(1, |_| GPU_STRIDE);
     let whole = reduction(result, operator).initialize_to(init);
     let kernel = library_kernel!(
         "reduce",
@@ -86,7 +86,7 @@ fn run<T: DeviceCopy, U: GroupValue>(
             }
         }
     );
-    queue.parallel_for(input.len().div_ceil(stride * BATCH) * stride, kernel)
+    executor.command(|h| h.parallel_for(input.len().div_ceil(stride * BATCH) * stride, kernel))
 }
 
 #[inline]

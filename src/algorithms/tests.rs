@@ -113,7 +113,7 @@ fn copy_if_keeps_the_order() -> Result<()> {
     for (width, length) in [(4, 4 * tile + 1), (32, 0), (32, tile), (64, tile + 99)] {
         let (queue, input) = (queue_with(width)?, numbers(length));
         let (output, count) = (Buffer::from(vec![7; length]), Buffer::from([9]));
-        let keeps = |x: u32| x % 3 > 0;
+        let keeps = |x: u32| !x.is_multiple_of(3);
         copy_if(&queue, &Buffer::from(&input[..]), &output, &count, DeviceFn::new(keeps))?;
         let mut expected: Vec<_> = input.into_iter().filter(|&x| keeps(x)).collect();
         assert_eq!(count.to_vec()?, [expected.len()]);
@@ -145,7 +145,7 @@ fn sort_is_stable_across_tiles() -> Result<()> {
     for (width, length) in [(8, 4000), (32, 6 * 2048 + 1), (64, 4096)] {
         let queue = queue_with(width)?;
         // Some are equal to the padding. The values are long, so that a tile is short.
-        let key = |x: u32| if x % 5 == 0 { i16::MAX } else { (x >> 16) as i16 & !0x7e };
+        let key = |x: u32| if x.is_multiple_of(5) { i16::MAX } else { (x >> 16) as i16 & !0x7e };
         let keys: Vec<i16> = numbers(length).into_iter().map(key).collect();
         let mut order: Vec<[u32; 5]> = (0..length as u32).map(|at| [at; 5]).collect();
         let (sorted, values) = (Buffer::from(&keys[..]), Buffer::from(&order[..]));
@@ -154,5 +154,15 @@ fn sort_is_stable_across_tiles() -> Result<()> {
         assert!(values.to_vec()? == order, "width {width}");
         assert!(sorted.to_vec()?.into_iter().eq(order.iter().map(|at| keys[at[0] as usize])));
     }
+    Ok(())
+}
+
+/// Sixteen of them would fill a work-item's stack.
+#[test]
+fn a_histogram_takes_large_elements() -> Result<()> {
+    let queue = Queue::with_device(&Device::select(cpu_selector)?)?;
+    let (images, counts) = (Buffer::<[u8; 1 << 16]>::zeroed(3)?, Buffer::zeroed(2)?);
+    histogram(&queue, &images, &counts, DeviceFn::new(|image: [u8; 1 << 16]| image[9].into()))?;
+    assert_eq!(counts.to_vec()?, [3, 0]);
     Ok(())
 }

@@ -3,8 +3,9 @@
 use std::any::Any;
 
 use super::checks;
+use super::executor::Executor;
 use super::library_kernel::library_kernel;
-use crate::{DeviceCopy, DeviceFn, Event, Pod, Queue, Result, Window};
+use crate::{DeviceCopy, DeviceFn, Pod, Result, Window};
 
 /// Sets each element of `output` to `function` of the one in `input`. The two may be the same window.
 ///
@@ -21,12 +22,12 @@ use crate::{DeviceCopy, DeviceFn, Event, Pod, Queue, Result, Window};
 ///
 /// [`Errc::Invalid`](crate::Errc::Invalid) if the lengths differ, or the windows overlap without being
 /// the same.
-pub fn transform<T: DeviceCopy, U: Pod>(
-    queue: &Queue,
+pub fn transform<T: DeviceCopy, U: Pod, E: Executor>(
+    executor: &E,
     input: &Window<T>,
     output: &Window<U>,
     function: DeviceFn<impl Fn(T) -> U + Copy + Send + Sync + 'static>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     checks::same_length("transform", ("input", input), ("output", output))?;
     let is_in_place = checks::is_in_place("transform", ("input", input), ("output", output))?;
     if const { may_be_same::<T, U>() } && is_in_place {
@@ -34,13 +35,13 @@ pub fn transform<T: DeviceCopy, U: Pod>(
             "transform_in_place",
             [function, x = output.each_mut()] | _: Item<1> | *x = function(as_input(x))
         );
-        return queue.parallel_for(output.range(), kernel);
+        return executor.command(|h| h.parallel_for(output.range(), kernel));
     }
     let kernel = library_kernel!(
         "transform",
         [function, x = input.read(), y = output.each_mut().no_init()] |i: Item<1>| *y = function(x[i])
     );
-    queue.parallel_for(output.range(), kernel)
+    executor.command(|h| h.parallel_for(output.range(), kernel))
 }
 
 /// Sets each element of `output` to `function` of the ones in `left` and `right`. It may be the same
@@ -59,13 +60,13 @@ pub fn transform<T: DeviceCopy, U: Pod>(
 ///
 /// [`Errc::Invalid`](crate::Errc::Invalid) if the lengths differ, or `output` overlaps an input
 /// without being the same.
-pub fn zip_transform<A: DeviceCopy, B: DeviceCopy, U: Pod>(
-    queue: &Queue,
+pub fn zip_transform<A: DeviceCopy, B: DeviceCopy, U: Pod, E: Executor>(
+    executor: &E,
     left: &Window<A>,
     right: &Window<B>,
     output: &Window<U>,
     function: DeviceFn<impl Fn(A, B) -> U + Copy + Send + Sync + 'static>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     const NAME: &str = "zip_transform";
     checks::same_length(NAME, ("left", left), ("right", right))?;
     checks::same_length(NAME, ("left", left), ("output", output))?;
@@ -80,14 +81,14 @@ pub fn zip_transform<A: DeviceCopy, B: DeviceCopy, U: Pod>(
                 *y = function(a, b.map_or_else(|| as_input(y), |b| b[i]));
             }
         );
-        return queue.parallel_for(output.range(), kernel);
+        return executor.command(|h| h.parallel_for(output.range(), kernel));
     }
     let kernel = library_kernel!(
         "zip_transform",
         [function, a = left.read(), b = right.read(), y = output.each_mut().no_init()]
         |i: Item<1>| *y = function(a[i], b[i])
     );
-    queue.parallel_for(output.range(), kernel)
+    executor.command(|h| h.parallel_for(output.range(), kernel))
 }
 
 /// If not, no kernel is compiled for working in place.

@@ -112,6 +112,11 @@ pub(crate) trait Driver: Send + Sync {
 
     /// The largest group to use for a kernel with this much local memory. It is at least 1.
     fn max_group_size(&'static self, kernel: KernelHandle, local_bytes: usize) -> Result<usize>;
+
+    /// The largest group that a kernel's registers allow, if that can be known before a launch.
+    fn group_limit(&self, _: KernelHandle) -> Option<usize> {
+        None
+    }
 }
 
 /// A device's memory. Transfers return when they have finished, whether or not they succeeded.

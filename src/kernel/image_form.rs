@@ -24,6 +24,10 @@ pub(super) unsafe fn enter_on_device<K: Body>(block: *const u8) {
         if const { K::REDUCES } {
             return run_and_reduce::<K>(block, header);
         }
+        // Its launch is one thread, which is the sooner done for reading nothing of the header.
+        if const { K::IS_SINGLE } {
+            return run_work_item::<K>(block, header, [0; 3], [0; 3], ptr::dangling_mut());
+        }
         let group_id = group_in_grid::<K>(header.launch.first_group);
         let position = marked::<K>(sycl_intrinsic_position, position_in::<K>(group_id));
         if K::GROUPED || is_within::<K>(position, header.range) {

@@ -1,7 +1,8 @@
 //! Random numbers for kernels and the host, from the counter-based generator Philox4x32-10.
 //!
 //! A number depends only on its seed, its stream and its position there. So each work-item makes a
-//! generator of its own, nothing is kept between launches, and the host can repeat any draw.
+//! generator of its own, nothing is kept between launches, and the host can repeat any draw. A
+//! second launch with the same seed and streams draws the same numbers again.
 //!
 //! ```
 //! use sycl::prelude::*;
@@ -69,6 +70,14 @@ impl Philox {
     #[must_use]
     pub const fn new(seed: u64, stream: u64) -> Self {
         Self { seed, stream, position: 0, rest: [0; 4] }
+    }
+
+    /// How many words have been drawn or skipped. A later launch can [`skip`](Self::skip) as many, and
+    /// so go on where this one stopped.
+    #[inline]
+    #[must_use]
+    pub const fn position(&self) -> u64 {
+        self.position
     }
 
     /// Passes over `words` words, in constant time.
@@ -139,7 +148,8 @@ impl Philox {
     pub fn normal_f32(&mut self) -> f32 {
         // In (0, 1], with all 32 bits near zero, where they make the tails.
         let tail = (self.next_u32() as f32 + 1.0) / (1u64 << 32) as f32;
-        (-2.0 * tail.ln()).sqrt() * cospi(2.0 * self.uniform_f32())
+        // With `fast_math`, the logarithm just below 1 may have either sign.
+        (-2.0 * tail.ln()).max(0.0).sqrt() * cospi(2.0 * self.uniform_f32())
     }
 
     /// As [`normal_f32`](Self::normal_f32), from four words. Its magnitude is below 9.5.

@@ -16,6 +16,7 @@ use crate::backend::{
 };
 use crate::kernel::entry::Descriptor;
 use crate::kernel::work_item::Header;
+use crate::value::axes::as_written;
 use crate::value::axes::parts_of;
 use crate::value::error::{Result, error};
 use crate::value::properties::UsmKind;
@@ -191,6 +192,13 @@ impl Action {
             return Ok(());
         }
         let (loaded, batch) = program.choose(kernel, &mut launch.block, group_size, &self.needs)?;
+        if let Some(limit) = loaded.group_limit.filter(|&it| it < group_size.iter().product()) {
+            let size = as_written(group_size, kernel.dimensions);
+            return Err(error!(
+                NdRange,
+                "{device} cannot run kernel `{name}` in groups of {size:?}; use at most {limit} work-items"
+            ));
+        }
         (launch.handle, launch.max_group_size) = (loaded.handle, loaded.max_group_size);
         launch.batch = batch;
         Ok(())

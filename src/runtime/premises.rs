@@ -133,7 +133,8 @@ mod tests {
         for bits in [3, 64] {
             let mask = u64::MAX >> (64 - bits);
             // `None` is a pair that no work-item has.
-            let meanings: [(Term, &dyn Fn(u64, u64) -> Option<u64>); 14] = [
+            type Meaning<'a> = &'a dyn Fn(u64, u64) -> Option<u64>;
+            let meanings: [(Term, Meaning); 14] = [
                 (Term::Add(0, 1, bits), &|a, b| Some(a.wrapping_add(b) & mask)),
                 (Term::Subtract(0, 1, bits), &|a, b| Some(a.wrapping_sub(b) & mask)),
                 (Term::Multiply(0, 1, bits), &|a, b| Some(a.wrapping_mul(b) & mask)),
@@ -185,7 +186,8 @@ mod tests {
 
     #[test]
     fn a_requirement_holds_exactly_if_every_pair_meets_it() {
-        let meanings: [(Term, fn(&u64, &u64) -> bool); 3] = [
+        type Meaning = fn(&u64, &u64) -> bool;
+        let meanings: [(Term, Meaning); 3] = [
             (Term::IsBelow(0, 1), u64::lt),
             (Term::IsAtMost(0, 1), u64::le),
             (Term::Differs(0, 1), u64::ne),

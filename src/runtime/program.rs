@@ -107,7 +107,8 @@ impl Program {
     #[inline]
     fn general(&self) -> Result<Loaded> {
         let max_group_size = self.device.properties.max_group_size;
-        let plain_rust = Loaded { handle: KernelHandle::default(), max_group_size };
+        let plain_rust =
+            Loaded { handle: KernelHandle::default(), max_group_size, group_limit: None };
         self.general.as_ref().map_or(Ok(plain_rust), Variant::plain)
     }
 
@@ -154,7 +155,9 @@ impl Program {
             let is_required = kernel.attributes.required_size.is_some();
             // Another form of the code may need more registers than the one that users can ask about.
             let fits = |it: &Loaded| {
-                is_required || group_size.iter().product::<usize>() <= it.max_group_size
+                is_required
+                    || group_size.iter().product::<usize>()
+                        <= it.group_limit.unwrap_or(it.max_group_size)
             };
             let tuned = self.tuned.as_ref().filter(|(_, tuned)| self.suits(tuned, &setting));
             let tuned = tuned.map(|(variant, tuned)| (variant, tuned.batch));

@@ -22,6 +22,7 @@ pub(crate) struct Draft {
 
 pub(crate) struct Recorded {
     device: &'static DeviceRecord,
+    name: &'static str,
     sequence: Arc<Sequence>,
     /// In the order of their buffers' ids. No two overlap.
     needs: Vec<Need>,
@@ -64,7 +65,12 @@ impl Draft {
         Ok(())
     }
 
-    pub(crate) fn finish(self, device: &'static DeviceRecord) -> Recorded {
+    pub(crate) fn finish(
+        self,
+        device: &'static DeviceRecord,
+        name: &'static str,
+        is_reused: bool,
+    ) -> Recorded {
         let mut needs = Vec::new();
         for (storage, modes) in self.uses.into_values() {
             let (place, whole) = (storage.place_on(device), Area::whole(storage));
@@ -83,8 +89,13 @@ impl Draft {
         }
         // Only if it writes does each replay wait for the one before.
         let writes = needs.iter().any(|need| need.mode != Mode::Read);
-        let prepared = writes.then(|| device.driver.prepare(&self.steps)).flatten();
-        Recorded { device, sequence: Arc::new(Sequence { steps: self.steps, prepared }), needs }
+        let prepared = (is_reused && writes).then(|| device.driver.prepare(&self.steps)).flatten();
+        Recorded {
+            device,
+            name,
+            sequence: Arc::new(Sequence { steps: self.steps, prepared }),
+            needs,
+        }
     }
 }
 
@@ -106,7 +117,7 @@ impl Action {
                 recorded.device
             ));
         }
-        self.duty.name = "replay";
+        self.duty.name = recorded.name;
         self.duty.operation = Operation::Replay(recorded.sequence.clone());
         self.needs.extend(recorded.needs.iter().cloned());
         Ok(())

@@ -21,6 +21,8 @@ pub(super) struct Loaded {
     pub(super) handle: KernelHandle,
     /// The largest group to use when the launch has no local memory.
     pub(super) max_group_size: usize,
+    /// The largest that can run at all, if the driver tells.
+    pub(super) group_limit: Option<usize>,
 }
 
 pub(super) struct Variant {
@@ -88,6 +90,6 @@ impl Variant {
         let _span = tracing::debug_span!("load", kernel = symbol, is_tuned).entered();
         let handle = device.driver.load(code, symbol)?;
         let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))?;
-        Ok(Loaded { handle, max_group_size })
+        Ok(Loaded { handle, max_group_size, group_limit: device.driver.group_limit(handle) })
     }
 }

@@ -107,6 +107,17 @@ fn a_column_takes_one_call_unless_its_rows_are_too_far_apart() {
 }
 
 #[test]
+fn a_group_that_lacks_registers_is_refused_when_it_is_recorded() {
+    with_direct(one(Gpu::cuda().limits(Limits { launchable: 512, ..Limits::default() })), || {
+        let [gpu, _] = queues();
+        let kernel = kernel!([] |_it: NdItem| {});
+        let record = |size| gpu.record(|r| r.parallel_for(NdRange::new(1024, size), &kernel));
+        assert_error(record(1024), Errc::NdRange, &["[1024]", "at most 512"]);
+        gpu.replay(&record(512)?)?.wait()
+    });
+}
+
+#[test]
 fn hints_reach_the_driver_through_either_mechanism() {
     with(one(Gpu::cuda()).driver(DRIVER_VERSION), || {
         let [gpu, _] = queues();

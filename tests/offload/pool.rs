@@ -79,8 +79,32 @@ fn a_device_that_is_never_idle_does_not_pile_memory_up() {
             let block = device_bytes(&gpu, size)?;
             assert!(held() <= size + 64 * MIB);
             // Freeing would wait for the device.
-            assert_eq!(calls_during(|| Ok(block)).calls, []);
+            assert_eq!(calls_during(|| Ok(block)).count("olMemFree"), 0);
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn nor_does_it_pile_up_pinned_memory() {
+    with(one(Gpu::cuda()).polls(u32::MAX), || {
+        let [gpu, _] = queues();
+        gpu.fill(&counting([1]), 1)?;
+        let mut sizes = [50, 52, 54].into_iter();
+        let log = calls_during(|| sizes.try_for_each(|n| Usm::<u8>::host(n * MIB, &gpu).map(drop)));
+        assert_eq!((log.count("olMemAlloc"), log.count("olMemFree")), (3, 2));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_finished_command_that_nobody_waits_for_keeps_no_other_memory() {
+    with(one(Gpu::cuda()).polls(0), || {
+        let [gpu, _] = queues();
+        let large = device_bytes(&gpu, 100 * MIB)?;
+        gpu.fill(&counting([1]), 1)?;
+        drop(large);
+        assert_eq!(held(), 2 * MIB);
         Ok(())
     });
 }

@@ -9,7 +9,7 @@ use crate::harness::{
 use crate::heap;
 
 /// Records a kernel that reads and writes `window` but changes nothing, as the double's do not.
-fn touch(r: &mut Recorder, window: &Window<u32>) -> sycl::Result<()> {
+fn touch(r: &Recorder, window: &Window<u32>) -> sycl::Result<()> {
     r.parallel_for(window.range(), kernel!([x = window.each_mut()] |_: Item| *x = !!*x))
 }
 

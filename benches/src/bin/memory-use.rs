@@ -34,7 +34,7 @@ fn resident(queue: &Queue, bytes: usize) -> sycl::Result<Buffer<u8>> {
 }
 
 fn main() -> Result<()> {
-    let queue = Queue::new()?;
+    let queue = Queue::with_device(&Device::select(gpu_selector)?)?;
     let device = queue.device().native()?;
     // The context, and whatever the driver keeps for its first work, are there in any program.
     resident(&queue, 1)?.to_vec()?;

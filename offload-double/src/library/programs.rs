@@ -213,6 +213,8 @@ impl Machine {
         let work = |axis: usize| u64::from(groups[axis]) * u64::from(unit[axis]);
         Some(if items == 0 || groups.contains(&0) {
             "the launch is empty"
+        } else if items > limits.launchable.into() {
+            "the group needs too many registers"
         } else if items > limits.group.into()
             || (0..3).any(|axis| group_size[axis] > limits.group_per_dimension[axis])
         {

@@ -3,10 +3,9 @@
 use std::array;
 
 use super::element::Element;
+use crate::algorithms::executor::Executor;
 use crate::algorithms::library_kernel::library_kernel;
-use crate::event::Event;
 use crate::kernel::view::{View, ViewMut};
-use crate::queue::Queue;
 use crate::value::error::Result;
 use crate::window::Window;
 
@@ -18,12 +17,12 @@ const DEPTH: usize = 256;
 const ROWS: usize = 6;
 
 /// The ranges agree, and none is empty.
-pub(super) fn multiply<T: Element>(
-    queue: &Queue,
+pub(super) fn multiply<T: Element, E: Executor>(
+    executor: &E,
     a: &Window<T, 2>,
     b: &Window<T, 2>,
     c: &Window<T, 2>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     let kernel = library_kernel!(
         "matmul",
         [a = a.read(), b = b.read(), c = c.tiles_mut(BLOCK).no_init()] |i: Item<2>| {
@@ -38,7 +37,7 @@ pub(super) fn multiply<T: Element>(
             block.compute();
         }
     );
-    queue.parallel_for([0, 1].map(|d| c.range()[d].div_ceil(BLOCK[d])), kernel)
+    executor.command(|h| h.parallel_for([0, 1].map(|d| c.range()[d].div_ceil(BLOCK[d])), kernel))
 }
 
 struct Block<'a, T> {

@@ -10,11 +10,10 @@ use std::ops::{Add, Mul};
 
 use self::element::Element;
 use self::tiled::{Large, LargeAligned, Small};
+use super::executor::Executor;
 use super::library_kernel::library_kernel;
 use crate::data::Pod;
-use crate::event::Event;
 use crate::kernel::operator::{Identity, Plus};
-use crate::queue::Queue;
 use crate::value::error::{Result, error};
 use crate::window::Window;
 
@@ -39,12 +38,12 @@ use crate::window::Window;
 ///
 /// [`Errc::Invalid`](crate::Errc::Invalid) unless the ranges are `[m, k]`, `[k, n]` and `[m, n]`, or
 /// if `c` overlaps `a` or `b`.
-pub fn matmul<T>(
-    queue: &Queue,
+pub fn matmul<T, E: Executor>(
+    executor: &E,
     a: &Window<T, 2>,
     b: &Window<T, 2>,
     c: &Window<T, 2>,
-) -> Result<Event>
+) -> Result<E::Output>
 where
     T: Pod + Add<Output = T> + Mul<Output = T> + Identity<Plus>,
 {
@@ -59,24 +58,25 @@ where
         }
     }
     if a.is_empty() || b.is_empty() {
-        return queue.fill(c, T::IDENTITY);
+        return executor.command(|h| h.fill(c, T::IDENTITY));
     }
+    let device = executor.queue().device();
     // Each `const` keeps the kernels that do not suit `T` out of the user's build.
     if const { size_of::<T>() > 16 } {
-        by_element(queue, a, b, c)
-    } else if queue.device().is_cpu() {
-        blocked::multiply(queue, a, b, c)
+        by_element(executor, a, b, c)
+    } else if device.is_cpu() {
+        blocked::multiply(executor, a, b, c)
     } else if const { size_of::<T>() > 8 } {
-        Small::<T, 8>::multiply(queue, a, b, c)
+        Small::<T, 8>::multiply(executor, a, b, c)
     } else if const { size_of::<T>() == 4 }
-        && suits_large_tiles(c.range().0, queue.device().0.properties.compute_units.unwrap_or(1))
+        && suits_large_tiles(c.range().0, device.0.properties.compute_units.unwrap_or(1))
     {
         match tiled::has_aligned_rows(a) && tiled::has_aligned_rows(b) {
-            true => LargeAligned::multiply(queue, a, b, c),
-            false => Large::multiply(queue, a, b, c),
+            true => LargeAligned::multiply(executor, a, b, c),
+            false => Large::multiply(executor, a, b, c),
         }
     } else {
-        Small::<T, 16>::multiply(queue, a, b, c)
+        Small::<T, 16>::multiply(executor, a, b, c)
     }
 }
 
@@ -109,12 +109,12 @@ fn suits_large_tiles([rows, columns]: [usize; 2], compute_units: u32) -> bool {
 }
 
 /// For elements so large that tiles of them would not fit in registers or local memory.
-fn by_element<T: Element>(
-    queue: &Queue,
+fn by_element<T: Element, E: Executor>(
+    executor: &E,
     a: &Window<T, 2>,
     b: &Window<T, 2>,
     c: &Window<T, 2>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     let kernel = library_kernel!(
         "matmul",
         [a = a.read(), b = b.read(), sum = c.each_mut().no_init()] |i: Item<2>| {
@@ -123,5 +123,5 @@ fn by_element<T: Element>(
             *sum = terms.fold(T::IDENTITY, |sum, (k, &a)| sum.plus_product(a, b[[k, column]]));
         }
     );
-    queue.parallel_for(c.range(), kernel)
+    executor.command(|h| h.parallel_for(c.range(), kernel))
 }

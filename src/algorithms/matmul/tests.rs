@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::random::Philox;
-use crate::{Buffer, Device, cpu_selector};
+use crate::{Buffer, Device, Event, Queue, cpu_selector};
 
 type Multiply = fn(&Queue, &Window<f32, 2>, &Window<f32, 2>, &Window<f32, 2>) -> Result<Event>;
 

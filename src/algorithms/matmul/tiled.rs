@@ -9,13 +9,12 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use super::element::Element;
+use crate::algorithms::executor::Executor;
 use crate::algorithms::library_kernel::library_kernel;
-use crate::event::Event;
 use crate::kernel::item::NdItem;
 use crate::kernel::shared::Shared;
 use crate::kernel::view::View;
 use crate::local::Local;
-use crate::queue::Queue;
 use crate::value::error::Result;
 use crate::value::range::NdRange;
 use crate::window::Window;
@@ -90,12 +89,12 @@ impl<
     const STAGE: usize = STEP * Self::LINE;
 
     /// The ranges agree, and none is empty.
-    pub(super) fn multiply(
-        queue: &Queue,
+    pub(super) fn multiply<E: Executor>(
+        executor: &E,
         a: &Window<T, 2>,
         b: &Window<T, 2>,
         c: &Window<T, 2>,
-    ) -> Result<Event> {
+    ) -> Result<E::Output> {
         let kernel = library_kernel!(
             "matmul",
             size = [1, Self::ITEMS],
@@ -107,7 +106,9 @@ impl<
             ] |it: NdItem<2>| Self::compute(it, a, b, c, stages)
         );
         let [down, across] = c.range().0.map(|extent| extent.div_ceil(SIDE));
-        queue.parallel_for(NdRange::new([down, across * Self::ITEMS], [1, Self::ITEMS]), kernel)
+        executor.command(|h| {
+            h.parallel_for(NdRange::new([down, across * Self::ITEMS], [1, Self::ITEMS]), kernel)
+        })
     }
 
     #[inline]

@@ -15,9 +15,11 @@ pub trait SortKey: Pod + Digits {}
 /// A key as an unsigned number in the same order. It is private, which seals [`SortKey`].
 pub trait Digits {
     /// The key that no other comes after.
+    #[doc(hidden)]
     const LAST: Self;
 
     /// The digit at `place`, counted from the least significant.
+    #[doc(hidden)]
     fn digit(self, place: u32) -> usize;
 }
 

@@ -9,12 +9,13 @@ use self::key::RADIX;
 pub use self::key::SortKey;
 use self::offsets::Offsets;
 use self::pass::{GROUP, LONE_TILE, Pass, Workspace, share};
+use super::executor::{Executor, in_steps};
 use super::histogram::{self, Division, Tally};
 use super::library_kernel::library_kernel;
 use super::look_back::{COUNTER_WORDS, take_tile, take_tile_alone};
 use super::{checks, plan};
 use crate::kernel::intrinsics::sycl_intrinsic_unroll;
-use crate::{Buffer, Event, Local, Pod, Queue, Result, Window};
+use crate::{Buffer, Local, Pod, Recorder, Result, Window};
 
 /// Sorts `keys` into ascending order. Floats are ordered by `total_cmp`.
 ///
@@ -32,8 +33,9 @@ use crate::{Buffer, Event, Local, Pod, Queue, Result, Window};
 /// # Errors
 ///
 /// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if there is no room for that.
-pub fn sort<K: SortKey>(queue: &Queue, keys: &Window<K>) -> Result<Event> {
-    sort_pairs(queue, keys, &*Buffer::<()>::zeroed(keys.len())?)
+pub fn sort<K: SortKey, E: Executor>(executor: &E, keys: &Window<K>) -> Result<E::Output> {
+    let nothing = Buffer::<()>::zeroed(keys.len())?;
+    in_steps(executor, "sort", |steps| sort_pairs(steps, keys, &nothing))
 }
 
 /// As [`sort`], and moves each element of `values` with its key. Those with equal keys keep their
@@ -52,21 +54,22 @@ pub fn sort<K: SortKey>(queue: &Queue, keys: &Window<K>) -> Result<Event> {
 ///
 /// [`Errc::Invalid`](crate::Errc::Invalid) if the lengths differ, or the windows overlap.
 /// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if there is no room for a copy of both.
-pub fn sort_by_key<K: SortKey, V: Pod>(
-    queue: &Queue,
+pub fn sort_by_key<K: SortKey, V: Pod, E: Executor>(
+    executor: &E,
     keys: &Window<K>,
     values: &Window<V>,
-) -> Result<Event> {
+) -> Result<E::Output> {
     checks::same_length("sort_by_key", ("keys", keys), ("values", values))?;
     checks::apart("sort_by_key", ("keys", keys), ("values", values))?;
-    sort_pairs(queue, keys, values)
+    in_steps(executor, "sort_by_key", |steps| sort_pairs(steps, keys, values))
 }
 
 fn sort_pairs<K: SortKey, V: Pod>(
-    queue: &Queue,
+    steps: &Recorder,
     keys: &Window<K>,
     values: &Window<V>,
-) -> Result<Event> {
+) -> Result<()> {
+    let queue = &steps.queue;
     let (length, whole) = (keys.len(), GROUP * share::<K, V>());
     let cursors = |width: usize| GROUP / width * RADIX;
     let tile_bytes = whole * (size_of::<K>() + size_of::<V>());
@@ -75,8 +78,8 @@ fn sort_pairs<K: SortKey, V: Pod>(
     let tiles = length.div_ceil(if width.is_some() { whole } else { LONE_TILE });
 
     let spare = (plan::scratch::<K>(queue, length)?, plan::scratch::<V>(queue, length)?);
-    let totals = count_digits(queue, keys)?;
-    let words = plan::zeros::<u64>(queue, offsets::words(tiles))?;
+    let totals = count_digits(steps, keys)?;
+    let words = plan::zeros::<u64>(steps, offsets::words(tiles))?;
     let run = |place: u32| {
         let (own, spare) = ((keys, values), (&*spare.0, &*spare.1));
         let (from, to) = if place.is_multiple_of(2) { (own, spare) } else { (spare, own) };
@@ -97,7 +100,7 @@ fn sort_pairs<K: SortKey, V: Pod>(
                     pass.run_together(Workspace { sorted, cursors, shifts });
                 }
             );
-            return plan::launch(queue, tiles, GROUP, kernel);
+            return plan::launch(steps, tiles, GROUP, kernel);
         }
         let kernel = library_kernel!(
             "sort_alone",
@@ -106,30 +109,26 @@ fn sort_pairs<K: SortKey, V: Pod>(
                 Pass::new(from, to, Offsets { it, words, totals, place, tile }).run_alone();
             }
         );
-        plan::launch(queue, tiles, 1, kernel)
+        plan::launch(steps, tiles, 1, kernel)
     };
-    let mut last = run(0)?;
-    for place in 1..size_of::<K>() as u32 {
-        last = run(place)?;
-    }
+    (0..size_of::<K>() as u32).try_for_each(run)?;
     if const { size_of::<K>() % 2 == 1 } {
         let from = (spare.0.read(), spare.1.read());
         let to = (keys.each_mut().no_init(), values.each_mut().no_init());
-        // One command for both, so that its event stands for the whole sort.
         let kernel = library_kernel!(
             "sort_back",
             [from, to] |i: Item<1>| (*to.0, *to.1) = (from.0[i], from.1[i])
         );
-        last = queue.parallel_for(length, kernel)?;
+        steps.parallel_for(length, kernel)?;
     }
-    Ok(last)
+    Ok(())
 }
 
 /// How many keys have each digit, in each place.
-fn count_digits<K: SortKey>(queue: &Queue, keys: &Window<K>) -> Result<Buffer<usize>> {
-    let totals = plan::zeros(queue, size_of::<K>() * RADIX)?;
+fn count_digits<K: SortKey>(steps: &Recorder, keys: &Window<K>) -> Result<Buffer<usize>> {
+    let totals = plan::zeros(steps, size_of::<K>() * RADIX)?;
     let Division { tiles, group, tile_length, local } =
-        histogram::divide(queue, keys.len(), totals.len());
+        histogram::divide(&steps.queue, keys.len(), totals.len());
     let kernel = library_kernel!(
         "sort_count",
         [keys = keys.read(), counts = totals.read_write(), local, tile_length] |it: NdItem<1>| {
@@ -144,6 +143,6 @@ fn count_digits<K: SortKey>(queue: &Queue, keys: &Window<K>) -> Result<Buffer<us
             });
         }
     );
-    plan::launch(queue, tiles, group, kernel)?;
+    plan::launch(steps, tiles, group, kernel)?;
     Ok(totals)
 }

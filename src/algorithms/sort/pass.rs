@@ -63,8 +63,7 @@ impl<'item, K: SortKey, V: Pod> Pass<'item, K, V> {
         (&self.from.0[start..][..length], &self.from.1[start..][..length])
     }
 
-    /// A position past the end belongs to padding, or to keys that another thread's command changed
-    /// after they were counted.
+    /// A position past the end belongs to padding.
     #[inline]
     fn put(self, position: usize, key: K, value: V) {
         if position < self.to.0.len() {

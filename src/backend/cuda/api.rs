@@ -14,7 +14,6 @@ use crate::backend::gpu::raw::{CallError, Called};
 const SONAME: &str = "libcuda.so.1";
 
 // `CUresult`s.
-pub(super) const INVALID_VALUE: c_int = 1;
 pub(super) const NO_DEVICE: c_int = 100;
 const NOT_READY: c_int = 600;
 /// Stands for the status of a function that the driver lacks.

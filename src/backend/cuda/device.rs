@@ -6,8 +6,9 @@ use std::ptr;
 
 use parking_lot::Mutex;
 
-use super::api::{Api, Copy2d, Failure, Handle, INVALID_VALUE, Side, is_ready};
+use super::api::{Api, Copy2d, Failure, Handle, Side, is_ready};
 use super::context::Context;
+use super::exit;
 use super::graph::CudaGraph;
 use crate::backend::gpu::raw::{
     Called, Direction, Grid, RawDevice, RawEvent, RawGraph, RawQueue, Strip,
@@ -23,6 +24,7 @@ const ATTACH_GLOBAL: c_uint = 1;
 const ERROR_LOG_OPTIONS: [c_int; 2] = [5, 6];
 const ERROR_LOG_BYTES: usize = 4096;
 // `CUfunction_attribute`s.
+const MAX_GROUP_SIZE: c_int = 0;
 const STATIC_SHARED_BYTES: c_int = 1;
 const MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
 
@@ -61,6 +63,8 @@ impl CudaDevice {
                 values.as_mut_ptr(),
             )
         });
+        // The driver may only now have opened its compiler.
+        exit::precede_the_driver();
         loaded.map_err(|mut error| {
             let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
             log.lines().for_each(|line| error.cause.extend(["\n", line]));
@@ -158,20 +162,13 @@ impl RawDevice for CudaDevice {
             if rows > 1 {
                 let from = Side::new(from.0, from_pitch, direction == Direction::ToDevice);
                 let to = Side::new(to.0, to_pitch, direction == Direction::ToHost);
-                match api.cuMemcpy2DAsync_v2(&Copy2d { from, to, width, rows }, stream) {
-                    // The driver reserves the right to refuse a pitch that it did not choose.
-                    Err(failure) if failure.status == INVALID_VALUE => {}
-                    outcome => return outcome,
-                }
+                return api.cuMemcpy2DAsync_v2(&Copy2d { from, to, width, rows }, stream);
             }
-            (0..rows).try_for_each(|row| {
-                let (from, to) = (from.plus(row * from_pitch).0, to.plus(row * to_pitch).0);
-                match direction {
-                    Direction::ToDevice => api.cuMemcpyHtoDAsync_v2(to, from, width, stream),
-                    Direction::ToHost => api.cuMemcpyDtoHAsync_v2(to, from, width, stream),
-                    Direction::WithinDevice => api.cuMemcpyDtoDAsync_v2(to, from, width, stream),
-                }
-            })
+            match direction {
+                Direction::ToDevice => api.cuMemcpyHtoDAsync_v2(to.0, from.0, width, stream),
+                Direction::ToHost => api.cuMemcpyDtoHAsync_v2(to.0, from.0, width, stream),
+                Direction::WithinDevice => api.cuMemcpyDtoDAsync_v2(to.0, from.0, width, stream),
+            }
         })
     }
 
@@ -218,6 +215,15 @@ impl RawDevice for CudaDevice {
             api.cuOccupancyMaxPotentialBlockSize(groups, size, kernel, ptr::null(), local_bytes, 0)
         })?;
         Ok(size.try_into().unwrap_or(0))
+    }
+
+    unsafe fn group_limit(&self, kernel: KernelHandle) -> Option<usize> {
+        let mut limit = 0;
+        // SAFETY: the caller's promise; the call only writes its result.
+        let ask = |api: &Api| unsafe {
+            api.cuFuncGetAttribute(&raw mut limit, MAX_GROUP_SIZE, kernel.pointer())
+        };
+        self.context.call(ask).ok().and_then(|()| limit.try_into().ok())
     }
 
     fn new_graph(&'static self) -> Option<Box<dyn RawGraph>> {

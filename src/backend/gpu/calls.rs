@@ -47,7 +47,7 @@ pub(super) fn copy(
         (false, false) => Direction::WithinDevice,
     };
     strips(from.paired_with(to), device.abilities.max_pitch)
-        .try_for_each(|strip| call(Call::Copy(&strip, direction)))
+        .try_for_each(|strip| strip.copy_with(|part| call(Call::Copy(part, direction))))
 }
 
 /// Drivers fill reliably only with one word, so a longer pattern is written once and doubled.

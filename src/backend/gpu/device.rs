@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::fault::RecordPool;
 use super::graph::Graph;
 use super::memory::Pools;
-use super::raw::RawDevice;
+use super::raw::{RawDevice, RawQueue};
 use super::staging::Stages;
 use super::stream::GpuStream;
 use super::timer::Clock;
@@ -28,6 +28,8 @@ pub(in crate::backend) struct Gpu {
     pub(super) compute_units: usize,
     max_group_size: usize,
     pub(super) pools: Pools,
+    /// Those of its streams.
+    pub(super) queues: Mutex<Vec<RawQueue>>,
     pub(super) stages: Stages,
     pub(super) records: RecordPool,
     /// Memory for text that no launch has.
@@ -73,6 +75,7 @@ impl Gpu {
             clock: Mutex::default(),
             settle_kernel: Mutex::default(),
             pools: Pools::new(),
+            queues: Mutex::default(),
             stages: Stages::default(),
             records: RecordPool::default(),
             in_flight: AtomicUsize::new(0),
@@ -154,6 +157,11 @@ impl Driver for Gpu {
             size => size,
         };
         Ok(size.clamp(1, self.max_group_size))
+    }
+
+    fn group_limit(&self, kernel: KernelHandle) -> Option<usize> {
+        // SAFETY: the kernel was loaded on this device, and is never unloaded.
+        unsafe { self.raw.group_limit(kernel) }
     }
 }
 

@@ -4,6 +4,7 @@
 //! fault record or a stream's workspace. They use device memory of the graph's own. A small kernel
 //! follows each replay: it passes any panic on to that replay's record, and makes the memory as new.
 
+use std::iter;
 use std::mem::offset_of;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -71,8 +72,10 @@ impl Graph {
         let start = CLAIM_BYTES + workspace.unwrap_or(0).max(8).next_multiple_of(8);
         let bytes = start + suspects.len() * size_of::<FaultRecord>();
         let memory = device.allocate(UsmKind::Device, bytes, 8)?;
-        let (records, is_blank) = (memory.plus(start), AtomicBool::new(false));
+        let (records, is_blank) = (memory.plus(start), AtomicBool::new(true));
         let mut graph = Self { device, raw, settle, memory, records, suspects, is_blank };
+        // SAFETY: the memory was just allocated.
+        unsafe { device.zero(memory, &mut iter::once(0..bytes)) }?;
         graph.add(steps).and_then(|()| graph.raw.finish()).map_err(|cause| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a graph"))
         })?;
@@ -151,12 +154,13 @@ impl Graph {
         // SAFETY: the caller's promise. The record is the host's memory, and the rest is the graph's.
         unsafe {
             (*record.0.cast::<FaultRecord>()).serial = 0;
-            if !self.is_blank.swap(false, Ordering::Relaxed) {
+            if !self.is_blank.load(Ordering::Relaxed) {
                 let bytes = settlement.end.0.addr() - self.memory.0.addr();
                 progress.step(queue.clear_words(device, self.memory, bytes))?;
             }
-            progress.step(self.raw.launch(queue))?;
-            progress.step(device.raw.launch(queue, &settle))?;
+            progress.step(device.with_spare_memory(|| self.raw.launch(queue)))?;
+            self.is_blank.store(false, Ordering::Relaxed);
+            progress.step(device.with_spare_memory(|| device.raw.launch(queue, &settle)))?;
         }
         self.is_blank.store(true, Ordering::Relaxed);
         Ok(())

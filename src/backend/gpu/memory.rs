@@ -65,7 +65,10 @@ impl Gpu {
 
     /// Host memory that the device reaches directly. It is never freed.
     pub(super) fn allocate_pinned(&self, bytes: usize) -> Result<Address> {
-        self.allocate_from_driver(UsmKind::Host, bytes)
+        let allocate = || self.allocate_from_driver(UsmKind::Host, bytes);
+        allocate().or_else(|error| {
+            if self.release_all_unused(&self.pools.turn.lock()) { allocate() } else { Err(error) }
+        })
     }
 
     /// Frees a pool's empty slabs for as long as it `has_too_much`, and says whether there were any.
@@ -91,7 +94,7 @@ impl Gpu {
     /// this after it, and so sees to what others have left.
     pub(super) fn trim_if_idle(&self) {
         while self.pools.has_surplus.load(Ordering::SeqCst)
-            && self.in_flight.load(Ordering::SeqCst) == 0
+            && self.is_idle()
             && let Some(turn) = self.pools.turn.try_lock()
         {
             for kind in KINDS {
@@ -100,13 +103,22 @@ impl Gpu {
         }
     }
 
+    /// Commands that have finished may be in flight for long, if nobody waits for them.
+    fn is_idle(&self) -> bool {
+        // SAFETY: a queue leaves the list before it is destroyed.
+        let is_idle = |&queue| unsafe { self.raw.is_idle(queue) }.unwrap_or(false);
+        self.in_flight.load(Ordering::SeqCst) == 0 || self.queues.lock().iter().all(is_idle)
+    }
+
     /// Makes a call for which the driver may need memory, and again if the pools had some to spare.
     pub(super) fn with_spare_memory<T>(&self, call: impl Fn() -> Called<T>) -> Called<T> {
         match call() {
             Err(cause) if cause.is_out_of_memory() => {
+                // Another thread may be freeing, which makes room too.
+                let was_busy = self.pools.turn.is_locked();
                 let has_released = self.release_all_unused(&self.pools.turn.lock());
                 self.trim_if_idle();
-                if has_released { call() } else { Err(cause) }
+                if has_released || was_busy { call() } else { Err(cause) }
             }
             outcome => outcome,
         }
@@ -122,9 +134,7 @@ impl Gpu {
             Ok(block) => return Ok(block),
             Err(order) => order,
         };
-        if kind == UsmKind::Device {
-            self.release(&turn, kind, Pool::has_surplus);
-        }
+        self.release(&turn, kind, Pool::has_large_surplus);
         let ask = |order: Order| Ok((self.allocate_from_driver(kind, order.bytes)?, order));
         let slab: Result<_> = ask(usual)
             .or_else(|error| if self.release_all_unused(&turn) { ask(usual) } else { Err(error) })

@@ -14,14 +14,15 @@ pub(super) const ALIGNMENT: usize = 256;
 /// Unused memory may come to this part of what is used, and `SPARE_BYTES` more.
 const SPARE_PART: usize = 20;
 const SPARE_BYTES: usize = 48 << 20;
-/// Until this much is lost between blocks, slabs are as small as can be, and so are soonest empty.
+/// Until the loss between blocks nears its share and this much, slabs are as small as can be, and so are soonest empty.
 const NEGLIGIBLE_LOSS: usize = 8 << 20;
 
 /// Only blocks of one class share a slab, so that a small one does not keep a large slab.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Class {
     Small,
-    Medium,
+    /// Of sizes from this power of two to the next.
+    Medium(u32),
     Alone,
 }
 
@@ -80,7 +81,7 @@ impl Pool {
         match bytes {
             _ if !self.is_sharing => (Class::Alone, bytes),
             _ if bytes <= GRANULE / 32 => (Class::Small, rounded(ALIGNMENT)),
-            _ if bytes < GRANULE * SPARE_PART => (Class::Medium, rounded(ALIGNMENT)),
+            _ if bytes < GRANULE * SPARE_PART => (Class::Medium(bytes.ilog2()), rounded(ALIGNMENT)),
             _ => (Class::Alone, rounded(GRANULE)),
         }
     }
@@ -98,7 +99,8 @@ impl Pool {
         }
         let mut bytes = span.next_multiple_of(GRANULE);
         // More blocks of this size are likely, so they should leave little at the slab's end.
-        while self.loss() > NEGLIGIBLE_LOSS && bytes % span > bytes / (SPARE_PART + 4) {
+        let is_wasteful = self.loss() > NEGLIGIBLE_LOSS + self.block_bytes / (SPARE_PART + 5);
+        while is_wasteful && bytes % span > bytes / (SPARE_PART + 4) {
             bytes += GRANULE;
         }
         Order { bytes, class }
@@ -170,8 +172,17 @@ impl Pool {
 
     /// What its empty slabs may come to.
     fn allowance(&self) -> usize {
-        let spare = if self.is_sharing { self.block_bytes / SPARE_PART + SPARE_BYTES } else { 0 };
+        let spare = if self.is_sharing { self.spare_bytes() } else { 0 };
         spare.saturating_sub(self.loss())
+    }
+
+    /// Whether it keeps more than a busy device's pool may.
+    pub(super) fn has_large_surplus(&self) -> bool {
+        self.empty_bytes + self.loss() > self.spare_bytes()
+    }
+
+    fn spare_bytes(&self) -> usize {
+        self.block_bytes / SPARE_PART + SPARE_BYTES
     }
 
     pub(super) fn has_surplus(&self) -> bool {

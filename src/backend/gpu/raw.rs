@@ -41,7 +41,7 @@ impl CallError {
 }
 
 /// A driver's in-order stream of copies, fills and launches.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::backend) struct RawQueue(usize);
 
 /// A driver's mark in a queue.
@@ -87,6 +87,17 @@ pub(in crate::backend) struct Strip {
 impl Strip {
     pub(in crate::backend) fn row(from: Address, to: Address, width: usize) -> Self {
         Self { from, to, width, rows: 1, pitches: [width; 2] }
+    }
+
+    /// Has `copy` take it whole, or else row by row: a driver may refuse a pitch that it did not choose.
+    pub(super) fn copy_with(&self, mut copy: impl FnMut(&Self) -> Called) -> Called {
+        let Self { from, to, width, rows, pitches } = *self;
+        match copy(self) {
+            Err(error) if rows > 1 && error.cause.contains("INVALID_VALUE") => (0..rows)
+                .map(|row| Self::row(from.plus(row * pitches[0]), to.plus(row * pitches[1]), width))
+                .try_for_each(|row| copy(&row)),
+            outcome => outcome,
+        }
     }
 }
 
@@ -174,6 +185,11 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
 
     /// The largest group that keeps the device full, or zero if the local memory rules out all.
     unsafe fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Called<usize>;
+
+    /// As [`Driver::group_limit`](crate::backend::Driver::group_limit).
+    unsafe fn group_limit(&self, _: KernelHandle) -> Option<usize> {
+        None
+    }
 
     unsafe fn launch(&self, queue: RawQueue, grid: &Grid) -> Called;
 

@@ -97,7 +97,9 @@ impl Stage {
                 let pieces = free.pieces().map(|(staged, at, bytes)| (staged, to.plus(at), bytes));
                 for strip in strips(pieces, device.abilities.max_pitch) {
                     // SAFETY: the chunk is pinned for good; the caller's promise.
-                    unsafe { device.raw.copy(queue, &strip, Direction::ToDevice) }?;
+                    strip.copy_with(|part| unsafe {
+                        device.raw.copy(queue, part, Direction::ToDevice)
+                    })?;
                 }
                 mem::swap(free, busy);
             }
@@ -122,7 +124,9 @@ impl Stage {
                     free.pieces().map(|(staged, at, bytes)| (from.plus(at), staged, bytes));
                 for strip in strips(pieces, device.abilities.max_pitch) {
                     // SAFETY: the chunk is pinned for good; the caller's promise.
-                    unsafe { device.raw.copy(queue, &strip, Direction::ToHost) }?;
+                    strip.copy_with(|part| unsafe {
+                        device.raw.copy(queue, part, Direction::ToHost)
+                    })?;
                 }
                 for (staged, offset, bytes) in arrived.pieces() {
                     // SAFETY: the device has finished with this chunk; the caller's promise.

@@ -52,6 +52,7 @@ impl GpuStream {
         let scratch = device.allocate(UsmKind::Device, 24, 8)?;
         // SAFETY: the memory was just allocated, and is not used again.
         let queue = RawQueue::new(device).inspect_err(|_| unsafe { device.free(scratch) })?;
+        device.queues.lock().push(queue);
         let stream = Self { device, queue, scratch, state, finished: AtomicU64::new(0) };
         // SAFETY: the stream frees the memory only after draining its queue.
         unsafe { queue.clear_words(device, scratch, 24) }.map_err(|cause| {
@@ -226,6 +227,7 @@ impl Stream for GpuStream {
 
 impl Drop for GpuStream {
     fn drop(&mut self) {
+        self.device.queues.lock().retain(|&queue| queue != self.queue);
         // liboffload leaks a queue that is destroyed while busy. Every command has retired by now, so
         // at most a fill of the scratch memory is left.
         if self.queue.drain(self.device).is_ok() {

@@ -57,7 +57,7 @@ impl Timer {
             block_size: 8,
         };
         // SAFETY: the kernel writes one word, which is kept until the lap's ticket has finished.
-        unsafe { device.raw.launch(queue, &grid) }
+        device.with_spare_memory(|| unsafe { device.raw.launch(queue, &grid) })
     }
 
     /// The times of `ticket`, unless its stamps were not made.

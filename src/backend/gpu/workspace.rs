@@ -9,8 +9,9 @@ use crate::value::error::{Errc, Result};
 use crate::value::properties::UsmKind;
 
 const COUNTER_BYTES: usize = 8;
-/// Twice what a multiprocessor holds, so that those that finish early find more to do.
-const THREADS_PER_UNIT: usize = 4096;
+/// Nearly a whole multiple of what a multiprocessor holds, whether the kernel's registers allow 2048,
+/// 1536, 1280 or 1024. A last wave of few groups would leave the memory idle.
+const THREADS_PER_UNIT: usize = 6144;
 const GROUPS_PER_UNIT: usize = 32;
 
 pub(super) struct Workspace {

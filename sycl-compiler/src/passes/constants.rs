@@ -15,7 +15,7 @@ pub(crate) fn prepare(module: &Module, machine: &Machine) {
         marker.set_name("");
         module.link(machine.parse(&format!(
             "declare void @{MARKER}(i8) nounwind willreturn memory(inaccessiblemem: readwrite)
-             @keep = constant ptr @{MARKER}"
+             @{MARKER}.declared = constant ptr @{MARKER}"
         )));
         marker.replace_with(module.function(MARKER).expect("it was just linked"));
     }

@@ -48,7 +48,7 @@ pub(crate) fn pin(module: &Module, machine: &Machine, body: Value) -> Result<Dep
     // It touches no memory that the kernel can see, so it hinders little else.
     module.link(machine.parse(&format!(
         "declare void @{PIN}() convergent nounwind willreturn memory(inaccessiblemem: readwrite)
-         @keep = constant ptr @{PIN}"
+         @{PIN}.declared = constant ptr @{PIN}"
     )));
     let blocks: Vec<_> = barriers.iter().filter_map(|&barrier| cfg.number_of(barrier)).collect();
     for around in cfg.loops.iter().filter(|around| blocks.iter().any(|&block| around.body[block])) {

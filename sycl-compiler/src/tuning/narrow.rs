@@ -19,9 +19,8 @@ const NARROW: &str = "
 
 /// Comes before any other premise, so that there is room for it.
 pub(super) fn require_small_range(module: &Module, formulas: &mut Formulas) -> Option<()> {
-    let mut coordinates =
-        coordinates::markers(module).into_iter().filter_map(coordinates::marked_by);
-    coordinates.all(|coordinate| formulas.require_small(coordinate)).then_some(())
+    let mut coordinates = coordinates::markers(module).into_iter().map(coordinates::marked_by);
+    coordinates.all(|known| known.is_some_and(|it| formulas.require_small(it))).then_some(())
 }
 
 pub(super) fn run(module: &Module, machine: &Machine, entry: Value, formulas: &mut Formulas) {
@@ -36,11 +35,7 @@ pub(super) fn run(module: &Module, machine: &Machine, entry: Value, formulas: &m
     }
     module.link(machine.parse(NARROW));
     let narrow = module.function("sycl.narrow").expect("it was just linked");
-    // In a loop it would keep LLVM from stepping a pointer.
-    let cfg = Cfg::of(entry);
-    let is_outside =
-        |&marker: &Value| cfg.number_of(marker).is_some_and(|at| cfg.loops_around(at).is_empty());
-    for wide in coordinates::markers(module).into_iter().filter(is_outside) {
+    for wide in coordinates::markers(module) {
         let users = wide.users();
         let narrowed =
             Builder::before(wide.next().expect("it ends no block")).call(narrow, &[wide]);

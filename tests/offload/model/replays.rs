@@ -48,7 +48,7 @@ impl Model<'_> {
     }
 }
 
-fn record(r: &mut Recorder, step: &Step) -> sycl::Result<()> {
+fn record(r: &Recorder, step: &Step) -> sycl::Result<()> {
     match step {
         Step::Fill(to, value) => open!(&to.window, to => r.fill(to, *value)),
         Step::Copy(from, to) => {

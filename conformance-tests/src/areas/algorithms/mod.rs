@@ -1,10 +1,12 @@
 //! `sycl::algorithms`, against plain loops on the host. Each instance of an algorithm is several
 //! kernels, so the tests share a few through the functions here.
 
+mod commands;
 mod failures;
 mod scans;
 mod sorts;
 
+use sycl::DeviceFn;
 use sycl::algorithms::*;
 
 use crate::support::*;
@@ -77,17 +79,20 @@ fn copy_below(
     copy_if(queue, from, to, count, is_below)
 }
 
-fn count_remainders(
-    queue: &Queue,
+fn count_remainders<E: Executor>(
+    executor: &E,
     divisor: u32,
     x: &Window<u32>,
     counts: &Window<usize>,
-) -> sycl::Result<Event> {
-    let bin = device_fn!([divisor] |x: u32| {
+) -> sycl::Result<E::Output> {
+    histogram(executor, x, counts, remainder(divisor))
+}
+
+fn remainder(divisor: u32) -> DeviceFn<impl Fn(u32) -> usize + Copy + Send + Sync + 'static> {
+    device_fn!([divisor] |x: u32| {
         assert!(x != POISON, "poisoned");
         (x % divisor) as usize
-    });
-    histogram(queue, x, counts, bin)
+    })
 }
 
 #[apply(case)]

@@ -11,7 +11,7 @@ use crate::program::{program, run_on};
 use crate::support::*;
 
 /// Multiplies every element by `factor`, and adds `step`. So the order of two shows.
-fn scale(r: &mut Recorder, window: &Window<usize>, factor: usize, step: usize) -> sycl::Result<()> {
+fn scale(r: &Recorder, window: &Window<usize>, factor: usize, step: usize) -> sycl::Result<()> {
     r.parallel_for(
         window.range(),
         kernel!([factor, step, x = window.each_mut()] |_: Item| *x = *x * factor + step),

@@ -208,8 +208,11 @@ exports! {
         put(out, kernel)
     }
     cuFuncGetAttribute(out: *mut c_int, attribute: c_int, kernel: Function) {
-        machine.kernel(machine.current(), kernel);
+        let (device, _) = machine.kernel(machine.current(), kernel);
+        let limits = &machine.devices[device].limits;
         match attribute {
+            // Its largest group.
+            0 => put(out, limits.group.min(limits.launchable) as c_int),
             // Its static local memory.
             1 => put(out, 0),
             _ => misuse!("the double does not know a kernel's attribute {attribute}"),

@@ -104,6 +104,16 @@ fn a_random_mix_never_overlaps_and_stays_lean() {
 }
 
 #[test]
+fn small_blocks_do_not_keep_the_slabs_of_large_ones() {
+    for (large, small) in [(3840 * 2160 * 4, 256 * 256 * 4), (39 * MIB, MIB), (3 * MIB, 100)] {
+        let mut model = Model::new();
+        let pairs = Vec::from_iter((0..300).map(|_| [large, small].map(|n| model.allocate(n))));
+        pairs.into_iter().for_each(|[large, _]| model.free(large));
+        model.assert_lean();
+    }
+}
+
+#[test]
 fn a_loop_is_warm_after_one_round_whatever_came_before() {
     let mut model = Model::new();
     let stale = Vec::from_iter((0..1000).map(|_| model.allocate(60_000)));

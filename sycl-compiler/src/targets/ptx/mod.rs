@@ -1,6 +1,7 @@
 //! PTX, for NVIDIA's GPUs. The driver compiles it for the card when a kernel is first launched.
 
 mod errata;
+mod layout;
 mod shared_report;
 mod static_cycles;
 
@@ -93,7 +94,7 @@ impl Target for Ptx {
         errata::before_emission(module);
         module.verify();
         let ptx = self.0.emit(module, Output::Assembly)?;
-        let ptx = errata::after_emission(&String::from_utf8_lossy(&ptx));
+        let ptx = errata::after_emission(&layout::fall_through(&String::from_utf8_lossy(&ptx)));
         Ok(if scope == atomics::SYSTEM_SCOPE { widen_updates(&ptx) } else { ptx }.into_bytes())
     }
 }
