@@ -44,7 +44,7 @@ pub(crate) fn pipeline(device: &Device, len: usize) -> sycl::Result<Vec<f32>> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let timeline = layer::Timeline::install();
     let device = Device::select(aspect_selector(&[Aspect::QueueProfiling], &[]))?;
-    let sums = pipeline(&device, 1 << 20)?;
+    let sums = pipeline(&device, 1 << 22)?;
 
     let path = std::env::args().nth(1).unwrap_or_else(|| "timeline.json".into());
     std::fs::write(&path, timeline.to_json().to_string())?;
