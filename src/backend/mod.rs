@@ -178,7 +178,13 @@ pub(crate) trait Stream: Any + Send + Sync {
     /// Returns when `ticket` has finished, or never can.
     fn wait(&self, ticket: Ticket);
 
-    /// How a finished operation went. It is asked once for each ticket, in order.
+    /// Takes the next outcomes in one go, for as long as they are successes and at most through `last`,
+    /// which has finished. It returns a ticket through which all have been taken.
+    fn take_successes(&self, _last: Ticket) -> Ticket {
+        0
+    }
+
+    /// How a finished operation went. It is asked for each ticket in order, unless that was taken.
     fn take_outcome(&self, ticket: Ticket) -> Result<()>;
 
     /// When a finished operation ran, if that is known. A timed stream is asked as for the outcome.

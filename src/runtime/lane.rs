@@ -206,12 +206,14 @@ impl Lane {
 
     fn retire_until_unsettled_input(&self, last: Ticket) -> Option<Position> {
         let mut state = self.state.lock();
+        let taken = self.stream.take_successes(last);
         while let Some((ticket, unsettled)) = state.in_flight.oldest().filter(|it| it.0 <= last) {
             if unsettled.is_some() {
                 return unsettled;
             }
             worker::retry(state.in_flight.retire(|command, span| {
-                let outcome = self.stream.take_outcome(ticket);
+                let outcome =
+                    if ticket > taken { self.stream.take_outcome(ticket) } else { Ok(()) };
                 if let Some(times) = self.is_timed.then(|| self.stream.take_times(ticket)).flatten()
                 {
                     command.note_times(times, span);

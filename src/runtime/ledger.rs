@@ -91,7 +91,7 @@ impl Ledger {
         needs: &[Need],
         span: &mut Span,
     ) {
-        let (links_before, buffers_before) = (self.links.len(), self.buffers.len());
+        let links_before = self.links.len();
         let link = |command: &Arc<Command>| match command.ticket_on(lane) {
             Some(ticket) => Link::Here(ticket),
             None => Link::Elsewhere(command.clone()),
@@ -99,17 +99,30 @@ impl Ledger {
         for list in [&dependencies.inputs, &dependencies.earlier] {
             list.iter().for_each(|dependency| self.links.push_back(link(dependency)));
         }
-        for need in needs {
-            self.buffers.push_back(need.area.storage.clone());
-        }
+        self.keep_alive(needs);
         self.entries.push_back(Entry {
             ticket,
             command,
             inputs: dependencies.inputs.len(),
             links: self.links.len() - links_before,
-            buffers: self.buffers.len() - buffers_before,
+            buffers: needs.len(),
             extras: (!span.is_disabled()).then(|| Extras::new(mem::replace(span, Span::none()))),
         });
+    }
+
+    /// Adds the buffers of the next entry. It takes them over from the last if they are the same, as
+    /// they are in a loop, since it retires later.
+    #[inline]
+    fn keep_alive(&mut self, needs: &[Need]) {
+        let kept = |(need, back): (&Need, usize)| {
+            Arc::ptr_eq(&need.area.storage, &self.buffers[self.buffers.len() - back])
+        };
+        match self.entries.back_mut() {
+            Some(last) if last.buffers == needs.len() && needs.iter().rev().zip(1..).all(kept) => {
+                last.buffers = 0;
+            }
+            _ => self.buffers.extend(needs.iter().map(|need| need.area.storage.clone())),
+        }
     }
 
     /// The oldest command's ticket, and an input of it that is still in flight on another lane.

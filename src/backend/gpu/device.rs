@@ -35,10 +35,10 @@ pub(in crate::backend) struct Gpu {
     /// Memory for text that no launch has.
     pub(super) printouts: Mutex<Vec<Address>>,
     pub(super) clock: Mutex<Clock>,
-    /// What follows each launch of a graph, once one has been made.
+    /// The last node of every graph, once one has been made.
     pub(super) settle_kernel: Mutex<Option<KernelHandle>>,
-    /// The operations on all its streams whose outcome has not been taken.
-    pub(super) in_flight: AtomicUsize,
+    /// How many of its streams have operations whose outcome has not been taken.
+    pub(super) busy_streams: AtomicUsize,
     /// Whether some work could not be waited for, so that any memory may still be in use.
     pub(super) is_lost: AtomicBool,
 }
@@ -78,7 +78,7 @@ impl Gpu {
             queues: Mutex::default(),
             stages: Stages::default(),
             records: RecordPool::default(),
-            in_flight: AtomicUsize::new(0),
+            busy_streams: AtomicUsize::new(0),
             is_lost: AtomicBool::new(false),
         })))
     }

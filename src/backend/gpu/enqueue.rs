@@ -117,7 +117,7 @@ impl GpuStream {
             (_, Some(workspace)) => Some(workspace),
             (_, none) => Some(none.insert(Workspace::new(device, self.queue)?)),
         };
-        let watch = Watch::new(device, launch)?;
+        let watch = Watch::new(device, launch, &mut state.records)?;
         if let Some(workspace) = &workspace {
             launch.block.header_mut().reduction = workspace.header(watch.suspect.grids.limit);
         }

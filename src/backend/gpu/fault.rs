@@ -1,7 +1,7 @@
 //! Each launch in flight has a record in pinned host memory, which a panicking work-item fills in.
 //! A launch that succeeds therefore copies nothing.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 
@@ -17,7 +17,10 @@ use crate::value::error::{Error, Result};
 
 /// Pinning is slow, so records are made in batches.
 const BATCH: usize = 256;
+/// The most unused records that a stream keeps from others.
+const MOST_KEPT: usize = 64;
 
+/// A device's unused records. In each of them, the serial number is zero.
 #[derive(Default)]
 pub(super) struct RecordPool(Mutex<Vec<Address>>);
 
@@ -35,13 +38,36 @@ impl RecordPool {
         Ok(batch)
     }
 
-    /// For a record that was used for something else. On a lost device, that may still be written.
+    /// On a lost device the record may still be written, so it is left.
     pub(super) fn give_back(&self, record: Address, device: &Gpu) {
         if !device.is_lost.load(Ordering::Acquire) {
             // SAFETY: the record is the host's memory, and its user has finished.
             unsafe { (*record.0.cast::<FaultRecord>()).serial = 0 };
             self.0.lock().push(record);
         }
+    }
+}
+
+/// One stream's share of the pool, which its launches use without another lock.
+#[derive(Default)]
+pub(super) struct Records {
+    unused: Vec<Address>,
+    /// How many launches have had one.
+    launches: u64,
+}
+
+impl Records {
+    #[inline]
+    fn keep(&mut self, record: Address, device: &Gpu) {
+        if self.unused.len() < MOST_KEPT {
+            self.unused.push(record);
+        } else {
+            device.records.give_back(record, device);
+        }
+    }
+
+    pub(super) fn give_all_back(&mut self, device: &Gpu) {
+        self.unused.drain(..).for_each(|record| device.records.give_back(record, device));
     }
 }
 
@@ -81,30 +107,29 @@ impl Suspect {
 /// One launch's record.
 pub(super) struct Watch {
     record: Address,
-    /// No other launch has this number, and none has zero.
+    /// No other launch on its stream has this number, and none has zero.
     pub(super) serial: u64,
     pub(super) suspect: Suspect,
     printout: Option<Printout>,
 }
 
 impl Watch {
-    pub(super) fn new(device: &Gpu, launch: &Launch) -> Result<Self> {
-        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
-        let printout = launch.prints.then(|| Printout::new(device)).transpose()?;
-        let record = match device.records.take(device) {
-            Ok(record) => record,
-            Err(error) => {
-                // SAFETY: no kernel was given it.
-                printout.into_iter().for_each(|empty| unsafe { empty.show(device, "") });
-                return Err(error);
-            }
-        };
+    #[inline]
+    pub(super) fn new(device: &Gpu, launch: &Launch, records: &mut Records) -> Result<Self> {
+        let record = records.unused.pop().map_or_else(|| device.records.take(device), Ok)?;
+        let printout = launch.prints.then(|| Printout::new(device)).transpose();
+        let printout = printout.inspect_err(|_| records.keep(record, device))?;
         if let Some(printout) = &printout {
             // SAFETY: the record is the host's memory, and nobody else has it.
             unsafe { (*record.0.cast::<FaultRecord>()).output = printout.address() };
         }
-        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
-        Ok(Self { record, serial, suspect: Suspect::new(device, launch), printout })
+        records.launches += 1;
+        Ok(Self {
+            record,
+            serial: records.launches,
+            suspect: Suspect::new(device, launch),
+            printout,
+        })
     }
 
     pub(super) fn record(&self) -> *mut FaultRecord {
@@ -125,6 +150,21 @@ impl Watch {
         }
     }
 
+    /// Gives up the record if the launch has neither panicked nor printed, and says whether it did.
+    ///
+    /// # Safety
+    ///
+    /// No kernel that was given the record is still running. After `true`, it is not used again.
+    #[inline]
+    pub(super) unsafe fn finish_quietly(&self, device: &Gpu, records: &mut Records) -> bool {
+        // SAFETY: it is initialised host memory that nothing is writing.
+        let is_quiet = self.printout.is_none() && unsafe { (*self.record()).serial } == 0;
+        if is_quiet {
+            records.keep(self.record, device);
+        }
+        is_quiet
+    }
+
     /// The launch's outcome. The record goes back to the pool.
     ///
     /// # Safety
@@ -136,7 +176,7 @@ impl Watch {
         // SAFETY: it is initialised host memory that nothing is writing, and any bits are a record.
         let record = unsafe { &*self.record() };
         let panic = (record.serial == self.serial).then(|| self.suspect.panic(record));
-        device.records.0.lock().push(self.record);
+        device.records.give_back(self.record, device);
         panic.map_or(Ok(()), Err)
     }
 }

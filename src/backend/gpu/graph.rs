@@ -1,25 +1,25 @@
 //! A recording's steps as one of the driver's graphs.
 //!
 //! A graph's launches have the same arguments at every replay, so they cannot be given a replay's
-//! fault record or a stream's workspace. They use device memory of the graph's own. A small kernel
-//! follows each replay: it passes any panic on to that replay's record, and makes the memory as new.
+//! fault record or a stream's workspace. They use device memory of the graph's own. The last node is a
+//! small kernel, which passes any panic on to that replay's record and makes the memory as new.
 
 use std::iter;
-use std::mem::offset_of;
-use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
 
 use super::calls;
 use super::device::Gpu;
-use super::enqueue::Progress;
 use super::fault::Suspect;
 use super::raw::{Call, CallError, Called, Grid, RawGraph, RawQueue};
+use super::trail::Trail;
 use super::workspace::Workspace;
 use crate::backend::{Address, Driver, KernelHandle, Launch, Memory, Operation};
 use crate::kernel::abi::{FaultRecord, LaunchHeader};
 use crate::value::error::{Errc, Result};
 use crate::value::properties::UsmKind;
 
-/// With the kernel that follows it, a graph of fewer steps saves no call.
+/// With its last node, a graph of fewer steps saves no time.
 const FEWEST_STEPS: usize = 3;
 /// A fill of many rows could otherwise take the driver gigabytes.
 const MOST_CALLS: usize = 1 << 16;
@@ -30,14 +30,12 @@ const CLAIM_BYTES: usize = 16;
 pub(super) struct Graph {
     device: &'static Gpu,
     raw: Box<dyn RawGraph>,
-    settle: KernelHandle,
-    /// The claim, the workspace, and then a record for each launch.
+    /// The claim, the workspace, a record for each launch, and then the count of replays.
     memory: Address,
     records: Address,
     /// One for each launch, whose serial number is its position counting from 1.
     suspects: Vec<Suspect>,
-    /// Whether the memory is as a replay expects it, or will be after the work already queued.
-    is_blank: AtomicBool,
+    trail: Mutex<Trail>,
 }
 
 /// The parameter of `settle.ptx`.
@@ -47,8 +45,7 @@ struct Settlement {
     records: Address,
     end: Address,
     record_size: usize,
-    serial_offset: usize,
-    to: Address,
+    trail: Address,
 }
 
 impl Graph {
@@ -66,23 +63,22 @@ impl Graph {
     }
 
     fn build(device: &'static Gpu, raw: Box<dyn RawGraph>, steps: &[Operation]) -> Result<Self> {
-        let settle = settle_kernel(device)?;
+        let (settle, trail) = (settle_kernel(device)?, Mutex::new(Trail::new(device)?));
         let suspects = Vec::from_iter(launches(steps).map(|launch| Suspect::new(device, launch)));
         let workspace = launches(steps).map(|launch| Workspace::bytes_for(device, launch)).max();
         let start = CLAIM_BYTES + workspace.unwrap_or(0).max(8).next_multiple_of(8);
-        let bytes = start + suspects.len() * size_of::<FaultRecord>();
+        let bytes = start + suspects.len() * size_of::<FaultRecord>() + size_of::<u64>();
         let memory = device.allocate(UsmKind::Device, bytes, 8)?;
-        let (records, is_blank) = (memory.plus(start), AtomicBool::new(true));
-        let mut graph = Self { device, raw, settle, memory, records, suspects, is_blank };
+        let mut graph = Self { device, raw, memory, records: memory.plus(start), suspects, trail };
         // SAFETY: the memory was just allocated.
         unsafe { device.zero(memory, &mut iter::once(0..bytes)) }?;
-        graph.add(steps).and_then(|()| graph.raw.finish()).map_err(|cause| {
+        graph.add(steps, settle).and_then(|()| graph.raw.finish()).map_err(|cause| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a graph"))
         })?;
         Ok(graph)
     }
 
-    fn add(&mut self, steps: &[Operation]) -> Called {
+    fn add(&mut self, steps: &[Operation], settle: KernelHandle) -> Called {
         let Self { device, memory, records, .. } = *self;
         let mut count = 0;
         let add = &mut |call: Call<'_>| {
@@ -118,52 +114,35 @@ impl Graph {
                 _ => unreachable!("nothing else is a step"),
             }
         }
-        Ok(())
-    }
-
-    /// Enqueues a replay, after which `record` is for [`outcome`](Self::outcome).
-    ///
-    /// # Safety
-    ///
-    /// As for [`Stream::enqueue`](crate::backend::Stream::enqueue). No other replay is being enqueued,
-    /// and the queue is behind every earlier one. `record` is from the pool, and is the caller's; it
-    /// and the graph are kept until the queue's work has finished, unless no `progress` is made.
-    pub(super) unsafe fn launch(
-        &self,
-        queue: RawQueue,
-        record: Address,
-        progress: &mut Progress,
-    ) -> Called {
-        let (device, record_size) = (self.device, size_of::<FaultRecord>());
-        let settlement = Settlement {
-            memory: self.memory,
-            records: self.records,
-            end: self.records.plus(self.suspects.len() * record_size),
-            record_size,
-            serial_offset: offset_of!(FaultRecord, serial),
-            to: record,
-        };
-        let settle = Grid {
-            kernel: self.settle,
+        let record_size = size_of::<FaultRecord>();
+        let end = records.plus(self.suspects.len() * record_size);
+        let trail = self.trail.get_mut().head;
+        let settlement = Settlement { memory, records, end, record_size, trail };
+        add(Call::Launch(&Grid {
+            kernel: settle,
             groups: [1; 3],
             group_size: [1; 3],
             local_bytes: 0,
             block: (&raw const settlement).cast(),
             block_size: size_of::<Settlement>(),
-        };
-        // SAFETY: the caller's promise. The record is the host's memory, and the rest is the graph's.
-        unsafe {
-            (*record.0.cast::<FaultRecord>()).serial = 0;
-            if !self.is_blank.load(Ordering::Relaxed) {
-                let bytes = settlement.end.0.addr() - self.memory.0.addr();
-                progress.step(queue.clear_words(device, self.memory, bytes))?;
-            }
-            progress.step(device.with_spare_memory(|| self.raw.launch(queue)))?;
-            self.is_blank.store(false, Ordering::Relaxed);
-            progress.step(device.with_spare_memory(|| device.raw.launch(queue, &settle)))?;
-        }
-        self.is_blank.store(true, Ordering::Relaxed);
-        Ok(())
+        }))
+    }
+
+    /// Enqueues a replay, and returns a record from the pool, which is then for
+    /// [`outcome`](Self::outcome). After an error nothing was enqueued.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Stream::enqueue`](crate::backend::Stream::enqueue). The queue is behind every earlier
+    /// replay. The record and the graph are kept until the queue's work has finished.
+    pub(super) unsafe fn launch(&self, queue: RawQueue) -> Result<Address> {
+        let device = self.device;
+        self.trail.lock().extend(|| {
+            // SAFETY: the caller's promise, and the lock keeps other launches out.
+            device.with_spare_memory(|| unsafe { self.raw.launch(queue) }).map_err(|cause| {
+                cause.during(Errc::Runtime, format_args!("{device} cannot replay a recording"))
+            })
+        })
     }
 
     /// How the replay went that was given `record`.

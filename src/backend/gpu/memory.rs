@@ -107,7 +107,7 @@ impl Gpu {
     fn is_idle(&self) -> bool {
         // SAFETY: a queue leaves the list before it is destroyed.
         let is_idle = |&queue| unsafe { self.raw.is_idle(queue) }.unwrap_or(false);
-        self.in_flight.load(Ordering::SeqCst) == 0 || self.queues.lock().iter().all(is_idle)
+        self.busy_streams.load(Ordering::SeqCst) == 0 || self.queues.lock().iter().all(is_idle)
     }
 
     /// Makes a call for which the driver may need memory, and again if the pools had some to spare.

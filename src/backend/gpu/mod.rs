@@ -18,6 +18,7 @@ mod staging;
 mod stream;
 mod strips;
 mod timer;
+mod trail;
 mod workspace;
 
 pub(super) use self::backoff::Backoff;

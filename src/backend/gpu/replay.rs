@@ -39,16 +39,11 @@ impl GpuStream {
                 outcome
             });
         };
-        let record = self.device.records.take(self.device)?;
         // SAFETY: the caller's promise, and `Driver::prepare`'s. Both are kept below.
-        let outcome = unsafe { graph.launch(self.queue, record, progress) };
-        if progress.0 > 0 {
-            let replay = Replay { sequence: sequence.clone(), record };
-            state.replays.push_back((state.issued + 1, replay));
-        } else {
-            self.device.records.give_back(record, self.device);
-        }
-        outcome.map_err(|cause| self.cannot("replay a recording", cause))
+        let record = unsafe { graph.launch(self.queue) }?;
+        state.replays.push_back((state.issued + 1, Replay { sequence: sequence.clone(), record }));
+        progress.0 += 1;
+        Ok(())
     }
 }
 

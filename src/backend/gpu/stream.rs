@@ -5,12 +5,12 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::backoff::Backoff;
 use super::device::Gpu;
 use super::enqueue::Progress;
-use super::fault::Watch;
+use super::fault::{Records, Watch};
 use super::raw::{Called, RawEvent, RawQueue};
 use super::replay::Replay;
 use super::timer::Timer;
@@ -35,6 +35,9 @@ pub(super) struct GpuStream {
 #[derive(Default)]
 pub(super) struct State {
     pub(super) issued: Ticket,
+    /// The last ticket whose outcome has been taken.
+    taken: Ticket,
+    pub(super) records: Records,
     /// Events, each of which completes after the operation with its ticket.
     events: VecDeque<(Ticket, RawEvent)>,
     pub(super) launches: VecDeque<(Ticket, Watch)>,
@@ -62,9 +65,21 @@ impl GpuStream {
     }
 
     fn next_ticket(&self, state: &mut State) -> Ticket {
-        self.device.in_flight.fetch_add(1, Ordering::AcqRel);
+        if state.taken == state.issued {
+            self.device.busy_streams.fetch_add(1, Ordering::AcqRel);
+        }
         state.issued += 1;
         state.issued
+    }
+
+    fn note_taken(&self, mut state: MutexGuard<'_, State>, ticket: Ticket) {
+        let is_done = state.taken < ticket && ticket == state.issued;
+        state.taken = ticket;
+        let was_last = is_done && self.device.busy_streams.fetch_sub(1, Ordering::SeqCst) == 1;
+        drop(state);
+        if was_last {
+            self.device.trim_if_idle();
+        }
     }
 
     /// An event that completes no earlier than `ticket`, if the device can make one.
@@ -192,6 +207,24 @@ impl Stream for GpuStream {
         }
     }
 
+    fn take_successes(&self, last: Ticket) -> Ticket {
+        let mut guard = self.state.lock();
+        let State { launches, replays, records, lost, taken, .. } = &mut *guard;
+        let ends = [lost.as_ref().map(|it| it.0), replays.front().map(|it| it.0)];
+        let mut last = ends.into_iter().flatten().fold(last, |last, end| last.min(end - 1));
+        while let Some((ticket, watch)) = launches.front().filter(|(ticket, _)| *ticket <= last) {
+            // SAFETY: the launch has finished, and its watch goes.
+            if !unsafe { watch.finish_quietly(self.device, records) } {
+                last = ticket - 1;
+                break;
+            }
+            launches.pop_front();
+        }
+        let last = last.max(*taken);
+        self.note_taken(guard, last);
+        last
+    }
+
     fn take_outcome(&self, ticket: Ticket) -> Result<()> {
         let mut state = self.state.lock();
         let lost = state.lost.as_ref().filter(|(first_unknown, _)| ticket >= *first_unknown);
@@ -210,10 +243,7 @@ impl Stream for GpuStream {
             Some((_, replay)) if has_finished => outcome = unsafe { replay.finish(self.device) },
             replay => mem::forget(replay),
         }
-        drop(state);
-        if self.device.in_flight.fetch_sub(1, Ordering::SeqCst) == 1 {
-            self.device.trim_if_idle();
-        }
+        self.note_taken(state, ticket);
         outcome
     }
 
@@ -228,6 +258,7 @@ impl Stream for GpuStream {
 impl Drop for GpuStream {
     fn drop(&mut self) {
         self.device.queues.lock().retain(|&queue| queue != self.queue);
+        self.state.get_mut().records.give_all_back(self.device);
         // liboffload leaks a queue that is destroyed while busy. Every command has retired by now, so
         // at most a fill of the scratch memory is left.
         if self.queue.drain(self.device).is_ok() {
