@@ -40,6 +40,24 @@ fn values_belong_to_one_group(queue: &Queue) -> Outcome {
     expect(&out, [111])
 }
 
+/// A named kernel takes a constant where its parameter's type is an alias.
+#[apply(case)]
+fn a_named_kernel_takes_one(queue: &Queue) -> Outcome {
+    type Tens = usize;
+    #[sycl::kernel]
+    fn add_tens(_: Item, tens: Tens, out: &mut usize) {
+        *out += 10 * tens;
+    }
+
+    let out = Buffer::from([1, 2]);
+    queue.submit(|h| {
+        h.set_specialization_constant(&TENS, 4)?;
+        h.parallel_for(2, add_tens(&TENS, out.each_mut()));
+        Ok(())
+    })?;
+    expect(&out, [41, 42])
+}
+
 /// 4.9.4.4 (SC2): a group has its own values or a bundle's, never both.
 #[apply(case)]
 fn a_bundle_excludes_the_handlers_values(queue: &Queue) -> Outcome {
