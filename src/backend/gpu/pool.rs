@@ -14,8 +14,10 @@ pub(super) const ALIGNMENT: usize = 256;
 /// Unused memory may come to this part of what is used, and `SPARE_BYTES` more.
 const SPARE_PART: usize = 20;
 const SPARE_BYTES: usize = 48 << 20;
-/// Until the loss between blocks nears its share and this much, slabs are as small as can be, and so are soonest empty.
-const NEGLIGIBLE_LOSS: usize = 8 << 20;
+/// While no more than this part and these bytes are lost between blocks, slabs are as small as can be,
+/// and so are soonest empty.
+const NEGLIGIBLE_PART: usize = 33;
+const NEGLIGIBLE_BYTES: usize = 8 << 20;
 
 /// Only blocks of one class share a slab, so that a small one does not keep a large slab.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +70,8 @@ pub(super) struct Pool {
     empty_bytes: usize,
     slab_bytes: usize,
     block_bytes: usize,
+    /// How many blocks have each span.
+    alike: HashMap<usize, usize>,
 }
 
 impl Pool {
@@ -97,13 +101,19 @@ impl Pool {
         if class == Class::Alone {
             return Order { bytes: span, class };
         }
-        let mut bytes = span.next_multiple_of(GRANULE);
-        // More blocks of this size are likely, so they should leave little at the slab's end.
-        let is_wasteful = self.loss() > NEGLIGIBLE_LOSS + self.block_bytes / (SPARE_PART + 5);
-        while is_wasteful && bytes % span > bytes / (SPARE_PART + 4) {
-            bytes += GRANULE;
+        // As many more of this size are likely as there are, and they should leave little at the end.
+        let is_wasteful = self.loss() > NEGLIGIBLE_BYTES + self.block_bytes / NEGLIGIBLE_PART;
+        let more = self.alike.get(&span).filter(|_| is_wasteful).map_or(0, |count| count * span);
+        let mut best = span.next_multiple_of(GRANULE);
+        for bytes in (best..=span + more).step_by(GRANULE) {
+            if best % span <= best / (SPARE_PART + 1) {
+                break;
+            }
+            if bytes % span * best < best % span * bytes {
+                best = bytes;
+            }
         }
-        Order { bytes, class }
+        Order { bytes: best, class }
     }
 
     /// A block of `bytes`, in which some address has `alignment`, from a slab that it already has.
@@ -141,6 +151,7 @@ impl Pool {
         let aligned = start.next_multiple_of(alignment);
         self.blocks.insert(aligned, Block { start, span, bytes });
         self.block_bytes += bytes;
+        *self.alike.entry(span).or_default() += 1;
         base.plus(aligned - base.0.addr())
     }
 
@@ -150,6 +161,9 @@ impl Pool {
             return false;
         };
         self.block_bytes -= bytes;
+        if let Some(others @ 1..) = self.alike.remove(&span).map(|count| count - 1) {
+            self.alike.insert(span, others);
+        }
         let &Slab { base, bytes: slab_bytes, class } = self.slab_at(start);
         let (base, mut end) = (base.0.addr(), start + span);
         if let Some((&before, &size)) = self.holes.range(base..start).next_back()

@@ -105,7 +105,8 @@ fn a_random_mix_never_overlaps_and_stays_lean() {
 
 #[test]
 fn small_blocks_do_not_keep_the_slabs_of_large_ones() {
-    for (large, small) in [(3840 * 2160 * 4, 256 * 256 * 4), (39 * MIB, MIB), (3 * MIB, 100)] {
+    let frame = (3840 * 2160 * 4, 256 * 256 * 4);
+    for (large, small) in [frame, (39 * MIB, MIB), (38 * MIB + 1, 2 * MIB), (3 * MIB, 100)] {
         let mut model = Model::new();
         let pairs = Vec::from_iter((0..300).map(|_| [large, small].map(|n| model.allocate(n))));
         pairs.into_iter().for_each(|[large, _]| model.free(large));
