@@ -73,7 +73,8 @@ fn discover() -> Result<System> {
     for FoundPlatform { properties, devices } in found {
         let PlatformProperties { backend, mechanism, .. } = properties;
         let platform = &*Box::leak(Box::new(PlatformRecord { properties }));
-        for ((properties, driver), index) in devices.into_iter().zip(&mut indices) {
+        for ((mut properties, driver), index) in devices.into_iter().zip(&mut indices) {
+            properties.aspects.sort();
             if environment.filter.accepts(backend, mechanism, properties.device_type, index) {
                 let device = DeviceRecord { platform, index, properties, driver, parent: None };
                 system.devices.push(Box::leak(Box::new(device)));

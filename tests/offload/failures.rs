@@ -33,6 +33,8 @@ fn workload(must_recover: bool) -> sycl::Result<()> {
         let data = counting([4]);
         let events = [first, last, last].map(|queue| touch(queue, &data));
         let [first, buried, last] = events;
+        // The second poll asks the event that the first made.
+        (0..2).for_each(|_| _ = buried.as_ref().map(Event::status));
         outcomes.extend([buried, first, last].map(|event| event?.wait()));
         outcomes.push(data.to_vec().map(|data| assert_eq!(data, [0, 1, 2, 3])));
     }

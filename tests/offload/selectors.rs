@@ -42,7 +42,7 @@ fn the_highest_score_wins_and_only_a_negative_one_rules_out() {
 
 #[test]
 fn no_match_says_what_was_skipped() {
-    with(one(Gpu::cuda().name("Faulty").failing_platform()), || {
+    with_liboffload(one(Gpu::cuda().name("Faulty").failing_platform()), || {
         let words = ["native_cpu:0", "skipped Faulty", "Platform failed"];
         assert_error(Device::select(gpu_selector), Errc::Runtime, &words);
         assert_error(Device::select(accelerator_selector), Errc::Runtime, &words);

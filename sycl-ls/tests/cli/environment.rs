@@ -93,7 +93,7 @@ fn the_variables_in_force_are_noted() {
     assert!(both.contains("SYCL_DEVICE_SELECTOR=cuda:0") && !both.contains(ONEAPI), "{both}");
     assert!(note(with(ONEAPI, "hip:*").env(OURS, " ")).contains("ONEAPI_DEVICE_SELECTOR=hip:*"));
     assert!(note(with(MECHANISM, "ur")).contains("SYCL_MECHANISM=ur"));
-    assert_eq!(note(with(OURS, " ")), "");
+    assert_eq!(note(with(OURS, " ").env(MECHANISM, "")), "");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::harness::{CPU, Printed, SyclLs, three_gpus};
 fn each_device_gets_a_line_and_each_skip_its_reason() {
     let script = (three_gpus().device(Device::cuda().name("Faulty").failing_backend()))
         .device(Device::amdgpu().name("D").failing_key(Key::OL_DEVICE_INFO_DRIVER_VERSION));
-    let Printed { code, stdout, stderr } = SyclLs::on(script).run(&[]);
+    let Printed { code, stdout, stderr } = SyclLs::on(script).env("SYCL_MECHANISM", "").run(&[]);
     assert_eq!((code, &*stderr), (Some(0), ""));
     let [gpus @ .., cpu, "", skipped] = &Vec::from_iter(stdout.lines())[..] else {
         panic!("{stdout}");

@@ -42,6 +42,12 @@ impl Flow {
         Self { forward, loops }
     }
 
+    /// The statements that can be reached without passing one for which `is_closed` holds.
+    pub(super) fn reached_avoiding(&self, is_closed: impl Fn(usize) -> bool) -> HashSet<usize> {
+        let open = Vec::from_iter(self.forward.iter().copied().filter(|edge| !is_closed(edge.0)));
+        reach(&open, 0, None)
+    }
+
     /// How many loops surround a statement, or `None` if it is on a cycle with two entries.
     pub(super) fn depth(&self, at: usize) -> Option<usize> {
         let onward = reach(&self.forward, at, None);

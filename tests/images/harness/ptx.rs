@@ -56,7 +56,8 @@ impl Image {
 
     /// The opcodes in the entry point that start with one of `prefixes`, in order.
     pub(crate) fn opcodes(&self, prefixes: &[&str]) -> Vec<String> {
-        (self.statements().iter().map(|statement| opcode(statement).to_owned()))
+        let statements = self.statements();
+        (own_code(&statements, &Flow::of(&statements)).map(|at| opcode(&statements[at]).to_owned()))
             .filter(|opcode| prefixes.iter().any(|prefix| opcode.starts_with(prefix)))
             .collect()
     }
@@ -66,7 +67,7 @@ impl Image {
     pub(crate) fn loop_depths(&self, prefix: &str) -> Vec<usize> {
         let statements = self.statements();
         let flow = Flow::of(&statements);
-        let mut depths: Vec<_> = (0..statements.len())
+        let mut depths: Vec<_> = own_code(&statements, &flow)
             .filter(|&at| opcode(&statements[at]).starts_with(prefix))
             .map(|at| flow.depth(at).unwrap_or_else(|| panic!("{self}: a loop has two entries")))
             .collect();
@@ -91,6 +92,13 @@ impl fmt::Display for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.display().fmt(f)
     }
+}
+
+/// The positions of all statements but those of the inlined report, which a panic enters by a `nanosleep`.
+fn own_code(statements: &[String], flow: &Flow) -> impl Iterator<Item = usize> + use<> {
+    let reached = flow.reached_avoiding(|at| statements[at] == "nanosleep.u32 0");
+    let any = flow.reached_avoiding(|_| false);
+    (0..statements.len()).filter(move |at| reached.contains(at) || !any.contains(at))
 }
 
 fn opcode(statement: &str) -> &str {

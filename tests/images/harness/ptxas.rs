@@ -1,5 +1,6 @@
 //! What every image must satisfy before NVIDIA's driver sees it.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use super::Images;
@@ -23,4 +24,10 @@ pub(crate) fn assert_assembles(images: &Images) {
             assert_eq!(output_of("ptxas", &options, &image.path), "", "{image}, {architecture}");
         }
     }
+}
+
+#[test]
+fn the_runtimes_own_kernels_assemble() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/backend/gpu");
+    assert_assembles(&Images::read(&folder));
 }
