@@ -184,20 +184,23 @@ struct Unit([MaybeUninit<u8>; 16]);
 /// Room for the header, eight buffers and a few numbers. A larger block is on the heap.
 const INLINE_UNITS: usize = 28;
 
-/// A [`Block`] without its type: a header, then the packed arguments.
+/// A [`Block`] without its type: the packed arguments, then a header.
 #[derive(Clone)]
-pub struct ArgumentBlock(SmallVec<[Unit; INLINE_UNITS]>);
+pub struct ArgumentBlock {
+    units: SmallVec<[Unit; INLINE_UNITS]>,
+    header_offset: usize,
+}
 
 impl ArgumentBlock {
     /// A block with no arguments yet.
     #[inline]
     pub(crate) fn new(header: Header) -> Self {
         const { assert!(size_of::<Header>() <= INLINE_UNITS * size_of::<Unit>()) };
-        let mut block = Self(SmallVec::new());
+        let mut block = Self { units: SmallVec::new(), header_offset: 0 };
         // SAFETY: there is room, and a header is aligned to no more than a unit.
         unsafe {
-            block.0.set_len(size_of::<Header>().div_ceil(size_of::<Unit>()));
-            block.0.as_mut_ptr().cast::<Header>().write(header);
+            block.units.set_len(size_of::<Header>().div_ceil(size_of::<Unit>()));
+            block.units.as_mut_ptr().cast::<Header>().write(header);
         }
         block
     }
@@ -205,25 +208,26 @@ impl ArgumentBlock {
     #[inline]
     pub(crate) fn set_arguments<Packed: Copy>(&mut self, arguments: Packed) {
         let units = size_of::<Block<Packed>>().div_ceil(size_of::<Unit>());
+        let header = *self.header();
         if units > INLINE_UNITS {
-            self.0.grow(units);
+            self.units.grow(units);
         }
-        // SAFETY: there is room, a unit need not be initialised, and the header is kept.
+        // SAFETY: there is room, a unit need not be initialised, and no block needs more alignment.
         unsafe {
-            self.0.set_len(units);
-            let block = self.0.as_mut_ptr().cast::<Block<Packed>>();
-            (&raw mut (*block).arguments).write_unaligned(arguments);
+            self.units.set_len(units);
+            self.units.as_mut_ptr().cast::<Block<Packed>>().write(Block { arguments, header });
         }
+        self.header_offset = Block::<Packed>::HEADER_OFFSET;
     }
 
     pub(crate) fn header(&self) -> &Header {
-        // SAFETY: `new` wrote a header at the start.
-        unsafe { &*self.0.as_ptr().cast() }
+        // SAFETY: `new` or `set_arguments` wrote a header there.
+        unsafe { &*self.units.as_ptr().byte_add(self.header_offset).cast() }
     }
 
     pub(crate) fn header_mut(&mut self) -> &mut Header {
         // SAFETY: as for `header`.
-        unsafe { &mut *self.0.as_mut_ptr().cast() }
+        unsafe { &mut *self.units.as_mut_ptr().byte_add(self.header_offset).cast() }
     }
 
     /// Its bytes, with some value for each byte of padding, on the hosts that can have that.
@@ -231,7 +235,7 @@ impl ArgumentBlock {
     pub(crate) fn bytes(&mut self) -> Option<&[u8]> {
         cfg_select! {
             any(target_arch = "x86_64", target_arch = "aarch64") => {
-                let (start, length) = (self.0.as_mut_ptr().cast::<u8>(), size_of_val(&self.0[..]));
+                let (start, length) = (self.units.as_mut_ptr().cast::<u8>(), size_of_val(&self.units[..]));
                 // SAFETY: the assembly stands for code that gives the uninitialised bytes whatever
                 // values the memory has, and leaves the rest.
                 unsafe {
@@ -244,7 +248,7 @@ impl ArgumentBlock {
     }
 
     pub(crate) fn as_ptr(&self) -> *const u8 {
-        self.0.as_ptr().cast()
+        self.units.as_ptr().cast()
     }
 }
 

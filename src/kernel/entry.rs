@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
+use std::mem::offset_of;
 
 use super::assertions::offer_probes;
 use super::image_form::enter_on_device;
@@ -123,10 +124,16 @@ pub(crate) trait Body: 'static {
 }
 
 /// What a launch passes to a kernel. Over-aligned arguments are copied out before use.
+///
+/// The arguments come first, where NVIDIA's GPUs fetch them with the cache line that any kernel needs.
 #[repr(C, packed(16))]
 pub(crate) struct Block<Packed> {
-    pub(crate) header: Header,
     pub(crate) arguments: Packed,
+    pub(crate) header: Header,
+}
+
+impl<Packed> Block<Packed> {
+    pub(crate) const HEADER_OFFSET: usize = offset_of!(Self, header);
 }
 
 /// All that the runtime needs to know about a kernel.
@@ -189,7 +196,12 @@ impl Hasher for Mixer {
 fn key<K: Body>() -> u128 {
     let mut identity = Mixer(0);
     const { TypeId::of::<K>() }.hash(&mut identity);
-    let layout = const { mix(K::LAYOUT, &[size_of::<Block<K::Packed>>() as u64]) };
+    let layout = const {
+        mix(
+            K::LAYOUT,
+            &[size_of::<Block<K::Packed>>() as u64, Block::<K::Packed>::HEADER_OFFSET as u64],
+        )
+    };
     u128::from(layout ^ K::attributes().source.site) << 64 | u128::from(identity.finish())
 }
 
@@ -203,6 +215,7 @@ fn sycl_describe_kernel<K: Body>() {
         key::<K>() as u64,
         (key::<K>() >> 64) as u64,
         const { size_of::<Block<K::Packed>>() },
+        Block::<K::Packed>::HEADER_OFFSET,
         source.name,
         source.file,
         source.line,

@@ -5,7 +5,7 @@ use std::panic::Location;
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::entry::Body;
+use super::entry::{Block, Body};
 use super::group::team::{Members, Seat, Team};
 use super::intrinsics::*;
 use super::plain_form::arguments;
@@ -18,9 +18,9 @@ use crate::value::axes::{Axes, linearize, per_axis};
 ///
 /// It runs in an image, once for each hardware thread, on a block packed for this kernel and launch.
 pub(super) unsafe fn enter_on_device<K: Body>(block: *const u8) {
-    // SAFETY: every block starts with a header; the caller's promise.
+    // SAFETY: the caller's promise.
     unsafe {
-        let header = &*block.cast::<Header>();
+        let header = &*block.add(Block::<K::Packed>::HEADER_OFFSET).cast::<Header>();
         if const { K::REDUCES } {
             return run_and_reduce::<K>(block, header);
         }

@@ -178,6 +178,7 @@ image_only! {
         identity: u64,
         fingerprint: u64,
         block_size: usize,
+        header_offset: usize,
         name: &'static str,
         file: &'static str,
         line: u32,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ptr;
 
-use super::abi::{FIRST_FIELD, LaunchHeader};
+use super::abi::{LATE_BYTES, LaunchHeader};
 use super::intrinsics::GroupRunner;
 use super::word::Form;
 use crate::value::axes::{Axes, linearize, per_axis};
@@ -24,7 +24,7 @@ pub(crate) struct Header {
     pub(crate) group_range: Axes,
 }
 
-const _: () = assert!(std::mem::offset_of!(Header, offset) == FIRST_FIELD as usize);
+const _: () = assert!(std::mem::offset_of!(Header, offset) == LATE_BYTES as usize);
 
 impl Header {
     pub(crate) const EMPTY: Self = Self {

@@ -1,7 +1,7 @@
 // What images and the runtime agree on. This text is compiled into both: it is a module of the
 // builtins, and `sycl` gets it from a macro.
 
-/// The start of every argument block.
+/// The start of every argument block's header.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct LaunchHeader {
@@ -10,7 +10,7 @@ pub struct LaunchHeader {
     /// Two words of device memory. The first holds `serial` once a work-item has taken the record,
     /// and the second once any is sure to panic.
     pub claim: *mut u64,
-    /// Tells this launch from every other.
+    /// Tells this launch from every other with the same `claim`. It is never zero.
     pub serial: u64,
     /// Which of the launch's grids this is. A range beyond the hardware's limits takes several.
     pub grid: u32,

@@ -155,7 +155,7 @@ impl Lowering<'_> {
         link_if_used(module, machine.parse(&self.target.early_intrinsics(self.kernel)));
         leave_host::keep_only(module, machine, &[entry]);
         machine.run(module, "always-inline,globaldce");
-        hidden_parameters::bind_header(module, entry);
+        hidden_parameters::bind_header(module, entry, self.kernel.header_offset);
     }
 }
 

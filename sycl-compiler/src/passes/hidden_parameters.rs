@@ -8,18 +8,19 @@ use crate::support::abi::LaunchHeader;
 
 const HEADER: &str = "sycl.launch_header";
 
-/// Makes each call for the launch's header give the start of the argument block.
-pub(crate) fn bind_header(module: &Module, entry: Value) {
-    let block = || Builder::at_start(entry).generic_address(entry.parameters()[0]);
+/// Makes each call for the launch's header give the one at `offset` in the argument block.
+pub(crate) fn bind_header(module: &Module, entry: Value, offset: u64) {
+    let header = |builder: &Builder| builder.offset(entry.parameters()[0], offset);
     for call in module.calls_to(HEADER).into_iter().filter(|call| call.function() == entry) {
-        call.replace_with(block());
+        let builder = Builder::at_start(entry);
+        call.replace_with(builder.generic_address(header(&builder)));
         call.delete();
     }
     pass_down(module, entry, HEADER, |builder| {
         // If the block's own address escaped, all of it would be copied to private memory.
         let words = Type::structure(&[Type::integer(64); size_of::<LaunchHeader>() / 8]);
         let copy = builder.alloca(words);
-        builder.store(builder.load(words, entry.parameters()[0]), copy);
+        builder.store(builder.load(words, header(builder)), copy);
         copy
     });
 }

@@ -3,7 +3,7 @@
 //! An access lies in the allocation that its pointer came from. So however its index is computed, the
 //! distance fits 32 bits if the allocation's size does, and wrapping arithmetic of that width finds it.
 
-use super::formula::{self, Formulas};
+use super::formula::Formulas;
 use crate::cfg::Cfg;
 use crate::llvm::{Builder, Machine, Opcode, Type, Value};
 
@@ -28,7 +28,7 @@ pub(super) fn run(machine: &Machine, entry: Value, formulas: &mut Formulas) {
             let Some(address) = access.accessed() else { continue };
             let Some(Sum { base, indices, constant }) = split(address, machine) else { continue };
             let shift = indices.iter().map(|(_, size)| size.trailing_zeros().min(8)).min();
-            let Some((pointer, shift)) = formula::field(base, entry).zip(shift) else { continue };
+            let Some((pointer, shift)) = formulas.field(base).zip(shift) else { continue };
             if !formulas.require_small_allocation(pointer, shift as u8) {
                 continue;
             }

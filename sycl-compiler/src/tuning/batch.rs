@@ -33,14 +33,20 @@ enum Errand {
 }
 
 /// Returns how many work-items a thread now runs.
-pub(super) fn run(module: &Module, entry: Value, axis: usize, target: &dyn Target) -> usize {
+pub(super) fn run(
+    module: &Module,
+    entry: Value,
+    header_offset: u64,
+    axis: usize,
+    target: &dyn Target,
+) -> usize {
     let machine = target.machine();
     if !would_gain(entry, target) {
         return 1;
     }
     let group_id = format!("{}{}", target.facts().group_id_prefix, ["x", "y", "z"][axis]);
     let guards = guards(entry);
-    let item = outline(module, entry, &group_id);
+    let item = outline(module, entry, header_offset, &group_id);
     serve_errands(item, &guards);
 
     let block = entry.parameters()[0];
@@ -119,11 +125,11 @@ fn guards(entry: Value) -> Vec<(Value, usize)> {
 }
 
 /// Moves the entry's code to a function of the block, the work-item's slot in its batch, and an errand.
-fn outline(module: &Module, entry: Value, group_id: &str) -> Value {
+fn outline(module: &Module, entry: Value, header_offset: u64, group_id: &str) -> Value {
     let (block, word) = (entry.parameters()[0], Type::integer(32));
     let is_grid = |&load: &Value| {
         argument_block::offset_read_by(load, entry)
-            == Some(std::mem::offset_of!(LaunchHeader, grid) as u64)
+            == Some(header_offset + std::mem::offset_of!(LaunchHeader, grid) as u64)
     };
     // A panic's report names the hardware's group, so the slot goes with the number of the grid.
     let grids: Vec<_> = entry.instructions().into_iter().filter(is_grid).collect();

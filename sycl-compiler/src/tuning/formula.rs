@@ -4,7 +4,7 @@
 //! that fails needlessly costs the launch its tuned image: what intervals bound badly is not restated.
 
 use super::facts::{self, Fact, Relation};
-use super::term::{Earlier, FIRST_FIELD, MAX_TERMS, SMALL, Term};
+use super::term::{Earlier, LATE_BYTES, MAX_TERMS, SMALL, Term};
 use crate::cfg::Cfg;
 use crate::llvm::{Opcode, Type, Value};
 use crate::passes::{argument_block, coordinates};
@@ -14,6 +14,7 @@ const FUEL: usize = 200;
 
 pub(super) struct Formulas {
     entry: Value,
+    header_offset: u64,
     local_id_prefix: &'static str,
     /// Each with whether it differs among work-items or iterations.
     terms: Vec<(Term, bool)>,
@@ -28,8 +29,8 @@ pub(super) struct Place<'a> {
 }
 
 impl Formulas {
-    pub(super) fn new(entry: Value, local_id_prefix: &'static str) -> Self {
-        Self { entry, local_id_prefix, terms: Vec::new(), fuel: 0 }
+    pub(super) fn new(entry: Value, header_offset: u64, local_id_prefix: &'static str) -> Self {
+        Self { entry, header_offset, local_id_prefix, terms: Vec::new(), fuel: 0 }
     }
 
     pub(super) fn into_terms(self) -> Vec<Term> {
@@ -144,7 +145,7 @@ impl Formulas {
         let operands = if value.opcode() == Opcode::Other { return None } else { value.operands() };
         let mut operand = |at: usize| self.restate(operands[at], place);
         match value.opcode() {
-            Opcode::Load => self.add(field(value, self.entry)?, false),
+            Opcode::Load => self.add(self.field(value)?, false),
             Opcode::ZeroExtend => operand(0),
             Opcode::Truncate => {
                 let wide = operand(0)?;
@@ -263,13 +264,15 @@ impl Formulas {
         let (start, bound) = (self.restate(start, place)?, self.restate(bound, place)?);
         self.add(Term::Counter(start, bound, bits), true)
     }
-}
 
-/// The term for a load of an integer or a pointer from the argument block.
-pub(super) fn field(load: Value, entry: Value) -> Option<Term> {
-    let offset = argument_block::offset_read_by(load, entry)?.try_into().ok()?;
-    let bits =
-        if load.type_of() == Type::pointer() { 64 } else { load.type_of().integer_bits()? };
-    (offset >= FIRST_FIELD && matches!(bits, 8 | 16 | 32 | 64))
-        .then_some(Term::Field(offset, bits as u8 / 8))
+    /// The term for a load of an integer or a pointer from the argument block.
+    pub(super) fn field(&self, load: Value) -> Option<Term> {
+        let offset = argument_block::offset_read_by(load, self.entry)?;
+        let bits =
+            if load.type_of() == Type::pointer() { 64 } else { load.type_of().integer_bits()? };
+        let bytes = matches!(bits, 8 | 16 | 32 | 64).then_some(bits as u8 / 8)?;
+        let field = Term::Field(offset.try_into().ok()?, bytes);
+        let is_argument = offset + u64::from(bytes) <= self.header_offset;
+        (is_argument || offset >= self.header_offset + LATE_BYTES).then_some(field)
+    }
 }

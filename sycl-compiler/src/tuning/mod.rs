@@ -45,7 +45,7 @@ pub(crate) fn run(
 ) -> Option<Tuning> {
     let machine = target.machine();
     module.remove_debug_information();
-    let mut formulas = Formulas::new(entry, target.facts().local_id_prefix);
+    let mut formulas = Formulas::new(entry, kernel.header_offset, target.facts().local_id_prefix);
     narrow::require_small_range(module, &mut formulas)?;
     let proved = checks::remove_provable(entry, &mut formulas);
     machine.run_on_function(entry, "instsimplify,simplifycfg,adce");
@@ -58,7 +58,7 @@ pub(crate) fn run(
 
     let mut batch = [1; 3];
     if let Launches::Independent { axis } = kernel.launches {
-        batch[axis] = batch::run(module, entry, axis, target);
+        batch[axis] = batch::run(module, entry, kernel.header_offset, axis, target);
     }
     (proved > 0 || batch != [1; 3]).then_some(())?;
     addresses::run(machine, entry, &mut formulas);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::formula::{self, Formulas};
+use super::formula::Formulas;
 use crate::cfg::Cfg;
 use crate::llvm::{Builder, Linkage, Machine, Module, Opcode, Type, Value};
 use crate::passes::coordinates;
@@ -24,9 +24,8 @@ pub(super) fn require_small_range(module: &Module, formulas: &mut Formulas) -> O
 }
 
 pub(super) fn run(module: &Module, machine: &Machine, entry: Value, formulas: &mut Formulas) {
-    let is_required = |&load: &Value| {
-        formula::field(load, entry).is_some_and(|field| formulas.require_small(field))
-    };
+    let is_required =
+        |&load: &Value| formulas.field(load).is_some_and(|field| formulas.require_small(field));
     for wide in index_sources(module, entry).into_iter().filter(is_required) {
         let builder = Builder::before(wide);
         let low = builder.load(Type::integer(32), wide.operands()[0]).aligned(wide.alignment());

@@ -65,9 +65,9 @@ pub enum Term {
     IsInSmallBuffer(Earlier, u8),
 }
 
-/// Where the part of the argument block starts that premises may speak of. A backend fills in what
-/// comes before it, after they have been checked.
-pub const FIRST_FIELD: u16 = 80;
+/// How much of the header's start a backend fills in after premises have been checked, so that they
+/// may not speak of it.
+pub const LATE_BYTES: u64 = 80;
 
 /// Below 2³¹ by more than an access's constant offset, or the padding that rounds a range up.
 pub const SMALL: u64 = (1 << 31) - (1 << 21);
