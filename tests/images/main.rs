@@ -7,6 +7,7 @@
 //! the list in `SYCL_TEST_REQUIRE` names `ptxas` or `llvm`.
 #![cfg(target_os = "linux")]
 
+mod algorithms;
 mod amd;
 mod barriers;
 mod fallbacks;

@@ -33,8 +33,6 @@ fn workload(must_recover: bool) -> sycl::Result<()> {
         let data = counting([4]);
         let events = [first, last, last].map(|queue| touch(queue, &data));
         let [first, buried, last] = events;
-        // The second poll asks the event that the first made.
-        (0..2).for_each(|_| _ = buried.as_ref().map(Event::status));
         outcomes.extend([buried, first, last].map(|event| event?.wait()));
         outcomes.push(data.to_vec().map(|data| assert_eq!(data, [0, 1, 2, 3])));
     }
@@ -105,7 +103,7 @@ fn each_of_the_drivers_calls_can_fail_once() {
         return;
     }
     let child = |script| Child::direct(script).env("SYCL_MECHANISM", "direct");
-    let script = || one(Gpu::cuda()).polls(2);
+    let script = || one(Gpu::cuda()).polls(3);
     let calls = child(script()).run().calls;
     let names = Vec::from_iter(calls.iter().map(|call| call.driver_function.as_deref().unwrap()));
     for function in ["cuEventCreate", "cuEventQuery", "cuMemcpy2DAsync_v2", "cuLaunchKernel"] {

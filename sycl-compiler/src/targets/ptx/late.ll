@@ -27,15 +27,20 @@ define i64 @sycl.ballot(i32 %vote, ptr %site) {
   ret i64 %wide
 }
 
-; Narrows `%lanes` to those that agree with this one in `%bit`. It takes three instructions in this
-; form, and five in the one that the optimiser would give it.
-define internal i32 @agreeing(i32 %lanes, i32 %word, i32 %bit) alwaysinline {
-  %mine = and i32 %word, %bit
-  %is_clear = icmp eq i32 %mine, 0
+; Narrows `%lanes` to those that agree with this one in `%is_clear`. It takes three instructions in
+; this form, and five in the one that the optimiser would give it.
+define internal i32 @voting_alike(i32 %lanes, i1 %is_clear) alwaysinline {
   %clear = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %is_clear)
   %set = xor i32 %clear, -1
   %alike = select i1 %is_clear, i32 %clear, i32 %set
   %both = and i32 %lanes, %alike
+  ret i32 %both
+}
+
+define internal i32 @agreeing(i32 %lanes, i32 %word, i32 %bit) alwaysinline {
+  %mine = and i32 %word, %bit
+  %is_clear = icmp eq i32 %mine, 0
+  %both = call i32 @voting_alike(i32 %lanes, i1 %is_clear)
   ret i32 %both
 }
 
@@ -46,7 +51,10 @@ define i64 @sycl.same_byte(i32 %word, ptr %site) {
   %by4 = call i32 @agreeing(i32 %by3, i32 %word, i32 8)
   %by5 = call i32 @agreeing(i32 %by4, i32 %word, i32 16)
   %by6 = call i32 @agreeing(i32 %by5, i32 %word, i32 32)
-  %by7 = call i32 @agreeing(i32 %by6, i32 %word, i32 64)
+  ; ptxas would unpack seven bits into all of its predicates at once, and fail if another is live.
+  %seventh = shl i32 %word, 25
+  %is_clear = icmp sge i32 %seventh, 0
+  %by7 = call i32 @voting_alike(i32 %by6, i1 %is_clear)
   %by8 = call i32 @agreeing(i32 %by7, i32 %word, i32 128)
   %wide = zext i32 %by8 to i64
   ret i64 %wide
