@@ -56,13 +56,13 @@ fn workload(must_recover: bool) -> sycl::Result<()> {
     Ok(())
 }
 
-fn fail_each_call_in_turn(failure: impl Fn(u64) -> Failure) {
+fn fail_each_call_in_turn(prolong: impl Fn(Failure) -> Failure) {
     let count = Child::new(nvidia_and_amd()).run().calls.len() as u64;
-    let first_to_fail = |call| {
-        let log = Child::new(nvidia_and_amd().fail(failure(call))).run();
+    let first_to_fail = |failure| {
+        let log = Child::new(nvidia_and_amd().fail(prolong(failure))).run();
         log.calls.into_iter().find(|call| call.error.is_some()).map(|call| call.function)
     };
-    let failed = BTreeSet::from_iter((1..count).filter_map(first_to_fail));
+    let failed = BTreeSet::from_iter((1..count).map(Failure::nth_of_any).filter_map(first_to_fail));
     for function in [
         "olCalculateOptimalOccupancy",
         "olCreateEvent",
@@ -79,21 +79,24 @@ fn fail_each_call_in_turn(failure: impl Fn(u64) -> Failure) {
         "olMemcpy",
         "olWaitEvents",
     ] {
-        assert!(failed.contains(function), "the workload never reached {function}");
+        // Threads shift the calls' numbers from run to run, so the sweep can step over a lone one.
+        let has_failed =
+            failed.contains(function) || first_to_fail(Failure::nth(function, 1)).is_some();
+        assert!(has_failed, "the workload never reached {function}");
     }
 }
 
 #[test]
 fn each_call_can_fail_once() {
     if !as_child(|| workload(true)) {
-        fail_each_call_in_turn(Failure::nth_of_any);
+        fail_each_call_in_turn(|failure| failure);
     }
 }
 
 #[test]
 fn every_call_can_fail_from_any_point_on() {
     if !as_child(|| workload(false)) {
-        fail_each_call_in_turn(|call| Failure::nth_of_any(call).onwards());
+        fail_each_call_in_turn(Failure::onwards);
     }
 }
 
