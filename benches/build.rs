@@ -1,4 +1,4 @@
-//! Lists the jobs: the modules of `src/jobs` that have a `.cu` twin.
+//! Lists the jobs, which are the modules of `src/jobs`, with the sources of their twins in C++.
 //!
 //! A macro could declare and list them at once, but `cargo fmt` would then skip their files.
 
@@ -12,14 +12,16 @@ fn main() -> io::Result<()> {
         let Some(name) = line.strip_prefix("mod ").and_then(|it| it.strip_suffix(';')) else {
             continue;
         };
-        let twin = format!("src/jobs/{name}.cu");
-        if Path::new(&twin).exists() {
-            let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
-            let job: String = name.split('_').map(capitalised).collect();
-            let source = fs::read_to_string(twin)?;
-            entries += &format!("Entry::of::<{name}::{job}>({name:?}, {source:?}),\n");
-        }
+        let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
+        let job: String = name.split('_').map(capitalised).collect();
+        let (cuda, dpcpp) = (twin(name, "cu")?, twin(name, "cpp")?);
+        entries += &format!("Entry::of::<{name}::{job}>({name:?}, {cuda:?}, {dpcpp:?}),\n");
     }
     let folder = env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR");
     fs::write(Path::new(&folder).join("jobs.rs"), format!("[{entries}]"))
+}
+
+fn twin(name: &str, extension: &str) -> io::Result<Option<String>> {
+    let path = Path::new("src/jobs").join(name).with_extension(extension);
+    path.exists().then(|| fs::read_to_string(path)).transpose()
 }

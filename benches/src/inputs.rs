@@ -1,4 +1,4 @@
-//! Data that depends only on its position, so that a check needs no copy of it. `harness.cuh` has
+//! Data that depends only on its position, so that a check needs no copy of it. `host.hpp` has
 //! the same functions.
 
 use crate::threads::tabulate;

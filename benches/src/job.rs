@@ -5,6 +5,7 @@ use sycl::Mechanism;
 use sycl::prelude::*;
 
 use crate::Result;
+use crate::peers::Peer;
 
 /// How much work to time.
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -15,7 +16,7 @@ pub(crate) struct Plan {
     pub(crate) launches: usize,
 }
 
-/// What either version of a job reports.
+/// What any version of a job reports.
 pub(crate) struct Outcome<T> {
     pub(crate) microseconds: f64,
     pub(crate) output: Vec<T>,
@@ -33,8 +34,17 @@ pub(crate) struct Target {
 
 impl Target {
     /// The same algorithm in CUDA C++. These jobs also count towards a geometric mean.
-    pub(crate) const SUITE: Self = Self { in_suite: true, ..Self::own("nvcc", 1.10) };
-    pub(crate) const SUITE_MEAN_LIMIT: f64 = 1.00;
+    pub(crate) const SUITE: Self = Self::suite("nvcc");
+    /// The suite's targets on the CPU.
+    pub(crate) const DPCPP: Self = Self::suite("DPC++");
+    pub(crate) const RAYON: Self = Self::suite("rayon");
+    /// For arithmetic that can be vectorised only across work-items.
+    pub(crate) const RAYON_COMPUTE_BOUND: Self = Self { limit: 0.25, ..Self::RAYON };
+    pub(crate) const SUITE_WORST_LIMIT: f64 = 1.10;
+
+    const fn suite(peer: &'static str) -> Self {
+        Self { in_suite: true, ..Self::own(peer, Self::SUITE_WORST_LIMIT) }
+    }
 
     /// A target outside the suite.
     pub(crate) const fn own(peer: &'static str, limit: f64) -> Self {
@@ -49,11 +59,19 @@ impl Target {
 pub(crate) trait Job {
     /// What [`ON_GPU`](Self::ON_GPU) comes to, for the table.
     const WORK: &str;
+    const WORK_ON_CPU: &str = Self::WORK;
+    /// It holds on a GPU, if the job has a `.cu` twin.
     const TARGET: Target = Target::SUITE;
-    /// How often the sides take turns to run it all; the median counts. The host's speed drifts,
-    /// so a job that it bounds needs several.
+    /// It holds on the CPU, if the job has a `.cpp` twin.
+    const AGAINST_DPCPP: Target = Target::DPCPP;
+    const AGAINST_RAYON: Option<Target> =
+        if Self::TARGET.in_suite { Some(Target::RAYON) } else { None };
+    /// Whether each version is a whole program, timed from outside.
+    const IS_PROGRAM: bool = false;
+    /// How often the sides take turns to run it all on a GPU; the median counts. The host's speed
+    /// drifts, so a job that it bounds needs several.
     const ROUNDS: usize = 1;
-    /// What the peer links, such as `cublas`.
+    /// What the CUDA peer links, such as `cublas`.
     const LIBRARIES: &[&str] = &[];
     const ON_GPU: Plan;
     const ON_CPU: Plan;
@@ -62,7 +80,7 @@ pub(crate) trait Job {
 
     fn run(queue: &Queue, plan: Plan) -> sycl::Result<Outcome<Self::Output>>;
 
-    /// Judges either version's output by an answer that shares no code with a kernel.
+    /// Judges any version's output by an answer that shares no code with a kernel.
     fn check(size: usize, output: &[Self::Output]) -> Result<()>;
 }
 
@@ -73,26 +91,40 @@ pub(crate) type Receiver<'a> = &'a mut dyn FnMut(f64, &[u8]) -> Result<f64>;
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub(crate) name: &'static str,
-    pub(crate) cuda_source: &'static str,
+    pub(crate) cuda_source: Option<&'static str>,
+    pub(crate) dpcpp_source: Option<&'static str>,
     pub(crate) work: &'static str,
-    pub(crate) target: Target,
+    pub(crate) work_on_cpu: &'static str,
+    pub(crate) against_cuda: Target,
+    against_dpcpp: Target,
+    against_rayon: Option<Target>,
+    pub(crate) is_program: bool,
     pub(crate) rounds: usize,
     pub(crate) libraries: &'static [&'static str],
     pub(crate) on_gpu: Plan,
     pub(crate) on_cpu: Plan,
     #[cfg_attr(not(test), expect(dead_code))]
-    in_tests: Plan,
+    pub(crate) in_tests: Plan,
     pub(crate) run: fn(&Queue, Plan, Receiver) -> Result<f64>,
     pub(crate) check: fn(usize, &[u8]) -> Result<()>,
 }
 
 impl Entry {
-    pub(crate) const fn of<J: Job>(name: &'static str, cuda_source: &'static str) -> Self {
+    pub(crate) const fn of<J: Job>(
+        name: &'static str,
+        cuda_source: Option<&'static str>,
+        dpcpp_source: Option<&'static str>,
+    ) -> Self {
         Self {
             name,
             cuda_source,
+            dpcpp_source,
             work: J::WORK,
-            target: J::TARGET,
+            work_on_cpu: J::WORK_ON_CPU,
+            against_cuda: J::TARGET,
+            against_dpcpp: J::AGAINST_DPCPP,
+            against_rayon: J::AGAINST_RAYON,
+            is_program: J::IS_PROGRAM,
             rounds: J::ROUNDS,
             libraries: J::LIBRARIES,
             on_gpu: J::ON_GPU,
@@ -106,6 +138,27 @@ impl Entry {
                 let output = bytemuck::try_cast_slice(bytes);
                 J::check(size, output.map_err(|_| "it is not an array of the job's elements")?)
             },
+        }
+    }
+
+    /// `None` if that peer has no version of this job.
+    pub(crate) fn target(&self, peer: Peer) -> Option<Target> {
+        match peer {
+            Peer::Cuda => self.cuda_source.and(Some(self.against_cuda)),
+            Peer::Dpcpp => self.dpcpp_source.and(Some(self.against_dpcpp)),
+            Peer::Rayon => self.against_rayon,
+        }
+    }
+
+    pub(crate) fn in_suite(&self, peers: &[Peer]) -> bool {
+        peers.iter().filter_map(|&peer| self.target(peer)).any(|target| target.in_suite)
+    }
+
+    /// A [`Receiver`] that passes the time on if the output is right.
+    pub(crate) fn checker(&self, size: usize) -> impl Fn(f64, &[u8]) -> Result<f64> {
+        move |microseconds, output| {
+            (self.check)(size, output).map_err(|why| format!("the result is wrong: {why}"))?;
+            Ok(microseconds)
         }
     }
 
@@ -124,7 +177,8 @@ mod tests {
     #[test]
     fn each_check_accepts_its_job_s_output_and_refuses_a_short_or_half_unwritten_one() {
         let queue = Queue::builder().in_order().build().unwrap();
-        for job in crate::jobs::ALL {
+        // A program would be this test again.
+        for job in crate::jobs::ALL.iter().filter(|job| !job.is_program) {
             let check = |output: &[u8]| (job.check)(job.in_tests.size, output);
             let outcome = (job.run)(&queue, job.in_tests, &mut |microseconds, output| {
                 check(output)?;

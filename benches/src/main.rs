@@ -1,15 +1,20 @@
-//! Times kernels in safe Rust beside their peers in CUDA C++, and checks both results.
+//! Times kernels in safe Rust beside their peers, and checks every result.
+//!
+//! A GPU's peer is CUDA C++. The CPU's are SYCL C++ under DPC++, and rayon.
 //!
 //! `cargo run --release -p benches` runs every job; `-- --help` lists the options. The binary
-//! carries the CUDA sources, so it can be moved to a machine with only `nvcc`.
+//! carries the C++ sources, so it can be moved to a machine with only `nvcc` or `icpx`.
 
+mod batches;
 mod check;
+mod idle;
 mod inputs;
 mod job;
 mod jobs;
 mod options;
-mod peer;
+mod peers;
 mod report;
+mod scaling;
 mod sides;
 mod threads;
 mod timing;
@@ -22,7 +27,6 @@ use std::{env, fs};
 use crate::options::{Options, USAGE};
 use crate::report::{Report, Row, chart};
 use crate::sides::Sides;
-use crate::timing::BATCHES;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -37,10 +41,17 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    if env::args().nth(1).as_deref() == Some(worker::ARGUMENT) {
-        return worker::serve();
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [worker::ARGUMENT] => worker::serve(),
+        [jobs::FIRST_RESULT] => jobs::first_result(),
+        ["--shapes"] => scaling::shapes(),
+        ["--cores"] => scaling::cores(),
+        _ => compare_with_peers(&Options::parse(arguments.into_iter())?),
     }
-    let options = Options::parse(env::args().skip(1))?;
+}
+
+fn compare_with_peers(options: &Options) -> Result<()> {
     if options.help {
         println!("{USAGE}");
         return Ok(());
@@ -51,14 +62,15 @@ fn run() -> Result<()> {
     }
 
     let start = Instant::now();
-    let mut sides = Sides::start(&options)?;
-    let setting = format!("Device: {}. Peer: {}.", sides.card.name, sides.describe_peer());
+    let mut sides = Sides::start(options)?;
+    let setting = sides.describe();
     println!("{setting}");
     if cfg!(debug_assertions) {
         println!("This is a debug build; add `--release` for times worth comparing.");
     }
-    let mut report = Report { mechanisms: sides.mechanisms(), rows: Vec::new() };
-    for job in options.jobs {
+    let mut report =
+        Report { mechanisms: sides.mechanisms(), peers: sides.peers, rows: Vec::new() };
+    for job in sides.jobs.clone() {
         eprintln!("{:5.1} s  {}", start.elapsed().as_secs_f64(), job.name);
         report.rows.push(sides.measure(job));
     }
@@ -68,12 +80,13 @@ fn run() -> Result<()> {
     }
 
     let table = report.table();
-    println!("Times are for one launch, by the host's clock: the median of {BATCHES} batches.");
+    println!("Times are for one launch, by the host's clock: {}.", sides.describe_times());
     print!("\n{table}");
     if let Some(folder) = &options.folder {
         let page = format!("{setting}\n\n{table}");
-        for (name, text) in [("performance.md", page), ("performance.svg", chart(&report))] {
-            let path = folder.join(name);
+        let name = if sides.card.is_gpu { "performance" } else { "performance-cpu" };
+        for (extension, text) in [("md", page), ("svg", chart(&report))] {
+            let path = folder.join(name).with_extension(extension);
             fs::write(&path, text).map_err(|error| format!("{}: {error}", path.display()))?;
         }
     }

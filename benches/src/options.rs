@@ -5,17 +5,23 @@ use std::path::PathBuf;
 use sycl::Mechanism;
 
 use crate::job::Entry;
+use crate::peers::Peer;
 use crate::{Result, jobs};
 
 pub(crate) const USAGE: &str = "\
 Usage: benches [OPTION]... [JOB]...
+       benches --shapes | --cores
 
-Times each job beside its peer in CUDA, and fails if a result is wrong or a ratio is over its limit.
-`suite` stands for the suite's jobs. With no job named, all of them run.
+Times each job beside its peers, and fails if a result is wrong or a ratio is over its limit.
+A GPU's peer is CUDA C++, which needs `nvcc` on PATH. The CPU's are DPC++, which needs `icpx`, and
+rayon, which needs `cargo`.
+`suite` stands for the suite's jobs. With no job named, all that have a peer run.
 
   --mechanism NAME  Only through liboffload, direct or builtin (the CPU)
-  --write FOLDER    Also write performance.md and performance.svg there
+  --write FOLDER    Also write performance.md and .svg there, or performance-cpu.md and .svg
   --once            Launch each side once and check nothing, for a profiler such as ncu
+  --shapes          Instead, time the CPU over prime extents and short rows against round ranges
+  --cores           Instead, time Mandelbrot on all of the CPU's cores against one
   --help            Print this";
 
 /// The mechanisms that can reach a GPU, in the runtime's order of preference.
@@ -23,8 +29,8 @@ pub(crate) const GPU_MECHANISMS: [Mechanism; 2] = [Mechanism::Liboffload, Mechan
 
 #[derive(Default)]
 pub(crate) struct Options {
-    /// The suite's come first.
-    pub(crate) jobs: Vec<&'static Entry>,
+    named: Vec<&'static str>,
+    suite: bool,
     pub(crate) mechanism: Option<Mechanism>,
     pub(crate) folder: Option<PathBuf>,
     pub(crate) once: bool,
@@ -41,22 +47,33 @@ impl Options {
                 "--write" => options.folder = Some(value()?.into()),
                 "--once" => options.once = true,
                 "--help" | "-h" => options.help = true,
-                "suite" => options.jobs.extend(jobs::ALL.iter().filter(|job| job.target.in_suite)),
+                "suite" => options.suite = true,
+                "--shapes" | "--cores" => {
+                    return Err(format!("`{argument}` takes no other arguments").into());
+                }
                 option if option.starts_with('-') => {
                     return Err(format!("there is no option `{option}`; see `--help`").into());
                 }
-                name => options.jobs.push(Entry::named(name)?),
+                name => options.named.push(Entry::named(name)?.name),
             }
         }
         if options.once && options.folder.is_some() {
             return Err("`--once` takes no times for `--write` to write; leave one out".into());
         }
-        if options.jobs.is_empty() {
-            options.jobs.extend(jobs::ALL);
-        }
-        options.jobs.sort_by_key(|job| (!job.target.in_suite, job.name));
-        options.jobs.dedup_by_key(|job| job.name);
         Ok(options)
+    }
+
+    /// The jobs to run on a device with these peers. The suite's come first.
+    pub(crate) fn jobs(&self, peers: &[Peer]) -> Vec<&'static Entry> {
+        let is_chosen = |job: &&Entry| {
+            if self.named.is_empty() && !self.suite {
+                return peers.iter().any(|&peer| job.target(peer).is_some());
+            }
+            self.named.contains(&job.name) || (self.suite && job.in_suite(peers))
+        };
+        let mut jobs: Vec<_> = jobs::ALL.iter().filter(is_chosen).collect();
+        jobs.sort_by_key(|job| (!job.in_suite(peers), job.name));
+        jobs
     }
 }
 

@@ -5,25 +5,42 @@ use std::thread;
 use sycl::Mechanism;
 
 use crate::Result;
+use crate::batches::median;
 use crate::job::Entry;
 use crate::options::{GPU_MECHANISMS, Options};
-use crate::peer::{Libraries, Nvcc};
+use crate::peers::{Builds, Compiler, Found, Peer};
 use crate::report::{Row, Time};
-use crate::timing::median;
+use crate::timing::{CPU_BATCHES, CPU_ROUNDS, GPU_BATCHES};
 use crate::worker::{Card, Run, Worker};
 
 pub(crate) struct Sides {
     pub(crate) card: Card,
+    pub(crate) peers: &'static [Peer],
+    pub(crate) jobs: Vec<&'static Entry>,
     ours: Vec<Worker>,
-    /// The error is why this machine can have no peer, which does not fail the run.
-    peer: std::result::Result<Peer, &'static str>,
+    /// One for each of the peers.
+    theirs: Vec<Found<PeerSide>>,
     once: bool,
 }
 
-struct Peer {
+struct PeerSide {
     worker: Worker,
-    libraries: Libraries,
-    nvcc: Nvcc,
+    builds: Builds,
+    compiler: Box<dyn Compiler>,
+}
+
+impl PeerSide {
+    fn start(peer: Peer, card: &Card, jobs: &[&'static Entry]) -> Result<Found<Self>> {
+        if peer == Peer::Cuda && !card.is_cuda {
+            return Ok(Err("this is not a CUDA device"));
+        }
+        let jobs: Vec<_> = jobs.iter().copied().filter(|job| job.target(peer).is_some()).collect();
+        Ok(peer.find()?.map(|compiler| Self {
+            worker: Worker::new(Mechanism::Builtin),
+            builds: compiler.compile(&jobs),
+            compiler,
+        }))
+    }
 }
 
 impl Sides {
@@ -33,48 +50,75 @@ impl Sides {
             // The kernels are the same through each.
             ours.truncate(1);
         }
-        let peer = if card.is_cuda {
-            Nvcc::find()?.ok_or("there is no `nvcc` on PATH").map(|nvcc| Peer {
-                worker: Worker::new(Mechanism::Builtin),
-                libraries: nvcc.compile(&options.jobs),
-                nvcc,
-            })
-        } else {
-            Err("this is not a CUDA device")
-        };
-        Ok(Self { card, ours, peer, once: options.once })
+        let peers = if card.is_gpu { Peer::OF_GPU } else { Peer::OF_CPU };
+        let jobs = options.jobs(peers);
+        let theirs = peers.iter().map(|&peer| PeerSide::start(peer, &card, &jobs));
+        let theirs = theirs.collect::<Result<_>>()?;
+        Ok(Self { card, peers, jobs, ours, theirs, once: options.once })
     }
 
     pub(crate) fn mechanisms(&self) -> Vec<Mechanism> {
         self.ours.iter().map(|worker| worker.mechanism).collect()
     }
 
-    pub(crate) fn describe_peer(&self) -> String {
-        match &self.peer {
-            Ok(peer) => peer.nvcc.to_string(),
-            Err(why) => format!("none, as {why}, so no limit is checked"),
+    pub(crate) fn describe(&self) -> String {
+        let describe = |(side, peer): (&Found<PeerSide>, _)| match side {
+            Ok(side) => side.compiler.to_string(),
+            Err(why) if self.card.is_gpu => format!("none, as {why}, so no limit is checked"),
+            Err(why) => format!("not {peer}, as {why}, so its limits are not checked"),
+        };
+        let peers: Vec<_> = self.theirs.iter().zip(self.peers).map(describe).collect();
+        let plural = if peers.len() > 1 { "s" } else { "" };
+        format!("Device: {}. Peer{plural}: {}.", self.card.name, peers.join("; "))
+    }
+
+    pub(crate) fn describe_times(&self) -> String {
+        if self.card.is_gpu {
+            format!("the median of {GPU_BATCHES} batches")
+        } else {
+            format!("the median of {CPU_ROUNDS} turns, of {CPU_BATCHES} batches each")
         }
     }
 
     /// A side that fails is reported at once. The others still say something, so they run.
     pub(crate) fn measure(&mut self, job: &'static Entry) -> Row {
-        let plan = if self.card.is_gpu { job.on_gpu } else { job.on_cpu };
-        let request = |peer| Run { job: job.name.to_owned(), plan, once: self.once, peer };
+        let (work, plan, rounds, batches) = if self.card.is_gpu {
+            (job.work, job.on_gpu, job.rounds, GPU_BATCHES)
+        } else {
+            (job.work_on_cpu, job.on_cpu, CPU_ROUNDS, CPU_BATCHES)
+        };
+        let (rounds, batches) = if self.once { (1, 0) } else { (rounds, batches) };
+        let take_turn = |worker: &mut Worker, peer| {
+            let time = worker.run(Run { job: job.name.to_owned(), plan, batches, peer });
+            if !self.card.is_gpu {
+                worker.wait_until_idle()?;
+            }
+            time
+        };
         let mut ours = vec![Rounds::default(); self.ours.len()];
-        let mut theirs = Rounds::default();
-        for _ in 0..if self.once { 1 } else { job.rounds } {
+        let mut theirs = vec![Rounds::default(); self.theirs.len()];
+        for _ in 0..rounds {
             for (turn, (worker, rounds)) in self.ours.iter_mut().zip(&mut ours).enumerate() {
-                rounds.add(job, &worker.mechanism.to_string(), || worker.run(request(None)));
-                // Second, the peer is next in time to both mechanisms.
-                if let (0, Ok(Peer { worker, libraries, .. })) = (turn, &mut self.peer) {
-                    theirs.add(job, "the peer", || {
-                        worker.run(request(Some((libraries[job.name].clone()?, self.card.index))))
-                    });
+                rounds.add(job, &worker.mechanism.to_string(), || take_turn(worker, None));
+                // Second, a GPU's peer is next in time to both mechanisms.
+                if turn > 0 {
+                    continue;
+                }
+                for ((side, peer), rounds) in
+                    self.theirs.iter_mut().zip(self.peers).zip(&mut theirs)
+                {
+                    if let Ok(PeerSide { worker, builds, .. }) = side
+                        && let Some(built) = builds.get(job.name)
+                    {
+                        rounds.add(job, &peer.to_string(), || {
+                            take_turn(worker, Some((built.clone()?, self.card.index)))
+                        });
+                    }
                 }
             }
         }
-        let work = if self.card.is_gpu { job.work.into() } else { format!("size {}", plan.size) };
-        Row { job, work, ours: ours.into_iter().map(Rounds::time).collect(), theirs: theirs.time() }
+        let [ours, theirs] = [ours, theirs].map(|it| it.into_iter().map(Rounds::time).collect());
+        Row { job, work, ours, theirs }
     }
 }
 

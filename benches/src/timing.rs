@@ -1,19 +1,18 @@
-//! The stopwatch. `harness.cuh` times the peer in the same way.
+//! How often a job is timed, and the timing of launches on a queue.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sycl::prelude::*;
 
-pub(crate) const BATCHES: usize = 7;
+use crate::batches::median_of_batches;
 
-/// Makes [`time`] launch just once, for a profiler.
-pub(crate) static ONCE: AtomicBool = AtomicBool::new(false);
+pub(crate) const GPU_BATCHES: usize = 7;
+/// A CPU's speed drifts, so its sides take short turns, and several of them.
+pub(crate) const CPU_BATCHES: usize = 3;
+pub(crate) const CPU_ROUNDS: usize = 5;
 
-pub(crate) fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
+/// How many batches [`time`] takes. With none it launches just once.
+pub(crate) static BATCHES: AtomicUsize = AtomicUsize::new(CPU_BATCHES);
 
 /// The median microseconds a launch, over batches of `launches` that each end in one wait.
 ///
@@ -23,18 +22,10 @@ pub(crate) fn time<T>(
     launches: usize,
     mut launch: impl FnMut(usize) -> sycl::Result<T>,
 ) -> sycl::Result<f64> {
-    let mut batch = |launches| {
-        let start = Instant::now();
+    median_of_batches(BATCHES.load(Ordering::Relaxed), launches, |launches| {
         for at in 0..launches {
             launch(at)?;
         }
-        queue.wait()?;
-        Ok(start.elapsed().as_secs_f64() * 1e6 / launches as f64)
-    };
-    if ONCE.load(Ordering::Relaxed) {
-        return batch(1);
-    }
-    // The first batch loads the kernel, uploads its data and raises the clocks.
-    batch(launches)?;
-    (0..BATCHES).map(|_| batch(launches)).collect::<sycl::Result<_>>().map(median)
+        queue.wait()
+    })
 }

@@ -1,10 +1,9 @@
-//! The processes that run the jobs: this program again, once for each mechanism and for the peer.
+//! The processes that run the jobs: this program again, once for each mechanism and for each peer.
 //!
 //! A process reaches a card through one mechanism only. Each lasts the whole run, as starting a
 //! driver is slow, and answers each line of JSON on its input with one on its output.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::Ordering;
 use std::{env, result};
@@ -14,9 +13,11 @@ use serde::{Deserialize, Serialize};
 use sycl::Mechanism;
 use sycl::prelude::*;
 
-use crate::job::{Entry, Plan};
-use crate::timing::{BATCHES, ONCE};
-use crate::{Result, peer};
+use crate::Result;
+use crate::idle::wait_until_idle;
+use crate::job::{Entry, Outcome, Plan};
+use crate::peers::{Build, library, program};
+use crate::timing::BATCHES;
 
 /// The argument that makes this program a worker.
 pub(crate) const ARGUMENT: &str = "--worker";
@@ -34,10 +35,10 @@ enum Request {
 pub(crate) struct Run {
     pub(crate) job: String,
     pub(crate) plan: Plan,
-    /// Whether to launch just once, and check nothing.
-    pub(crate) once: bool,
-    /// The peer's library and device, if it is the peer's turn.
-    pub(crate) peer: Option<(PathBuf, usize)>,
+    /// With none, the job launches just once, and nothing is checked.
+    pub(crate) batches: usize,
+    /// The peer's build and device, if it is a peer's turn.
+    pub(crate) peer: Option<(Build, usize)>,
 }
 
 /// The device that a worker's queue is on.
@@ -67,6 +68,10 @@ impl Worker {
     /// The microseconds a launch, if the result is right.
     pub(crate) fn run(&mut self, run: Run) -> Result<f64> {
         self.ask(&Request::Run(run))
+    }
+
+    pub(crate) fn wait_until_idle(&self) -> Result<()> {
+        self.process.as_ref().map_or(Ok(()), |(child, _)| wait_until_idle(child.id()))
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
@@ -134,20 +139,23 @@ fn describe() -> Result<Card> {
     })
 }
 
-fn run(Run { job, plan, once, peer }: Run) -> Result<f64> {
+fn run(Run { job, plan, batches, peer }: Run) -> Result<f64> {
     let job = Entry::named(&job)?;
+    let check = job.checker(plan.size);
     let mut checked = |microseconds, output: &[u8]| {
-        if !once {
-            (job.check)(plan.size, output).map_err(|why| format!("the result is wrong: {why}"))?;
-        }
-        Ok(microseconds)
+        if batches == 0 { Ok(microseconds) } else { check(microseconds, output) }
     };
     match peer {
-        Some((library, device)) => {
-            peer::run(&library, device, plan, if once { 0 } else { BATCHES }, &mut checked)
+        Some((Build::Library { path, function }, device)) => {
+            library::run(&path, &function, device, plan, batches, &mut checked)
+        }
+        Some((Build::Program(path), _)) => {
+            let Outcome { microseconds, output } =
+                program::time(&mut Command::new(path), plan, batches)?;
+            checked(microseconds, &output)
         }
         None => {
-            ONCE.store(once, Ordering::Relaxed);
+            BATCHES.store(batches, Ordering::Relaxed);
             (job.run)(&Queue::builder().in_order().build()?, plan, &mut checked)
         }
     }

@@ -7,7 +7,7 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_length;
 use crate::inputs::{sample, unit};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{Job, Outcome, Plan, Target};
 use crate::threads::tabulate;
 use crate::timing::time;
 
@@ -53,8 +53,10 @@ pub(super) struct BlackScholes;
 
 impl Job for BlackScholes {
     const WORK: &str = "2²⁵ options";
+    const WORK_ON_CPU: &str = "2²² options";
+    const AGAINST_RAYON: Option<Target> = Some(Target::RAYON_COMPUTE_BOUND);
     const ON_GPU: Plan = Plan { size: 1 << 25, launches: 40 };
-    const ON_CPU: Plan = Plan { size: 1 << 21, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1 << 22, launches: 2 };
     const IN_TESTS: Plan = Plan { size: 1001, launches: 1 };
     /// The calls, and then the puts.
     type Output = f32;

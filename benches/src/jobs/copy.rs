@@ -12,6 +12,7 @@ pub(super) struct Copy;
 
 impl Job for Copy {
     const WORK: &str = "2²⁷ floats";
+    const WORK_ON_CPU: &str = "2²⁵ floats";
     const ON_GPU: Plan = Plan { size: 1 << 27, launches: 25 };
     const ON_CPU: Plan = Plan { size: 1 << 25, launches: 2 };
     const IN_TESTS: Plan = Plan { size: 1001, launches: 1 };

@@ -18,8 +18,9 @@ pub(super) struct Dot;
 
 impl Job for Dot {
     const WORK: &str = "2²⁷ floats";
+    const WORK_ON_CPU: &str = "2²⁵ floats";
     const ON_GPU: Plan = Plan { size: 1 << 27, launches: 25 };
-    const ON_CPU: Plan = Plan { size: 1 << 23, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1 << 25, launches: 2 };
     const IN_TESTS: Plan = Plan { size: 10_007, launches: 1 };
     type Output = f32;
 

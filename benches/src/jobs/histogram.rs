@@ -34,8 +34,9 @@ pub(super) struct Histogram;
 
 impl Job for Histogram {
     const WORK: &str = "2²⁷ keys, 256 bins";
+    const WORK_ON_CPU: &str = "2²⁴ keys, 256 bins";
     const ON_GPU: Plan = Plan { size: 1 << 27, launches: 40 };
-    const ON_CPU: Plan = Plan { size: 1 << 22, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1 << 24, launches: 2 };
     const IN_TESTS: Plan = Plan { size: 10_007, launches: 1 };
     type Output = u32;
 

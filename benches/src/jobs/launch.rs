@@ -22,6 +22,7 @@ pub(super) struct Launch;
 impl Job for Launch {
     const WORK: &str = "2,000 kernels of one store, then one wait";
     const TARGET: Target = Target::own("CUDA C++", 1.10);
+    const AGAINST_DPCPP: Target = Target::own("DPC++", 0.50);
     const ROUNDS: usize = 5;
     const ON_GPU: Plan = Plan { size: 2000, launches: 2000 };
     const ON_CPU: Plan = Self::ON_GPU;

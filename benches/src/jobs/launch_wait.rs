@@ -12,6 +12,7 @@ pub(super) struct LaunchWait;
 impl Job for LaunchWait {
     const WORK: &str = "1,000 kernels of one store, with a wait after each";
     const TARGET: Target = Target::own("CUDA C++", 1.10);
+    const AGAINST_DPCPP: Target = Target::own("DPC++", 0.50);
     const ROUNDS: usize = 5;
     const ON_GPU: Plan = Plan { size: 1000, launches: 1000 };
     const ON_CPU: Plan = Self::ON_GPU;

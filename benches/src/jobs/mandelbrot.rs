@@ -5,7 +5,7 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_length;
 use crate::inputs::sample;
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{Job, Outcome, Plan, Target};
 use crate::timing::time;
 
 const ITERATIONS: u32 = 1000;
@@ -26,8 +26,10 @@ pub(super) struct Mandelbrot;
 
 impl Job for Mandelbrot {
     const WORK: &str = "4096 × 4096";
+    const WORK_ON_CPU: &str = "2048 × 2048";
+    const AGAINST_RAYON: Option<Target> = Some(Target::RAYON_COMPUTE_BOUND);
     const ON_GPU: Plan = Plan { size: 4096, launches: 15 };
-    const ON_CPU: Plan = Plan { size: 1024, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 2048, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 50, launches: 1 };
     type Output = u32;
 

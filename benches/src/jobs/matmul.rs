@@ -37,8 +37,9 @@ pub(super) struct Matmul;
 
 impl Job for Matmul {
     const WORK: &str = "4096 × 4096, in tiles of 16 × 16";
+    const WORK_ON_CPU: &str = "1024 × 1024, in tiles of 16 × 16";
     const ON_GPU: Plan = Plan { size: 4096, launches: 1 };
-    const ON_CPU: Plan = Plan { size: 256, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1024, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 32, launches: 1 };
     type Output = f32;
 

@@ -5,7 +5,7 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_length;
 use crate::inputs::{sample, unit};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{Job, Outcome, Plan, Target};
 use crate::timing::time;
 
 /// Added to each squared distance, so that a body's pull on itself is zero and not NaN.
@@ -44,6 +44,8 @@ pub(super) struct Nbody;
 
 impl Job for Nbody {
     const WORK: &str = "131,072 bodies";
+    const WORK_ON_CPU: &str = "8,192 bodies";
+    const AGAINST_RAYON: Option<Target> = Some(Target::RAYON_COMPUTE_BOUND);
     const ON_GPU: Plan = Plan { size: 131_072, launches: 1 };
     const ON_CPU: Plan = Plan { size: 8192, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 67, launches: 1 };

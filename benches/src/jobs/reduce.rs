@@ -18,6 +18,7 @@ pub(super) struct Reduce;
 
 impl Job for Reduce {
     const WORK: &str = "2²⁸ floats";
+    const WORK_ON_CPU: &str = "2²³ floats";
     const TARGET: Target = Target::own("CUB", 1.05);
     const ON_GPU: Plan = Plan { size: 1 << 28, launches: 25 };
     const ON_CPU: Plan = Plan { size: 1 << 23, launches: 1 };

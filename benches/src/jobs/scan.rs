@@ -18,9 +18,11 @@ pub(super) struct Scan;
 
 impl Job for Scan {
     const WORK: &str = "2²⁸ integers";
+    const WORK_ON_CPU: &str = "2²⁴ integers";
     const TARGET: Target = Target::own("CUB", 1.15);
+    const AGAINST_RAYON: Option<Target> = Some(Target::own("a serial scan", 1.00));
     const ON_GPU: Plan = Plan { size: 1 << 28, launches: 20 };
-    const ON_CPU: Plan = Plan { size: 1 << 23, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1 << 24, launches: 2 };
     const IN_TESTS: Plan = Plan { size: 20_011, launches: 1 };
     type Output = u32;
 

@@ -13,6 +13,7 @@ pub(super) struct Sgemm;
 
 impl Job for Sgemm {
     const WORK: &str = "4096 × 4096 `f32`, without TF32";
+    const WORK_ON_CPU: &str = "1024 × 1024 `f32`";
     const TARGET: Target = Target::own("cuBLAS", 1.25);
     const LIBRARIES: &[&str] = &["cublas"];
     const ON_GPU: Plan = Plan { size: 4096, launches: 4 };

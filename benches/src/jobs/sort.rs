@@ -21,9 +21,11 @@ pub(super) struct Sort;
 
 impl Job for Sort {
     const WORK: &str = "2²⁸ integers, copied first";
+    const WORK_ON_CPU: &str = "2²⁴ integers, copied first";
     const TARGET: Target = Target::own("CUB", 1.30);
+    const AGAINST_RAYON: Option<Target> = Some(Target::own("`par_sort_unstable`", 0.70));
     const ON_GPU: Plan = Plan { size: 1 << 28, launches: 4 };
-    const ON_CPU: Plan = Plan { size: 1 << 22, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1 << 24, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 10_007, launches: 1 };
     type Output = u32;
 

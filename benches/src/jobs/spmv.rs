@@ -35,8 +35,9 @@ pub(super) struct Spmv;
 
 impl Job for Spmv {
     const WORK: &str = "2²³ compressed rows, 2²⁶ entries";
+    const WORK_ON_CPU: &str = "2²¹ compressed rows, 2²⁴ entries";
     const ON_GPU: Plan = Plan { size: 1 << 23, launches: 20 };
-    const ON_CPU: Plan = Plan { size: 1 << 20, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1 << 21, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 1001, launches: 1 };
     type Output = f32;
 

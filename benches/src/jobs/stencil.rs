@@ -19,8 +19,9 @@ pub(super) struct Stencil;
 
 impl Job for Stencil {
     const WORK: &str = "8192 × 8192, five points";
+    const WORK_ON_CPU: &str = "4096 × 4096, five points";
     const ON_GPU: Plan = Plan { size: 8192, launches: 40 };
-    const ON_CPU: Plan = Plan { size: 4096, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 4096, launches: 4 };
     const IN_TESTS: Plan = Plan { size: 37, launches: 1 };
     type Output = f32;
 

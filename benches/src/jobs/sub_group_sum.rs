@@ -34,8 +34,9 @@ pub(super) struct SubGroupSum;
 
 impl Job for SubGroupSum {
     const WORK: &str = "2²⁷ floats, in groups of 256";
+    const WORK_ON_CPU: &str = "2²⁴ floats, in groups of 256";
     const ON_GPU: Plan = Plan { size: 1 << 27, launches: 20 };
-    const ON_CPU: Plan = Plan { size: 1 << 18, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 1 << 24, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 4 * GROUP, launches: 1 };
     type Output = f32;
 

@@ -13,6 +13,7 @@ pub(super) struct Transfer;
 
 impl Job for Transfer {
     const WORK: &str = "1 GiB from a `Vec` and back";
+    const WORK_ON_CPU: &str = "64 MiB from a `Vec` and back";
     const TARGET: Target = Target::own("pageable `cudaMemcpy`", 1.00);
     const ON_GPU: Plan = Plan { size: 1 << 28, launches: 1 };
     const ON_CPU: Plan = Plan { size: 1 << 24, launches: 1 };

@@ -36,8 +36,9 @@ pub(super) struct Transpose;
 
 impl Job for Transpose {
     const WORK: &str = "8192 × 8192, in tiles of 32 × 32";
+    const WORK_ON_CPU: &str = "4096 × 4096, in tiles of 32 × 32";
     const ON_GPU: Plan = Plan { size: 8192, launches: 40 };
-    const ON_CPU: Plan = Plan { size: 1024, launches: 1 };
+    const ON_CPU: Plan = Plan { size: 4096, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 64, launches: 1 };
     type Output = f32;
 

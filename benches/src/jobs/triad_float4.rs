@@ -10,6 +10,7 @@ pub(super) struct TriadFloat4;
 
 impl Job for TriadFloat4 {
     const WORK: &str = Triad::WORK;
+    const WORK_ON_CPU: &str = Triad::WORK_ON_CPU;
     const TARGET: Target = Target::own("hand-tuned float4", 1.05);
     const ON_GPU: Plan = Triad::ON_GPU;
     const ON_CPU: Plan = Triad::ON_CPU;

@@ -19,7 +19,7 @@ const COLOURS: [&str; 2] = ["#3b82d6", "#d9772b"];
 
 pub(crate) fn chart(report: &Report) -> String {
     let jobs = |in_suite| {
-        let rows = report.rows.iter().filter(move |row| row.job.target.in_suite == in_suite);
+        let rows = report.rows.iter().filter(move |row| report.in_suite(row) == in_suite);
         rows.map(|row| (row.job.name, report.ratios(row)))
     };
     let mean = ("geometric mean", report.means());
@@ -61,9 +61,14 @@ pub(crate) fn chart(report: &Report) -> String {
 fn legend(report: &Report) -> String {
     let mut shapes = text(4.0, 14.0, "", "Our time over the peer's: shorter is faster");
     let mut x = 340.0;
-    for (mechanism, colour) in report.mechanisms.iter().zip(COLOURS) {
+    for (pair, colour) in report.pairs().zip(COLOURS) {
+        let name = if report.has_one_peer() {
+            report.mechanisms[pair.ours].to_string()
+        } else {
+            report.peers[pair.theirs].to_string()
+        };
         shapes += &rectangle(x, 9.0, 10.0, 10.0, colour);
-        shapes += &text(x + 15.0, 14.0, "", &mechanism.to_string());
+        shapes += &text(x + 15.0, 14.0, "", &name);
         x += 90.0;
     }
     shapes + &rectangle(x + 7.0, 8.0, 3.0, 12.0, INK) + &text(x + 15.0, 14.0, "", "limit")

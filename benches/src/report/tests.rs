@@ -1,18 +1,23 @@
-use sycl::Mechanism::{Direct, Liboffload};
+use sycl::Mechanism::{Builtin, Direct, Liboffload};
 
 use super::*;
+use crate::options::Options;
 
 fn row(job: &'static Entry, ratios: [f64; 2]) -> Row {
     let ours = ratios.map(|ratio| Time::Microseconds(200.0 * ratio)).to_vec();
-    Row { job, work: job.work.into(), ours, theirs: Time::Microseconds(200.0) }
+    Row { job, work: job.work, ours, theirs: vec![Time::Microseconds(200.0)] }
 }
 
 fn report(rows: impl IntoIterator<Item = Row>) -> Report {
-    Report { mechanisms: vec![Liboffload, Direct], rows: rows.into_iter().collect() }
+    Report {
+        mechanisms: vec![Liboffload, Direct],
+        peers: Peer::OF_GPU,
+        rows: rows.into_iter().collect(),
+    }
 }
 
 fn suite(ratios: [f64; 2]) -> Report {
-    report(jobs::ALL.iter().filter(|job| job.target.in_suite).map(|job| row(job, ratios)))
+    report(jobs::ALL.iter().filter(|job| job.in_suite(Peer::OF_GPU)).map(|job| row(job, ratios)))
 }
 
 fn job(name: &str) -> &'static Entry {
@@ -35,7 +40,7 @@ fn one_slow_or_failed_job_fails_the_run() {
     let spoilers: [fn(&mut Row); 3] = [
         |row| row.ours[1] = Time::Microseconds(221.0),
         |row| row.ours[0] = Time::Failed,
-        |row| row.theirs = Time::Failed,
+        |row| row.theirs[0] = Time::Failed,
     ];
     for spoil in spoilers {
         let mut report = suite([0.5, 0.5]);
@@ -47,7 +52,7 @@ fn one_slow_or_failed_job_fails_the_run() {
 #[test]
 fn a_limit_can_hold_for_one_mechanism() {
     let mut entry = *job("launch");
-    entry.target.only_through = Some(Direct);
+    entry.against_cuda.only_through = Some(Direct);
     let entry = Box::leak(Box::new(entry));
     assert!(report([row(entry, [3.0, 1.0])]).passed());
     assert!(!report([row(entry, [1.0, 3.0])]).passed());
@@ -70,4 +75,63 @@ fn the_table_and_chart_mark_a_miss_and_summarise_only_the_suite() {
     ];
     assert_eq!(figures, expected);
     assert_eq!(chart(&report).matches(" missed<").count(), 2);
+}
+
+/// Each job that has a peer on the CPU, with its ratios against DPC++ and rayon.
+fn on_cpu(ratios: impl Fn(&str) -> [f64; 2]) -> Report {
+    let row = |job: &'static Entry| {
+        let time = |(&peer, ratio)| {
+            job.target(peer).map_or(Time::Absent, |_| Time::Microseconds(200.0 / ratio))
+        };
+        let theirs = Peer::OF_CPU.iter().zip(ratios(job.name)).map(time).collect();
+        Row { job, work: job.work_on_cpu, ours: vec![Time::Microseconds(200.0)], theirs }
+    };
+    let rows = Options::default().jobs(Peer::OF_CPU).into_iter().map(row).collect();
+    Report { mechanisms: vec![Builtin], peers: Peer::OF_CPU, rows }
+}
+
+#[test]
+fn each_of_the_cpu_s_limits_holds_against_its_own_peer() {
+    let limits = [
+        ("tree_sum", 0, 1.10),
+        ("tree_sum", 1, 1.10),
+        ("mandelbrot", 0, 1.10),
+        ("mandelbrot", 1, 0.25),
+        ("nbody", 1, 0.25),
+        ("black_scholes", 1, 0.25),
+        ("launch", 0, 0.50),
+        ("launch_wait", 0, 0.50),
+        ("start", 0, 0.05),
+        ("sort", 1, 0.70),
+        ("scan", 1, 1.00),
+    ];
+    for (job, peer, limit) in limits {
+        for (factor, passes) in [(0.99, true), (1.01, false)] {
+            let mut ratios = [0.01; 2];
+            ratios[peer] = limit * factor;
+            let report = on_cpu(|name| if name == job { ratios } else { [0.01; 2] });
+            assert_eq!(report.passed(), passes, "{job}");
+            assert_eq!(report.table().contains("missed"), !passes, "{job}");
+            assert_eq!(chart(&report).contains("missed"), !passes, "{job}");
+        }
+    }
+}
+
+#[test]
+fn the_cpu_s_mean_has_a_limit_against_dpcpp_unless_that_is_absent() {
+    let with_mean = |mean| {
+        on_cpu(|name| if job(name).in_suite(Peer::OF_CPU) { [mean, 0.2] } else { [0.01; 2] })
+    };
+    assert!(with_mean(0.69).passed());
+    let mut report = with_mean(0.71);
+    assert!(!report.passed());
+    report.rows.iter_mut().for_each(|row| row.theirs[0] = Time::Absent);
+    assert!(report.passed());
+}
+
+#[test]
+fn a_job_without_a_cuda_twin_is_left_out_on_a_gpu() {
+    let has = |peers, name| Options::default().jobs(peers).iter().any(|job| job.name == name);
+    assert!(has(Peer::OF_CPU, "tree_sum") && !has(Peer::OF_GPU, "tree_sum"));
+    assert!(!job("tree_sum").in_suite(Peer::OF_GPU));
 }

@@ -1,0 +1,9 @@
+#include "../harness.hpp"
+
+void launch(const Plan &plan) {
+  unsigned *slots = zeroed<unsigned>(plan.size);
+  double microseconds = time_launches(plan, [&](unsigned at) {
+    queue().single_task([=] { slots[at] = at + 1; });
+  });
+  reply(microseconds, slots, plan.size);
+}
