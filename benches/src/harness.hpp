@@ -28,6 +28,7 @@ static sycl::queue &queue() {
 }
 
 // An array in the group's local memory, whose size the compiler knows, as it does a `Tile`'s.
+// Two calls for one type give the same array.
 template <class Array, int D> [[gnu::always_inline]] inline Array &local(sycl::nd_item<D> it) {
   return *sycl::ext::oneapi::group_local_memory_for_overwrite<Array>(it.get_group());
 }

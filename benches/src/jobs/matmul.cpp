@@ -9,8 +9,7 @@ void matmul(const Plan &plan) {
   double microseconds = time_launches(plan, [&](unsigned) {
     queue().parallel_for(range, [=](sycl::nd_item<2> it) UNALIASED
                                 [[sycl::reqd_work_group_size(TILE, TILE)]] {
-      auto &tile_a = local<float[TILE][TILE]>(it);
-      auto &tile_b = local<float[TILE][TILE]>(it);
+      auto &[tile_a, tile_b] = local<float[2][TILE][TILE]>(it);
       size_t y = it.get_local_id(0), x = it.get_local_id(1);
       size_t row = it.get_global_id(0), col = it.get_global_id(1);
       float sum = 0;

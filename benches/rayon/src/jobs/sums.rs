@@ -12,8 +12,8 @@ const LANES: usize = 32;
 
 /// Adds the upper half to the lower until one element is left.
 fn tree<const N: usize>(mut terms: [f32; N]) -> f32 {
-    for level in 1..=N.ilog2() {
-        let (lower, upper) = terms.split_at_mut(N >> level);
+    for level in 0..N.ilog2() {
+        let (lower, upper) = terms.split_at_mut((N / 2) >> level);
         lower.iter_mut().zip(upper).for_each(|(lower, upper)| *lower += *upper);
     }
     terms[0]
