@@ -14,7 +14,7 @@ fn each_device_gets_a_line_and_each_skip_its_reason() {
         .device(Device::amdgpu().name("D").failing_key(Key::OL_DEVICE_INFO_DRIVER_VERSION));
     let Printed { code, stdout, stderr } = SyclLs::on(script).env("SYCL_MECHANISM", "").run(&[]);
     assert_eq!((code, &*stderr), (Some(0), ""));
-    let [gpus @ .., cpu, "", skipped] = &Vec::from_iter(stdout.lines())[..] else {
+    let [gpus @ .., cpu, "", skipped, direct] = &Vec::from_iter(stdout.lines())[..] else {
         panic!("{stdout}");
     };
     assert_eq!(
@@ -28,6 +28,7 @@ fn each_device_gets_a_line_and_each_skip_its_reason() {
     );
     assert!(cpu.starts_with("[native_cpu:cpu][native_cpu:0] "), "{cpu}");
     assert!(skipped.starts_with("Skipped Faulty: ") && skipped.contains("driver"), "{skipped}");
+    assert!(direct.starts_with("No devices through direct: "), "{direct}");
 }
 
 #[test]
@@ -55,8 +56,8 @@ fn json_has_every_property() {
             "vendor": "NVIDIA",
             "vendor_id": 0x10de,
             "aspects": [
-                "gpu", "atomic64", "usm_shared_allocations", "fp16", "fp64", "online_compiler",
-                "online_linker", "usm_device_allocations", "usm_host_allocations", "queue_profiling",
+                "gpu", "fp16", "fp64", "atomic64", "online_compiler", "online_linker", "queue_profiling",
+                "usm_device_allocations", "usm_host_allocations", "usm_shared_allocations",
             ],
             "max_compute_units": 132,
             "max_clock_frequency": 1980,
@@ -89,8 +90,8 @@ fn verbose_adds_the_properties() {
         "mechanism builtin",
         "Device cuda:1",
         "sub_group_sizes 4 8 16 32 64",
-        "aspects gpu atomic64 usm_shared_allocations fp16 fp64 online_compiler online_linker \
-         usm_device_allocations usm_host_allocations",
+        "aspects gpu fp16 fp64 atomic64 online_compiler online_linker usm_device_allocations \
+         usm_host_allocations usm_shared_allocations",
         "max_work_item_sizes 64 1024 1024",
         "local_mem_size 65536",
         "cpu_selector native_cpu:0",
