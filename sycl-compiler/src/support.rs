@@ -96,7 +96,9 @@ impl<'a> Support<'a> {
                 ])
                 .args(self.job.host.platform_options())
                 .args(format_layout::is_known().then_some("--cfg=known_format_layout"))
-                .arg(format!("--emit=llvm-bc={}", fresh.display()))
+                // A path within `--emit` would end at its first comma.
+                .args(["--emit=llvm-bc", "-o"])
+                .arg(&fresh)
                 .arg(folder.join("lib.rs"))
                 .output()
                 .expect("rustc can start itself");

@@ -95,7 +95,9 @@ impl<'a> Upstream<'a> {
             .args(invocation.for_device_pass())
             // An incremental build gives a symbol to every function that any profile would.
             .arg(format!("-Cincremental={}", scratch.join("incremental").display()))
-            .arg(format!("--emit=llvm-bc={}", fresh.display()))
+            // A path within `--emit` would end at its first comma.
+            .args(["--emit=llvm-bc", "-o"])
+            .arg(&fresh)
             .output()?;
         if !compiled.status.success() {
             return Err(io::Error::other("rustc failed"));

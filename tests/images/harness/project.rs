@@ -10,7 +10,8 @@ use std::{env, fs};
 use super::{Artifacts, Program};
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
-const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/images");
+/// Its name has characters that a command line could take for separators.
+const SCRATCH: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/images, a=b");
 
 /// For `sycl` and what it depends on, which are built several times over and never debugged here. A
 /// project's own packages keep Cargo's defaults.
