@@ -27,7 +27,7 @@
 //! | Vectors, built-ins and text in a kernel | [`Vector`], [`Marray`], [`math`], [`println!`] |
 //! | Host code and native libraries among the commands | [`Queue::host_task`], [`interop`] |
 //! | Explicit order, profiling and error handlers | [`Handler`], [`Event`], [`QueueBuilder`] |
-//! | Preparing and querying kernels | [`KernelBundle`], [`SpecializationId`] |
+//! | Preparing and querying kernels | [`KernelBundle`], [`SpecializationId`], [`Device::cpu_code`] |
 //! | Khronos's extensions | [`khr`] |
 //!
 //! The repository's `docs/from-sycl.md` sets each C++ construct beside its Rust form.
@@ -45,6 +45,7 @@ mod argument;
 mod backend;
 mod buffer;
 mod context;
+mod cpu_code;
 mod data;
 mod device;
 mod device_fn;
@@ -77,6 +78,7 @@ pub use sycl_macros::{DeviceCopy, KernelArgs, Pod, device_fn, kernel, kernels};
 pub use self::argument::KernelArg;
 pub use self::buffer::Buffer;
 pub use self::context::Context;
+pub use self::cpu_code::CpuCode;
 #[cfg(feature = "bytemuck")]
 pub use self::data::Bits;
 pub use self::data::{DeviceCopy, Opaque, Pod};
@@ -165,6 +167,7 @@ struct FromSycl;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::argument::Sealed;
+    pub use crate::backend::cpu::HostCode;
     pub use crate::data::{layout_of, shape_of};
     pub use crate::device_fn::{closure_parts, hold};
     pub use crate::kernel::abi::Term;
@@ -177,6 +180,6 @@ pub mod __private {
     pub use crate::launchable::{Launchable, Listed, ListedArgument, Named};
     pub use crate::local::local_tile;
     pub use crate::runtime::binder::Binder;
-    pub use crate::runtime::images::{CrateImages, Image, Tuned};
+    pub use crate::runtime::images::{CrateImages, HostImage, Image, Tuned};
     pub use crate::usual::{Parameter, Unusual, Usual, UsualAccessor, instantiate};
 }

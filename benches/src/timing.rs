@@ -9,7 +9,7 @@ use crate::batches::median_of_batches;
 pub(crate) const GPU_BATCHES: usize = 7;
 /// A CPU's speed drifts, so its sides take short turns, and several of them.
 pub(crate) const CPU_BATCHES: usize = 3;
-pub(crate) const CPU_ROUNDS: usize = 5;
+pub(crate) const CPU_ROUNDS: usize = 9;
 
 /// How many batches [`time`] takes. With none it launches just once.
 pub(crate) static BATCHES: AtomicUsize = AtomicUsize::new(CPU_BATCHES);

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub(crate) use macro_rules_attribute::apply;
+use sycl::CpuCode;
 pub(crate) use sycl::MemoryOrder::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 pub(crate) use sycl::prelude::*;
 
@@ -97,6 +98,16 @@ pub(crate) fn numbered<const D: usize>(range: [usize; D]) -> Buffer<usize, D> {
 /// A buffer of `value`, made on the host.
 pub(crate) fn filled<T: DeviceCopy, const D: usize>(range: [usize; D], value: T) -> Buffer<T, D> {
     Buffer::from_vec(vec![value; range.iter().product()], range).expect("the sizes agree")
+}
+
+/// Whether `kernel` runs as the Rust function that it is, and not as an image.
+pub(crate) fn is_plain_rust(queue: &Queue, kernel: &impl Kernel) -> bool {
+    matches!(queue.device().cpu_code(kernel), Some(CpuCode::PlainRust { .. }))
+}
+
+/// Whether work-items that part at a barrier may be lanes of one vector, which stops right there.
+pub(crate) fn is_vectorized(queue: &Queue, kernel: &impl Kernel) -> bool {
+    matches!(queue.device().cpu_code(kernel), Some(CpuCode::Vectorized { .. }))
 }
 
 /// A new in-order queue on the same device.

@@ -1,15 +1,21 @@
 //! Runs the suite's binary under `cargo test`, with the same arguments and the same report.
+//!
+//! Then it does so again on the CPU without its images, as where none can be made.
 
 use std::process::{Command, ExitCode};
 
 fn main() -> ExitCode {
-    let status = Command::new(env!("CARGO_BIN_EXE_conformance-tests"))
-        .args(std::env::args_os().skip(1))
-        .status()
-        .expect("Cargo builds the suite before this test");
-    if status.success() {
-        return ExitCode::SUCCESS;
+    let plain_rust = [("SYCL_DEVICE_SELECTOR", "native_cpu:*"), ("SYCL_CPU_IMAGES", "none")];
+    for variables in [&[][..], &plain_rust] {
+        let status = Command::new(env!("CARGO_BIN_EXE_conformance-tests"))
+            .args(std::env::args_os().skip(1))
+            .envs(variables.iter().copied())
+            .status()
+            .expect("Cargo builds the suite before this test");
+        if !status.success() {
+            eprintln!("with {variables:?}, the device suite ended with {status}");
+            return ExitCode::FAILURE;
+        }
     }
-    eprintln!("the device suite ended with {status}");
-    ExitCode::FAILURE
+    ExitCode::SUCCESS
 }

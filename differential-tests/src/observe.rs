@@ -1,5 +1,9 @@
 //! Turns a kernel's values into bits that every device must agree on.
 
+use sycl::Pod;
+
+use crate::runner::Row;
+
 /// A scalar that a kernel can report.
 pub trait Observe: Copy {
     /// Its bits, folded to 64, with one pattern for every NaN.
@@ -10,6 +14,13 @@ pub trait Observe: Copy {
 #[inline]
 pub fn observe(trace: &mut u64, value: impl Observe) {
     *trace = (*trace ^ value.word()).wrapping_mul(0x2545_f491_4f6c_dd1d).rotate_left(29);
+}
+
+/// The rows' bytes, as integers of another size.
+#[inline]
+pub fn elements<T: Pod>(rows: &[Row]) -> &[T] {
+    // SAFETY: rows have no padding, and a `Pod` accepts any bits.
+    unsafe { rows.align_to() }.1
 }
 
 macro_rules! observe_as {

@@ -85,10 +85,13 @@ impl Batch {
         let mut cases = String::new();
         for number in numbers {
             source += &format!("#[path = \"../../kernels/k{number}.rs\"]\nmod k{number};\n");
-            cases += &format!("    ({number}, k{number}::launch),\n");
+            cases += &format!(
+                "    Case {{ number: {number}, sub_group_size: k{number}::SUB_GROUP_SIZE, launch: k{number}::launch, query: k{number}::query }},\n"
+            );
         }
-        source +=
-            &format!("pub const CASES: &[differential_tests::runner::Case] = &[\n{cases}];\n");
+        source += &format!(
+            "use differential_tests::runner::Case;\npub const CASES: &[Case] = &[\n{cases}];\n"
+        );
         self.put(format!("{name}/Cargo.toml"), &manifest(name))?;
         self.put(format!("{name}/src/lib.rs"), &source)
     }

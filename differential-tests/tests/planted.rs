@@ -1,6 +1,6 @@
 //! The comparison finds differences that are planted in a kernel. The CPU plays both sides.
 
-use differential_tests::runner::{Agreed, Arguments, ITEMS, Launch, Output, Row, compare, oracle};
+use differential_tests::runner::{Agreed, Arguments, ITEMS, Launch, Output, Row, compare};
 use sycl::prelude::*;
 
 const NOTHING: u8 = 0;
@@ -27,8 +27,8 @@ fn launch<const FLAW: u8>(queue: &Queue, with: &Arguments) -> sycl::Result<Event
 }
 
 fn verdict(subject: Launch) -> Result<Agreed, String> {
-    let queue = oracle().unwrap();
-    compare(1, 0, (launch::<NOTHING>, &queue), (subject, &queue))
+    let queue = Queue::with_device(&Device::select(cpu_selector).unwrap()).unwrap();
+    compare(1, 0, &|it| it.run(launch::<NOTHING>, &queue), &|it| it.run(subject, &queue))
 }
 
 #[test]

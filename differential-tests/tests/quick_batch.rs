@@ -30,13 +30,21 @@ fn hardly_any_kernel_is_refused() {
 
 #[test]
 fn every_device_agrees_with_the_plain_form() {
-    let output = Command::new(&BUILT.binary).output().unwrap();
+    if check_agreement("").contains("vectorised for avx512") {
+        assert!(check_agreement("avx2").contains("vectorised for avx2"));
+    }
+}
+
+/// With no better images than `highest`'s on the CPU. It gives the binary's report.
+fn check_agreement(highest: &str) -> String {
+    let output = Command::new(&BUILT.binary).env("SYCL_CPU_IMAGES", highest).output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     tell(&report);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let count = COUNT - BUILT.refusals.len();
     assert!(report.contains(&format!("{count} of {count} kernels agree")));
     assert!(!report.contains(" 0 that panic"), "no input reaches a panic");
+    report.into()
 }
 
 #[test]

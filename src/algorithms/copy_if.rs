@@ -69,6 +69,7 @@ fn select<T: Pod>(
         let (staged, slots) = (Local::<T>::new(tile_length::<T>()), look_back::slots::<usize>());
         let kernel = library_kernel!(
             "copy_if",
+            on_cpu = Never,
             size = [GROUP],
             [input, output, count, predicate, words, staged, slots] |it: NdItem<1>| {
                 let board = Board { it, words, tile: take_tile(it, words) };
@@ -85,6 +86,7 @@ fn select<T: Pod>(
     let marks = Local::<u64>::new(plan::lone_tile::<T>().div_ceil(64));
     let kernel = library_kernel!(
         "copy_if_alone",
+        size = [1],
         [input = input.read(), output, count, predicate, words, marks] |it: NdItem<1>| {
             let board = Board { it, words, tile: take_tile_alone(words) };
             let end = select_alone(board, input, output, marks, predicate);

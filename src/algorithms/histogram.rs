@@ -43,6 +43,7 @@ pub fn histogram<T: DeviceCopy, E: Executor>(
         divide(executor.queue(), input.len(), counts.len());
     let kernel = library_kernel!(
         "histogram",
+        on_cpu = Scalar,
         [input = input.read(), counts = counts.read_write(), local, tile_length, bin] |it: NdItem<1>| {
             let tally = Tally { it, local, counts };
             tally.count(input, tile_length, |batch| batch.iter().for_each(|&x| tally.add(bin(x))));
@@ -94,7 +95,8 @@ impl Tally<'_> {
 
     #[inline]
     pub(super) fn add_locally(self, bin: usize) {
-        // A processor's atomics are slow even when nobody contends. An image is spared the choice.
+        // A processor's atomics are slow even when nobody contends. An image is spared the choice,
+        // and on the CPU has no need of it.
         if matches!(self.it.form, Form::Plain) && self.it.local_range()[0] == 1 {
             self.local.set(bin, self.local.get(bin) + 1);
         } else {

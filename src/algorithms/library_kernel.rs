@@ -10,16 +10,17 @@ use crate::kernel::entry::{Source, mix};
 ///
 /// ```text
 /// library_kernel!(
-///     "name", size = [16, 16],
+///     "name", on_cpu = Never, size = [16, 16],
 ///     [n, x = x.read()] |it: NdItem<2>| { .. }
 /// )
 /// ```
 ///
-/// The size may be left out, and can use the function's generic parameters.
+/// Either option may be left out. The size can use the function's generic parameters.
 /// The item is `Item<D>` or `NdItem<D>`, with its `D` written out.
 macro_rules! library_kernel {
     (
         $name:literal,
+        $(on_cpu = $on_cpu:ident,)?
         $(size = $size:expr,)?
         [$($argument:ident $(= $value:expr)?),* $(,)?]
         |$item:tt: $kind:ident<$dimensions:tt>| $body:expr $(,)?
@@ -32,15 +33,19 @@ macro_rules! library_kernel {
             |$item: $crate::$kind<$dimensions>,
              #[allow(unused_mut)] library_kernel!(@names $($argument)*)| $body,
             || const {
-                &$crate::kernel::entry::Attributes::new::<$dimensions>(
-                    $crate::algorithms::library_kernel::source($name, file!(), line!(), column!()),
-                    library_kernel!(@last None $(, Some($size))?),
-                    None,
-                    $crate::kernel::entry::Arithmetic::Strict,
-                    None,
-                    None,
-                    &[],
-                )
+                use $crate::kernel::entry::{Arithmetic, Attributes, OnCpu};
+                &Attributes {
+                    on_cpu: library_kernel!(@last OnCpu::Widened $(, OnCpu::$on_cpu)?),
+                    ..Attributes::new::<$dimensions>(
+                        $crate::algorithms::library_kernel::source($name, file!(), line!(), column!()),
+                        library_kernel!(@last None $(, Some($size))?),
+                        None,
+                        Arithmetic::Strict,
+                        None,
+                        None,
+                        &[],
+                    )
+                }
             },
         )
     }};

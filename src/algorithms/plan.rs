@@ -39,7 +39,7 @@ pub(super) fn sub_groups(
 
 /// The length of a lone work-item's tile, which it can read a second time from the cache.
 pub(super) const fn lone_tile<T>() -> usize {
-    (64usize << 10).div_ceil(if size_of::<T>() < 4 { 4 } else { size_of::<T>() })
+    (128usize << 10).div_ceil(if size_of::<T>() < 4 { 4 } else { size_of::<T>() })
 }
 
 /// Launches `count` groups of `size`.

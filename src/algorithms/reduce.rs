@@ -77,6 +77,7 @@ fn run<T: DeviceCopy, U: GroupValue, E: Executor>(
     let whole = reduction(result, operator).initialize_to(init);
     let kernel = library_kernel!(
         "reduce",
+        on_cpu = Scalar,
         [stride, function, operator = Sent(operator), input = input.read(), whole] |i: Item<1>| {
             let combine = |value| whole.combine(value);
             // A constant stride leaves the loads no addresses to work out.

@@ -89,6 +89,7 @@ fn scan<T: Pod, const INIT: usize, E: Executor>(
             let (staged, slots) = (Local::<T>::new(tile_length::<T>()), look_back::slots::<T>());
             let kernel = library_kernel!(
                 "scan",
+                on_cpu = Never,
                 size = [GROUP],
                 [input, output, init, operator, words, staged, slots] |it: NdItem<1>| {
                     let board = Board { it, words, tile: take_tile(it, words) };
@@ -102,6 +103,7 @@ fn scan<T: Pod, const INIT: usize, E: Executor>(
         let words = look_back::board::<T>(steps, tiles)?.read_write();
         let kernel = library_kernel!(
             "scan_alone",
+            size = [1],
             [input, output, init, operator, words] |it: NdItem<1>| {
                 let job = Job { input: input.unwrap_or(output), output, init, operator };
                 job.scan_alone(Board { it, words, tile: take_tile_alone(words) });

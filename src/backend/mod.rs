@@ -68,7 +68,8 @@ pub(crate) type Runs<'a> = &'a mut (dyn Iterator<Item = ops::Range<usize>> + Sen
 /// The form in which a device runs kernels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Format {
-    PlainRust,
+    /// A host image for one of the instruction sets with these names, the best first; or plain Rust.
+    Host(&'static [&'static str]),
     /// An image for one of the targets with these names, the best first.
     Image(&'static [&'static str]),
 }

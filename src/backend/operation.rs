@@ -7,11 +7,12 @@ use std::{fmt, iter};
 
 use smallvec::SmallVec;
 
+use super::cpu::HostCode;
 use super::{Address, KernelHandle};
 use crate::data::DeviceCopy;
 use crate::kernel::entry::{Block, Descriptor};
 use crate::kernel::work_item::Header;
-use crate::value::axes::{Axes, as_written, per_axis};
+use crate::value::axes::{Axes, as_written, linearize, per_axis};
 use crate::value::error::{Error, KernelPanic};
 use crate::value::properties::Advice;
 use crate::value::rect::Rect;
@@ -82,6 +83,10 @@ pub(crate) struct Launch {
     /// The room for one group's part of the reductions.
     pub(crate) reduction_bytes: usize,
     pub(crate) prints: bool,
+    /// What the CPU device runs, unless that is the plain form.
+    pub(crate) host_code: Option<&'static HostCode>,
+    /// An output with an element for each work-item, if it is too large to be worth the CPU's caches.
+    pub(crate) streamed: Option<Box<Span>>,
 }
 
 impl Launch {
@@ -128,6 +133,12 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    /// That of the element at `position` in the box.
+    pub(crate) fn address_of(&self, position: Axes) -> Address {
+        let in_buffer = per_axis(|a| self.rect.start[a] + position[a]);
+        self.base.plus(linearize(in_buffer, self.outer) * self.element_size)
+    }
+
     /// The address and size in bytes of each contiguous run, none of them empty.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (Address, usize)> + use<> {
         let Self { base, element_size: size, .. } = *self;

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::mem::offset_of;
 
 use super::assertions::offer_probes;
+use super::host_form::enter_on_host;
 use super::image_form::enter_on_device;
 use super::intrinsics::sycl_intrinsic_kernel;
 use super::plain_form::{PlainForm, PlainReductions};
@@ -12,6 +13,10 @@ use super::reducer::Step;
 use super::work_item::{Header, WorkItem};
 use crate::value::axes::{Axes, to_axes};
 use crate::value::properties::Aspect;
+
+/// The CPU device's, unless a kernel requires another. It is as on NVIDIA's GPUs, so that group algorithms
+/// round as they do there.
+pub(crate) const HOST_SUB_GROUP_SIZE: usize = 32;
 
 /// Folds `words` into `hash`. It detects accidents, and is cheap enough for the optimiser to fold.
 #[inline]
@@ -59,6 +64,17 @@ pub struct Attributes {
     pub(crate) recursion_depth: Option<u32>,
     pub(crate) sub_group_size: Option<usize>,
     pub(crate) aspects: &'static [Aspect],
+    pub(crate) on_cpu: OnCpu,
+}
+
+/// What image a kernel wants for the CPU. Only this crate's own kernels choose.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum OnCpu {
+    Widened,
+    /// Each work-item runs long loops of its own.
+    Scalar,
+    /// It is launched only on GPUs.
+    Never,
 }
 
 impl Attributes {
@@ -85,6 +101,7 @@ impl Attributes {
             arithmetic,
             sub_group_size,
             aspects,
+            on_cpu: OnCpu::Widened,
             recursion_depth: match recursion_depth {
                 Some(depth @ 1..=0x10_0000) => Some(depth as u32),
                 Some(_) => panic!("`recursion_depth` must be from 1 to 1048576"),
@@ -207,11 +224,13 @@ fn key<K: Body>() -> u128 {
 
 /// The device compiler finds it by its name.
 fn sycl_describe_kernel<K: Body>() {
-    let Attributes { source, required_size, arithmetic, recursion_depth, .. } = K::attributes();
+    let Attributes { source, required_size, arithmetic, recursion_depth, sub_group_size, .. } =
+        K::attributes();
     let [x, y, z] = required_size.unwrap_or([0; 3]);
     offer_probes();
     sycl_intrinsic_kernel(
         enter_on_device::<K>,
+        enter_on_host::<K>,
         key::<K>() as u64,
         (key::<K>() >> 64) as u64,
         const { size_of::<Block<K::Packed>>() },
@@ -235,5 +254,10 @@ fn sycl_describe_kernel<K: Body>() {
                 _ => 3,
             }
         },
+        K::DIMENSIONS,
+        K::GROUPED.into(),
+        const { size_of::<K::Partial>() },
+        sub_group_size.unwrap_or(HOST_SUB_GROUP_SIZE),
+        K::attributes().on_cpu as u8,
     );
 }

@@ -174,7 +174,8 @@ macro_rules! image_only {
 image_only! {
     /// Marks its caller as the description of one kernel. Every operand folds to a constant.
     fn sycl_intrinsic_kernel(
-        entry: unsafe fn(*const u8),
+        on_gpu: unsafe fn(*const u8),
+        on_host: super::host_form::EnterOnHost,
         identity: u64,
         fingerprint: u64,
         block_size: usize,
@@ -190,6 +191,11 @@ image_only! {
         arithmetic: u8,
         recursion_depth: u32,
         launches: usize,
+        dimensions: usize,
+        is_grouped: u8,
+        reducer_bytes: usize,
+        host_sub_group_size: usize,
+        on_cpu: u8,
     );
     /// Offers a function that only asserts, on one type.
     fn sycl_intrinsic_probe(function: *const ());

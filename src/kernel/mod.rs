@@ -8,6 +8,7 @@ pub(crate) mod atomic;
 pub(crate) mod deferred_float;
 pub(crate) mod entry;
 pub mod group;
+pub(crate) mod host_form;
 mod image_form;
 pub(crate) mod intrinsics;
 pub(crate) mod item;

@@ -11,6 +11,9 @@ use super::word::Form;
 use super::work_item::WorkItem;
 use crate::value::axes::delinearize;
 
+/// A copy of this many bytes of reducers can stay in registers. A larger one would only fill the stack.
+pub(super) const MOST_COPIED_BYTES: usize = 256;
+
 /// Runs the work-items of a plain range with these ranks, noting the rank of one that panics. They
 /// all contribute to one partial result.
 pub(crate) type RunRange = unsafe fn(*const u8, *mut u8, ops::Range<usize>, &Cell<usize>);
@@ -84,12 +87,11 @@ unsafe fn run_range<K: Body>(
     ranks: ops::Range<usize>,
     blame: &Cell<usize>,
 ) {
-    // SAFETY: the caller's promise. A small copy can stay in registers, where a large one would only
-    // fill the stack.
+    // SAFETY: the caller's promise.
     unsafe {
         if const { !K::REDUCES } {
             run_ranks::<K>(block, ptr::dangling_mut(), ranks, blame);
-        } else if const { size_of::<K::Partial>() <= 256 } {
+        } else if const { size_of::<K::Partial>() <= MOST_COPIED_BYTES } {
             let partial = partial.cast::<MaybeUninit<K::Partial>>();
             let mut copy = partial.read();
             run_ranks::<K>(block, copy.as_mut_ptr(), ranks, blame);

@@ -16,8 +16,7 @@ use crate::backend::{
 };
 use crate::kernel::entry::Descriptor;
 use crate::kernel::work_item::Header;
-use crate::value::axes::as_written;
-use crate::value::axes::parts_of;
+use crate::value::axes::{Axes, as_written, parts_of};
 use crate::value::error::{Result, error};
 use crate::value::properties::UsmKind;
 use crate::value::rect::Rect;
@@ -163,12 +162,14 @@ impl Action {
             group_size,
             sub_group_size: program::sub_group_size(device, kernel),
             prints: program.prints,
+            host_code: program.host_code,
             // The rest depends on the arguments.
             handle: KernelHandle::default(),
             max_group_size: 0,
             batch: [1; 3],
             local_bytes: 0,
             reduction_bytes: 0,
+            streamed: None,
         });
 
         let mut binder = Binder::new(device, shape, specializations, &mut self.needs);
@@ -201,6 +202,10 @@ impl Action {
         }
         (launch.handle, launch.max_group_size) = (loaded.handle, loaded.max_group_size);
         launch.batch = batch;
+        // The order of a reduction must not depend on where a buffer lies.
+        if launch.host_code.is_some() && kernel.reductions.is_none() {
+            launch.streamed = streamed_output(&self.needs, range, device)?.map(Box::new);
+        }
         Ok(())
     }
 
@@ -229,6 +234,20 @@ impl Action {
 
 fn need(area: Area, mode: Mode, device: &'static DeviceRecord) -> Need {
     Need { place: area.storage.place_on(device), area, mode }
+}
+
+/// The first of `needs` that is written and has the launch's `range`, if the device's cache could not
+/// keep it for the next kernel anyway.
+fn streamed_output(
+    needs: &[Need],
+    range: Axes,
+    device: &'static DeviceRecord,
+) -> Result<Option<Span>> {
+    let is_output = |need: &&Need| need.mode != Mode::Read && need.area.rect.extent() == range;
+    let bytes: usize = needs.iter().map(|need| need.area.bytes()).fold(0, usize::saturating_add);
+    let is_large = device.properties.cache_size.is_some_and(|cache| bytes as u64 > cache);
+    let output = needs.iter().find(is_output).filter(|need| is_large && need.area.bytes() > 0);
+    output.map(|need| span(&need.area, device)).transpose()
 }
 
 fn span(area: &Area, device: &'static DeviceRecord) -> Result<Span> {

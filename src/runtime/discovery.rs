@@ -47,7 +47,7 @@ fn discover() -> Result<System> {
         images::dump(folder.as_ref())?;
     }
     let mut skipped = Vec::new();
-    let mut found = vec![cpu::discover()];
+    let mut found = vec![cpu::discover(environment.cpu_images.as_deref())?];
     for &mechanism in environment.mechanisms() {
         for mut platform in start(mechanism, &environment, &mut skipped) {
             // A device that an earlier mechanism reaches is listed only there.

@@ -16,6 +16,8 @@ pub(super) struct Environment {
     pub(super) chosen_mechanisms: Option<Vec<Mechanism>>,
     pub(super) liboffload_path: Option<OsString>,
     pub(super) dump_folder: Option<OsString>,
+    /// The best instruction set whose images the CPU device may run.
+    pub(super) cpu_images: Option<String>,
 }
 
 impl Environment {
@@ -34,6 +36,7 @@ impl Environment {
             },
             liboffload_path: variable("SYCL_LIBOFFLOAD_PATH"),
             dump_folder: variable("SYCL_DUMP_IMAGES"),
+            cpu_images: variable("SYCL_CPU_IMAGES").map(|name| name.to_string_lossy().into()),
         })
     }
 

@@ -126,6 +126,8 @@ impl HostMemory {
                 if start.0.is_null() {
                     return Err(too_much());
                 }
+                #[cfg(target_os = "linux")]
+                prefer_huge_pages(start, padded.size());
                 (start.plus(start.0.addr().wrapping_neg() % alignment), Source::Heap(start, padded))
             }
         };
@@ -139,6 +141,18 @@ impl HostMemory {
         // SAFETY: the caller's promise, and nobody else has the memory yet.
         unsafe { self.address.0.cast::<T>().copy_from_nonoverlapping(data.as_ptr(), data.len()) };
         self.is_zeroed = false;
+    }
+}
+
+/// A kernel that strides through small pages spends much of its time on translating addresses.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages(start: Address, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = start.0.addr().wrapping_neg() % HUGE_PAGE;
+    let whole = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if whole > 0 {
+        // SAFETY: the pages lie within the allocation, and the advice changes none of their contents.
+        unsafe { libc::madvise(start.plus(skipped).0.cast(), whole, libc::MADV_HUGEPAGE) };
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::discovery::DeviceRecord;
 use crate::backend::Format;
+use crate::backend::cpu::HostCode;
 use crate::kernel::abi::Term;
 use crate::kernel::entry::Descriptor;
 use crate::value::axes::Axes;
@@ -18,6 +19,7 @@ pub struct CrateImages {
     pub crate_name: &'static str,
     /// Or why it made none.
     pub images: Result<&'static [Image], &'static str>,
+    pub host_images: &'static [HostImage],
 }
 
 static CARRIERS: Mutex<Vec<&'static CrateImages>> = Mutex::new(Vec::new());
@@ -59,6 +61,26 @@ register_through!($ ".CRT$XCU");
 #[cfg(not(any(target_vendor = "apple", windows)))]
 register_through!($ ".init_array");
 
+/// Declares the macro that assembles a host image into the program, with `global_asm!`'s options.
+macro_rules! assemble_with {
+    ($dollar:tt $($option:ident)*) => {
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! __host_code {
+            ($dollar unsafe_token:tt $dollar symbol:ident $dollar assembly:tt) => {
+                ::core::arch::global_asm!($dollar assembly, options($($option),*));
+                $dollar unsafe_token extern "C" {
+                    pub(super) fn $dollar symbol(_: *const u8, _: *const u8, _: *mut u8, _: *mut u8);
+                }
+            };
+        }
+    };
+}
+#[cfg(target_arch = "x86_64")]
+assemble_with!($ raw att_syntax);
+#[cfg(not(target_arch = "x86_64"))]
+assemble_with!($ raw);
+
 fn carriers() -> Vec<&'static CrateImages> {
     CARRIERS.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
@@ -94,14 +116,48 @@ pub struct Tuned {
     pub code: &'static [u8],
 }
 
+/// One kernel, compiled for one of the CPU's instruction sets.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "hidden")]
+pub struct HostImage {
+    pub key: u128,
+    /// Its name in `SYCL_TARGETS`.
+    pub instruction_set: &'static str,
+    /// Or why the kernel runs as plain Rust.
+    pub code: Result<HostCode, &'static str>,
+}
+
+/// `kernel`'s best image among `sets` and its code, or why it runs as plain Rust.
+pub(crate) fn find_on_host(
+    kernel: &Descriptor,
+    sets: &[&str],
+) -> Result<(&'static str, &'static HostCode), String> {
+    let all = carriers().into_iter().flat_map(|carrier| carrier.host_images);
+    let own: Vec<_> = all.filter(|image| image.key == kernel.key).collect();
+    let usable =
+        sets.iter().flat_map(|&set| own.iter().filter(move |it| it.instruction_set == set));
+    match usable.min_by_key(|image| image.code.is_err()) {
+        Some(HostImage { instruction_set, code: Ok(code), .. }) => Ok((instruction_set, code)),
+        Some(HostImage { code: Err(reason), .. }) => Err((*reason).into()),
+        None if !own.is_empty() => Err(format!(
+            "its images are for {}, which this processor lacks or SYCL_CPU_IMAGES rules out",
+            Vec::from_iter(own.iter().map(|image| image.instruction_set)).join(" and ")
+        )),
+        None if self::all().any(|image| image.key == kernel.key) => {
+            Err("it was built without `host` in SYCL_TARGETS".into())
+        }
+        None => Err(why_absent(kernel)),
+    }
+}
+
 fn all() -> impl Iterator<Item = &'static Image> {
     carriers().into_iter().flat_map(|carrier| carrier.images.unwrap_or_default())
 }
 
-/// Whether `device` runs plain Rust, or some kernel in the program has an image for it.
+/// Whether `device` is the CPU, or some kernel in the program has an image for it.
 pub(crate) fn program_can_run_on(device: &DeviceRecord) -> bool {
     match device.driver.format() {
-        Format::PlainRust => true,
+        Format::Host(_) => true,
         Format::Image(targets) => {
             all().any(|image| targets.contains(&image.target) && image.code.is_ok())
         }
@@ -127,8 +183,10 @@ pub(super) fn find(
     if let Some(image) = usable.min_by_key(|image| image.code.is_err()) {
         return Ok((image, image.code.map_err(refuse)?));
     }
-    if !own.is_empty() {
-        let mut built: Vec<_> = own.iter().map(|image| image.target).collect();
+    let mut built: Vec<_> = own.iter().map(|image| image.target).collect();
+    let mut on_host = carriers().into_iter().flat_map(|carrier| carrier.host_images);
+    built.extend(on_host.any(|image| image.key == kernel.key).then_some("host"));
+    if !built.is_empty() {
         built.sort_unstable();
         built.dedup();
         let (built, needed) = (built.join(","), targets[0]);
@@ -136,12 +194,18 @@ pub(super) fn find(
             "it was built only for {built}; build it with SYCL_TARGETS={built},{needed}"
         )));
     }
+    Err(refuse(&why_absent(kernel)))
+}
+
+/// Why the program has no image at all with `kernel`'s key.
+fn why_absent(kernel: &Descriptor) -> String {
+    let on_host = carriers().into_iter().flat_map(|carrier| carrier.host_images);
+    let mut keys = all().map(|image| image.key).chain(on_host.map(|image| image.key));
     // The low half of a key is the kernel's identity, and the high half what it looked like.
-    if all().any(|image| image.key as u64 == kernel.key as u64) {
-        return Err(refuse(
-            "the device compiler saw other source or other type layouts than the host's did; \
-             build again, and keep the kernel's types free of anything that differs between runs",
-        ));
+    if keys.any(|key| key as u64 == kernel.key as u64) {
+        return "the device compiler saw other source or other type layouts than the host's did; \
+                build again, and keep the kernel's types free of anything that differs between runs"
+            .into();
     }
     let mut why = "the crate that launches it carries none. If that crate has no kernel of its \
                    own, add `sycl::kernels!();` to it. Doctests never have images"
@@ -151,7 +215,7 @@ pub(super) fn find(
             why = format!("{why}. Crate `{}` has none because {reason}", carrier.crate_name);
         }
     }
-    Err(refuse(&why))
+    why
 }
 
 /// Writes every image into `folder`, for `SYCL_DUMP_IMAGES`.

@@ -13,6 +13,7 @@ use super::premises::{self, Setting};
 use super::room::with_room_on;
 use super::shape::PREFERRED_GROUP_SIZE;
 use super::variant::{Loaded, Variant};
+use crate::backend::cpu::HostCode;
 use crate::backend::{ArgumentBlock, Format, KernelHandle};
 use crate::kernel::entry::{Descriptor, Mixer};
 use crate::kernel::work_item::Header;
@@ -27,7 +28,9 @@ const FEWEST_BATCHES: usize = 4;
 /// One kernel on one device. Each of its images is loaded when a launch first needs it.
 pub(crate) struct Program {
     device: &'static DeviceRecord,
-    /// `None` if the device runs plain Rust.
+    /// `None` on a GPU, and if the CPU runs plain Rust.
+    pub(super) host_code: Option<&'static HostCode>,
+    /// `None` on the CPU.
     general: Option<Variant>,
     tuned: Option<(Variant, &'static Tuned)>,
     /// The local memory that its images keep for themselves.
@@ -60,12 +63,13 @@ fn find_among_all(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<
         return Ok(*program);
     }
     check_options(device, kernel)?;
-    let image = match device.driver.format() {
-        Format::PlainRust => None,
-        Format::Image(targets) => Some(images::find(kernel, targets, device)?),
+    let (image, host_code) = match device.driver.format() {
+        Format::Host(sets) => (None, images::find_on_host(kernel, sets).ok().map(|(_, code)| code)),
+        Format::Image(targets) => (Some(images::find(kernel, targets, device)?), None),
     };
     let program = Program {
         device,
+        host_code,
         general: image.map(|(image, code)| Variant::new(device, image, code)),
         tuned: image.and_then(|(image, _)| {
             image.tuned.as_ref().map(|tuned| (Variant::new(device, image, tuned.code), tuned))
@@ -80,7 +84,7 @@ fn find_among_all(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<
 pub(crate) fn is_compatible(device: &DeviceRecord, kernel: &Descriptor) -> bool {
     check_options(device, kernel).is_ok()
         && match device.driver.format() {
-            Format::PlainRust => true,
+            Format::Host(_) => true,
             Format::Image(targets) => images::find(kernel, targets, device).is_ok(),
         }
 }
@@ -107,9 +111,8 @@ impl Program {
     #[inline]
     fn general(&self) -> Result<Loaded> {
         let max_group_size = self.device.properties.max_group_size;
-        let plain_rust =
-            Loaded { handle: KernelHandle::default(), max_group_size, group_limit: None };
-        self.general.as_ref().map_or(Ok(plain_rust), Variant::plain)
+        let on_host = Loaded { handle: KernelHandle::default(), max_group_size, group_limit: None };
+        self.general.as_ref().map_or(Ok(on_host), Variant::plain)
     }
 
     /// Whether what is launched depends on the arguments.

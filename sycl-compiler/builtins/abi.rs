@@ -29,6 +29,62 @@ impl LaunchHeader {
     };
 }
 
+/// The work-items that one call of a host image runs: a group, or part of a plain range.
+///
+/// It takes them a *chunk* at a time, as the lanes of its vectors.
+#[repr(C)]
+pub struct Share {
+    /// It must come first. The record is the calling thread's own.
+    pub launch: LaunchHeader,
+    /// The group's id, or the position of the first work-item.
+    pub first: [usize; 3],
+    /// The group's extent.
+    pub local_range: [usize; 3],
+    /// The work-items in the group, or in each chunk of a plain range.
+    pub items: usize,
+    /// How many chunks of a plain range there are. Whole ones stay within a row.
+    pub rounds: usize,
+    /// 1 if chunks take their work-items by rank, and 0 if they are whole rectangles.
+    pub is_ragged: usize,
+    /// 1 if whole cache lines of output should go straight to memory, and otherwise 0.
+    pub streams: usize,
+    /// The reducers of each rank in a group, or of each lane.
+    pub partials: *mut u8,
+}
+
+/// How far a call of a host image has come.
+#[derive(Default)]
+#[repr(C)]
+pub struct Progress {
+    /// The chunk that is running.
+    pub round: usize,
+    /// The lane that panicked, if any did.
+    pub lane: usize,
+    /// A `PARTED_`, if two work-items that should have met have not; otherwise zero.
+    pub parting: usize,
+    /// Those two.
+    pub places: [Place; 2],
+}
+
+/// Where a work-item of a group has stopped.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Place {
+    /// Its chunk.
+    pub chunk: usize,
+    /// Its lane in that.
+    pub lane: usize,
+    /// The location of the call that it waits at; or null if it has returned; or `ELSEWHERE`.
+    pub site: *const core::panic::Location<'static>,
+}
+
+/// The address that says that a work-item has gone another way, and not how that ends.
+pub const ELSEWHERE: usize = 1;
+/// They are at no one barrier of their group.
+pub const PARTED_GROUP: usize = 1;
+/// They are at no one collective call of their sub-group.
+pub const PARTED_SUB_GROUP: usize = 2;
+
 /// The most text that one launch can print.
 pub const OUTPUT_CAPACITY: usize = 1 << 20;
 

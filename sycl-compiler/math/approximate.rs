@@ -13,7 +13,7 @@ unsafe extern "C" {
     safe fn log2(x: f32) -> f32;
 }
 
-#[unsafe(export_name = "sycl.math.exp.float")]
+#[unsafe(export_name = "sycl.hardware.exp.float")]
 fn accurate_exp(x: f32) -> f32 {
     exp_through(|rest| exp2(rest), x)
 }

@@ -36,8 +36,8 @@ macro_rules! export {
         };
     };
 }
-export!(@one f64, "double", exponential::exp(x));
 export! {
+    exponential::exp(x);
     exponential::exp2(x);
     exponential::exp10(x);
     exponential::expm1(x);

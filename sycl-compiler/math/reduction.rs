@@ -19,6 +19,7 @@ pub fn reduce<T: Real>(x: T) -> (T, i32) {
 
 /// Payne and Hanek's method: of 2/π, earlier bits than these 192 give whole turns, and later ones
 /// nothing. No `f64` is within 2^-62 of a multiple of π/2, so 64 bits of the result are right.
+#[unsafe(export_name = "sycl.rare.reduce_huge")]
 fn reduce_huge(x: f64) -> (f64, i32) {
     let significand = u128::from(x.to_bits() & ((1 << 52) - 1) | 1 << 52);
     // The bit of the table that, times the significand's last place, is worth two quadrants.

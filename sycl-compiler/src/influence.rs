@@ -47,8 +47,10 @@ pub(crate) fn spread(cfg: &Cfg, is_source: impl Fn(Value) -> bool) -> HashSet<Va
 pub(crate) fn reads_written_memory(instruction: Value) -> bool {
     match instruction.opcode() {
         Opcode::Load => {
+            let function = instruction.function();
             let is_fixed = |origin: &Value| {
-                origin.kind() == Kind::Argument
+                let parameter = function.parameters().iter().position(|it| it == origin);
+                parameter.is_some_and(|at| function.has_fixed_pointee(at))
                     || origin.kind() == Kind::Global && origin.is_constant()
             };
             !instruction.has_metadata("invariant.load")

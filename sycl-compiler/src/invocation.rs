@@ -145,6 +145,12 @@ impl Invocation {
         spelt("--target").chain(spelt("--sysroot")).collect()
     }
 
+    /// That of the machine that the crate is built for, as a triple starts.
+    pub(crate) fn architecture(&self) -> String {
+        let triple = self.values("--target").next().unwrap_or(env::consts::ARCH);
+        triple.split('-').next().unwrap_or_default().into()
+    }
+
     /// Images share the host's type layouts and ABI, which suit a device only if they are these.
     pub(crate) fn check_platform(&self) -> Result<(), String> {
         let native = format!("{}-unknown-{}-gnu", env::consts::ARCH, env::consts::OS);

@@ -18,6 +18,8 @@ mod driver;
 #[cfg(target_os = "linux")]
 mod format_layout;
 #[cfg(target_os = "linux")]
+mod host;
+#[cfg(target_os = "linux")]
 mod influence;
 #[cfg(target_os = "linux")]
 mod link;
@@ -48,19 +50,22 @@ pub fn current_crate_id() -> u64 {
 /// Makes the images of the crate that rustc is compiling, unless this build needs none.
 pub fn compile_current_crate() -> Option<Compiled> {
     let work = CURRENT.work_folder().filter(|_| std::env::var_os(SCRATCH_VARIABLE).is_none())?;
-    let crate_name = CURRENT.crate_name.clone();
+    let mut compiled = Compiled {
+        crate_name: CURRENT.crate_name.clone(),
+        images: Ok(Vec::new()),
+        host_images: Vec::new(),
+        diagnostics: Vec::new(),
+    };
     cfg_select! {
         target_os = "linux" => {
-            let mut compiled = Compiled { crate_name, images: Ok(Vec::new()), diagnostics: Vec::new() };
             driver::compile(work, &mut compiled);
-            Some(compiled)
         }
         _ => {
             let _ = work;
-            let images = Err("images can only be made on Linux".into());
-            Some(Compiled { crate_name, images, diagnostics: Vec::new() })
+            compiled.images = Err("images can only be made on Linux".into());
         }
     }
+    Some(compiled)
 }
 
 /// The work of the second child. Anywhere else it does nothing.
@@ -80,6 +85,8 @@ pub struct Compiled {
     pub crate_name: String,
     /// Or why there are none, in words that follow "because".
     pub images: Result<Vec<Image>, String>,
+    /// Those for the CPU device.
+    pub host_images: Vec<HostImage>,
     /// Errors that must fail the build.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -114,6 +121,34 @@ pub struct Tuned {
     pub premises: String,
     /// The image itself.
     pub code: Vec<u8>,
+}
+
+/// One kernel, compiled for one of the CPU's instruction sets.
+#[derive(Debug)]
+pub struct HostImage {
+    /// What the runtime looks it up by.
+    pub key: u128,
+    /// Its name in `SYCL_TARGETS`.
+    pub instruction_set: String,
+    /// Or why the kernel runs as plain Rust, in words that follow "because".
+    pub code: Result<HostCode, String>,
+}
+
+/// What a [`HostImage`] runs, and on which work-items at once.
+#[derive(Debug)]
+pub struct HostCode {
+    /// The name of its entry point.
+    pub symbol: String,
+    /// For `global_asm!`, in AT&T's syntax on x86.
+    pub assembly: String,
+    /// The columns and rows of its whole chunks, or zeros if it has none.
+    pub whole: [usize; 2],
+    /// The lanes of its ragged chunks, or zero if it has none.
+    pub ragged: usize,
+    /// The fewest work-items that repay another thread's help.
+    pub least_piece: usize,
+    /// Why a chunk is just one work-item, if it is, in words that follow "because".
+    pub why_scalar: String,
 }
 
 /// A build error.

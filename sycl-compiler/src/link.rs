@@ -32,7 +32,10 @@ impl Library {
         leave_host::forget_used_lists(&library);
         offered(&library, self.is_precompiled).for_each(|item| item.set_linkage(Linkage::IfUsed));
         if self.is_precompiled {
-            library.definitions().iter().for_each(|f| f.add_string_attribute(inline::PRECOMPILED));
+            library
+                .definitions()
+                .iter()
+                .for_each(|f| f.add_string_attribute(inline::PRECOMPILED, ""));
         }
         library
     }

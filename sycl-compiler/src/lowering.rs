@@ -4,10 +4,14 @@ use std::slice;
 
 use crate::driver::Job;
 use crate::driver::cache::{Cache, Digest};
+use crate::driver::casualties::Casualties;
 use crate::driver::journal::{Entry, Journal};
 use crate::driver::upstream::Upstream;
+use crate::host::Host;
+use crate::host::instruction_set::InstructionSet;
 use crate::link::{self, Dependencies};
 use crate::llvm::{self, Machine, Module};
+use crate::passes::describe::{Kernel, Side};
 use crate::passes::{
     Refusal, describe, formatters, inline, leave_host, merge_barriers, panics, printed_floats,
 };
@@ -27,6 +31,8 @@ struct Lowerer<'a> {
     support: Support<'a>,
     dependencies: Dependencies<'a>,
     targets: Vec<Box<dyn Target>>,
+    host: Option<Host>,
+    casualties: Casualties<'a>,
     crate_id: u64,
     /// Whether kernels get a tuned image too, which a build for debugging does not wait for.
     tunes: bool,
@@ -45,19 +51,21 @@ pub(crate) fn run(job: &Job, journal: &Journal) -> Result<(), String> {
     split(module.clone(), machine, &describers, String::as_str, &mut |module, describer| {
         let digest = digest::of(module);
         match cache.images(digest) {
-            Some(images) => {
-                images.into_iter().for_each(|image| journal.write(&Entry::Image(image)))
-            }
+            Some(images) => images.iter().for_each(|image| journal.write(image)),
             None => pending.push(Pending { describer: describer.clone(), digest }),
         }
     });
     if !pending.is_empty() {
         let upstream = &Upstream::new(job, cache);
+        let sets: Vec<_> = job.targets.iter().filter_map(|it| InstructionSet::named(it)).collect();
+        let gpus = job.targets.iter().filter(|name| InstructionSet::named(name).is_none());
         let lowerer = Lowerer {
             machine,
             support: Support::new(job, machine),
             dependencies: Dependencies::new(upstream),
-            targets: job.targets.iter().map(|name| targets::named(name, &job.scratch)).collect(),
+            targets: gpus.map(|name| targets::named(name, &job.scratch)).collect(),
+            host: Host::new(&sets, job.host.crate_id(), !job.host.has_debug_assertions()),
+            casualties: Casualties(&job.scratch),
             crate_id: job.host.crate_id(),
             tunes: !job.host.has_debug_assertions(),
             cache,
@@ -113,41 +121,62 @@ impl Lowerer<'_> {
             if !may_format && formatters::are_needed(&module) {
                 formatting.push(kernel.clone());
             } else {
-                self.compile(&module, kernel);
+                self.compile(module, kernel);
             }
         });
         formatting
     }
 
-    fn compile(&self, module: &Module, pending: &Pending) {
+    fn compile(&self, module: Module, pending: &Pending) {
+        let (mut entries, mut may_keep) = (Vec::new(), true);
+        if let Some(host) = &self.host {
+            let module = module.clone();
+            let (kernel, _) = self.describe(&module, pending, Side::Host);
+            let run = || host.run(&module, &kernel, &self.support);
+            let images = self.casualties.attempt(pending.digest, run).unwrap_or_else(|cause| {
+                may_keep = false;
+                let reason =
+                    format!("the device compiler failed on it ({cause}), which is a bug in sycl");
+                vec![host.without_image(&kernel, reason)]
+            });
+            entries.extend(images.into_iter().map(Entry::Host));
+        }
+        if !self.targets.is_empty() {
+            let (kernel, subject) = self.describe(&module, pending, Side::Gpu);
+            match pipeline::run(&module, &kernel, &self.support, &self.targets, self.tunes) {
+                Ok(images) => entries.extend(images.into_iter().map(Entry::Image)),
+                Err(Refusal { problem, calls, help }) => {
+                    let calls: String = calls.iter().map(|call| format!("\n  {call}")).collect();
+                    let message = format!("{} {problem}{calls}\nhelp: {help}", subject.message);
+                    return self.journal.write(&Entry::Error(Diagnostic { message, ..subject }));
+                }
+            }
+        }
+        // A GPU's failure may be the linker's, and pass. So may a death, for want of memory.
+        let has_failed =
+            |entry: &Entry| matches!(entry, Entry::Image(image) if image.code.is_err());
+        if may_keep && !entries.iter().any(has_failed) {
+            self.cache.keep_images(pending.digest, &entries);
+        }
+        entries.iter().for_each(|entry| self.journal.write(entry));
+    }
+
+    /// Inlines one side of the kernel. The diagnostic holds what an error calls it.
+    fn describe(&self, module: &Module, pending: &Pending, side: Side) -> (Kernel, Diagnostic) {
         let (machine, journal) = (self.machine, self.journal);
         let message = "the device compiler failed while it inlined a kernel".to_owned();
         journal.write(&Entry::Attempt(Diagnostic { site: None, message }));
         let describer = module.function(&pending.describer).expect("it was kept");
+        describe::keep_side(module, side);
         printed_floats::run(module);
         leave_host::keep_only(module, machine, slice::from_ref(&describer));
         inline::run(module, machine);
-        let kernel = describe::run(module, machine, describer);
+        let kernel = describe::run(module, machine, describer, side);
 
         let site = Some(kernel.site).filter(|_| kernel.origin == self.crate_id);
         let subject = format!("kernel `{}` ({}:{})", kernel.name, kernel.file, kernel.line);
         let message = format!("the device compiler failed on {subject}");
         journal.write(&Entry::Attempt(Diagnostic { site, message }));
-        match pipeline::run(module, &kernel, &self.support, &self.targets, self.tunes) {
-            Ok(images) => {
-                // A failure may be the linker's, and pass.
-                let is_whole = images.iter().all(|image| image.code.is_ok());
-                let entries: Vec<_> = images.into_iter().map(Entry::Image).collect();
-                if is_whole {
-                    self.cache.keep_images(pending.digest, &entries);
-                }
-                entries.iter().for_each(|entry| journal.write(entry));
-            }
-            Err(Refusal { problem, calls, help }) => {
-                let calls: String = calls.iter().map(|call| format!("\n  {call}")).collect();
-                let message = format!("{subject} {problem}{calls}\nhelp: {help}");
-                journal.write(&Entry::Error(Diagnostic { site, message }));
-            }
-        }
+        (kernel, Diagnostic { site, message: subject })
     }
 }

@@ -13,7 +13,7 @@ use crate::support::Support;
 use crate::targets::Target;
 use crate::{Image, Tuned, tuning};
 
-const BODY: &str = "sycl.body";
+pub(crate) const BODY: &str = "sycl.body";
 
 /// `module` holds `kernel` and all that it reaches, inlined.
 pub(crate) fn run(
@@ -24,6 +24,7 @@ pub(crate) fn run(
     tunes: bool,
 ) -> Result<Vec<Image>, Refusal> {
     let depths = prepare(module, kernel, support)?;
+    leave_host::inline_rare_math(module);
     let image = |target: &dyn Target| {
         let image = Image {
             key: kernel.key,
@@ -44,7 +45,11 @@ pub(crate) fn run(
 }
 
 /// The passes that are the same for every target.
-fn prepare(module: &Module, kernel: &Kernel, support: &Support<'_>) -> Result<Depths, Refusal> {
+pub(crate) fn prepare(
+    module: &Module,
+    kernel: &Kernel,
+    support: &Support<'_>,
+) -> Result<Depths, Refusal> {
     let machine = support.machine;
     kernel.body.set_name(BODY);
     leave_host::keep_only(module, machine, &[kernel.body]);
@@ -63,7 +68,7 @@ fn prepare(module: &Module, kernel: &Kernel, support: &Support<'_>) -> Result<De
     arithmetic::run(module, kernel.arithmetic);
     panics::report_foreign_assertions(module, support.builtins());
     panics::report_the_rest(module);
-    if math_calls::run(module, machine, kernel.arithmetic) {
+    if math_calls::run(module, machine, kernel) {
         link_if_used(module, support.math().clone());
     }
     library_calls::run(module);
@@ -159,7 +164,7 @@ impl Lowering<'_> {
     }
 }
 
-fn link_if_used(module: &Module, library: Module) {
+pub(crate) fn link_if_used(module: &Module, library: Module) {
     for function in library.definitions().into_iter().filter(|f| f.linkage() == Linkage::External) {
         function.set_linkage(Linkage::IfUsed);
         if !function.has_attribute("noinline") {

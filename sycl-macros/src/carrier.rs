@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
-use sycl_compiler::{Diagnostic, Image, Tuned};
+use sycl_compiler::{Compiled, Diagnostic, HostCode, HostImage, Image, Tuned};
 
 /// The crate's diagnostics that no expansion has reported yet. `None` until the first expansion.
 static UNREPORTED: Mutex<Option<Vec<Diagnostic>>> = Mutex::new(None);
@@ -55,7 +55,7 @@ pub(crate) fn carry_images(site: Option<&Site>) -> TokenStream {
     let mut tokens = TokenStream::new();
     let unreported = unreported.get_or_insert_with(|| {
         let Some(compiled) = sycl_compiler::compile_current_crate() else { return Vec::new() };
-        tokens = register(&compiled.crate_name, &compiled.images);
+        tokens = register(&compiled);
         compiled.diagnostics
     });
     // What belongs to no kernel of this crate has no better place than the first macro.
@@ -69,7 +69,37 @@ pub(crate) fn carry_images(site: Option<&Site>) -> TokenStream {
     tokens
 }
 
-fn register(crate_name: &str, images: &Result<Vec<Image>, String>) -> TokenStream {
+/// The image as the runtime has it, and the items that make its code part of the program.
+fn host_image(HostImage { key, instruction_set, code }: &HostImage) -> (TokenStream, TokenStream) {
+    let (code, items) = match code {
+        Ok(HostCode {
+            symbol,
+            assembly,
+            whole: [columns, rows],
+            ragged,
+            least_piece,
+            why_scalar,
+        }) => {
+            let symbol = Ident::new(symbol, Span::call_site());
+            let code = quote! {
+                ::core::result::Result::Ok(::sycl::__private::HostCode {
+                    entry: host_images::#symbol, whole: [#columns, #rows], ragged: #ragged,
+                    least_piece: #least_piece, why_scalar: #why_scalar,
+                })
+            };
+            (code, quote!(::sycl::__host_code!(unsafe #symbol #assembly);))
+        }
+        Err(reason) => (quote!(::core::result::Result::Err(#reason)), quote!()),
+    };
+    (
+        quote!(::sycl::__private::HostImage { key: #key, instruction_set: #instruction_set, code: #code }),
+        items,
+    )
+}
+
+fn register(Compiled { crate_name, images, host_images, .. }: &Compiled) -> TokenStream {
+    let (host_images, host_code): (Vec<_>, TokenStream) =
+        host_images.iter().map(host_image).unzip();
     let result = quote!(::core::result::Result);
     let image =
         |Image { key, target, symbol, local_bytes, prints, code, constants, tuned }: &Image| {
@@ -109,8 +139,11 @@ fn register(crate_name: &str, images: &Result<Vec<Image>, String>) -> TokenStrea
         const __SYCL_IMAGES: () = {
             // Tells Cargo and build caches that the expansion depends on it.
             let _ = ::core::option_env!("SYCL_TARGETS");
+            mod host_images { #host_code }
             ::sycl::__register_images! {
-                unsafe ::sycl::__private::CrateImages { crate_name: #crate_name, images: #images }
+                unsafe ::sycl::__private::CrateImages {
+                    crate_name: #crate_name, images: #images, host_images: &[#(#host_images),*],
+                }
             }
         };
     }

@@ -145,8 +145,10 @@ fn a_capture_with_two_layouts(queue: &Queue) -> Outcome {
     }
     let (mode, found) = (Mode::Shifting, filled([1], 0u8));
     let read = device_fn!([mode] || mode as u8);
-    queue.single_task(kernel!([read, found = found.each_mut()] || *found = read()))?;
-    if queue.device().is_cpu() {
+    let kernel = kernel!([read, found = found.each_mut()] || *found = read());
+    let is_plain_rust = is_plain_rust(queue, &kernel);
+    queue.single_task(kernel)?;
+    if is_plain_rust {
         return expect(&found, [1]);
     }
     assert_mentions(&refused(found.to_vec(), Errc::Kernel), "type layouts");

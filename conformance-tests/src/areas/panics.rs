@@ -167,11 +167,12 @@ fn formatted_text(queue: &Queue) -> Outcome {
     Ok(())
 }
 
-/// What a GPU cannot format costs only that placeholder.
+/// What an image cannot format costs only that placeholder.
 #[apply(case)]
 fn other_values_keep_the_rest_of_the_message(queue: &Queue) -> Outcome {
     let kernel = kernel!([pair = (1, 2), n = 3] || panic!("a {pair:?} b {n:4} c"));
-    let expected = if queue.device().is_cpu() { "a (1, 2) b    3 c" } else { "a <value> b 3 c" };
+    let expected =
+        if is_plain_rust(queue, &kernel) { "a (1, 2) b    3 c" } else { "a <value> b 3 c" };
     assert_eq!(panic_of(queue.single_task(kernel))?.message, expected);
     Ok(())
 }

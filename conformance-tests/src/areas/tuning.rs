@@ -8,7 +8,7 @@ use crate::support::*;
 
 const MANY: usize = 1 << 20;
 
-/// The CPU has no other image, and is slow unoptimised.
+/// The CPU has no tuned image, and its plain form is slow unoptimised.
 fn many(queue: &Queue) -> usize {
     if queue.device().is_gpu() { MANY } else { MANY >> 8 }
 }

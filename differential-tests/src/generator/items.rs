@@ -23,6 +23,7 @@ impl Generator {
         self.line("use differential_tests::observe::{Observe, observe};");
         self.line("use differential_tests::runner::{Arguments, Output, Row};");
         self.line("use sycl::prelude::*;");
+        self.line("pub const SUB_GROUP_SIZE: Option<usize> = None;");
         self.enumeration();
         if self.random.percent(50) {
             self.helper();
@@ -46,6 +47,10 @@ impl Generator {
             |this| {
                 this.line(format!("queue.parallel_for({range}, {name}({arguments}))"));
             },
+        );
+        self.block(
+            "pub fn query(device: &Device, with: &Arguments) -> Option<sycl::CpuCode>",
+            |this| this.line(format!("device.cpu_code(&{name}({arguments}))")),
         );
     }
 

@@ -6,6 +6,7 @@
 mod barriers;
 mod calls;
 mod expressions;
+mod ids;
 mod items;
 mod operations;
 mod statements;
@@ -20,6 +21,11 @@ pub(crate) fn has_overflow_checks(number: usize) -> bool {
     number.is_multiple_of(2)
 }
 
+/// Whether it is one of the kernels that compute with [`ids`].
+fn is_about_ids(number: usize) -> bool {
+    number % 4 < 2
+}
+
 /// Whether it uses recursion and dispatch. A stream of its own decides, so that a change to those
 /// leaves the other kernels as they are.
 fn has_calls(seed: u64, number: usize) -> bool {
@@ -29,6 +35,9 @@ fn has_calls(seed: u64, number: usize) -> bool {
 /// The source of a module with the kernel `k{number}` and its `launch` function.
 pub(crate) fn kernel(seed: u64, number: usize) -> String {
     let mut random = Random::new(seed, number);
+    if is_about_ids(number) {
+        return ids::kernel(random, &format!("k{number}"));
+    }
     let mut generator = Generator {
         has_overflow_checks: has_overflow_checks(number),
         has_calls: has_calls(seed, number),
@@ -166,18 +175,19 @@ impl Generator {
 
 #[cfg(test)]
 mod tests {
-    use super::kernel;
+    use super::{is_about_ids, kernel};
 
     #[test]
     fn a_seed_and_a_number_decide_the_kernel() {
         assert_eq!(kernel(1, 7), kernel(1, 7));
         assert_ne!(kernel(1, 7), kernel(2, 7));
-        assert_ne!(kernel(1, 7).replace("k7", "k9"), kernel(1, 9));
+        assert_ne!(kernel(1, 7).replace("k7", "k11"), kernel(1, 11));
     }
 
     #[test]
-    fn a_quarter_of_the_kernels_recurse_or_dispatch() {
-        let sources = Vec::from_iter((0..400).map(|number| kernel(1, number)));
+    fn a_quarter_of_the_general_kernels_recurse_or_dispatch() {
+        let numbers = (0..800).filter(|&number| !is_about_ids(number));
+        let sources = Vec::from_iter(numbers.map(|number| kernel(1, number)));
         let count = |parts: &[&str]| {
             sources.iter().filter(|source| parts.iter().any(|part| source.contains(part))).count()
         };

@@ -4,36 +4,17 @@
 //! So when several panic, and a device reports any one of them, arming that one alone in the plain
 //! form gives the panic that it must have had.
 
-use std::ops::Range;
-
-use sycl::{Buffer, Event, KernelPanic, Queue};
-
+use super::ITEMS;
 use super::inputs::{self, Row};
-use super::{ITEMS, Output};
+use super::trial::{Outcome, Trial};
 use crate::random::Random;
 
 const INPUT_SETS: usize = 2;
 /// With all armed, the first risky line hides the rest; lone work-items get further.
 const LONE_ITEMS: usize = 3;
 
-/// What every generated kernel is launched with.
-#[derive(Debug)]
-pub struct Arguments {
-    /// A row for each work-item.
-    pub rows: Buffer<Row>,
-    /// Bits that decide uniform branches and loops.
-    pub uniform: u32,
-    /// The start and the end of the ids that may panic.
-    pub armed: [usize; 2],
-    /// An element for each work-item.
-    pub outputs: Buffer<Output>,
-}
-
-/// Submits one kernel.
-pub type Launch = fn(&Queue, &Arguments) -> sycl::Result<Event>;
-
-/// A kernel on a device.
-pub type Subject<'queue> = (Launch, &'queue Queue);
+/// A kernel on a device. The error is a failure other than a panic.
+pub type Subject<'a> = &'a dyn Fn(&Trial) -> Result<Outcome, String>;
 
 /// How many launches agreed.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,8 +24,6 @@ pub struct Agreed {
     /// On their panic.
     pub panics: usize,
 }
-
-type Outcome = Result<Vec<Output>, KernelPanic>;
 
 /// Compares `subject` with `oracle`, on inputs that `seed` and `number` decide.
 ///
@@ -65,15 +44,16 @@ pub fn compare(
         let mut trials = vec![0..0, 0..ITEMS];
         trials.extend((0..LONE_ITEMS).map(|_| random.below(ITEMS)).map(|id| id..id + 1));
         for armed in trials {
-            let found = launch(subject, &rows, uniform, armed.clone())?;
+            let trial = Trial { rows: rows.clone(), uniform, armed: armed.clone() };
+            let found = subject(&trial)?;
             let replayed = match &found {
                 Ok(_) => armed.clone(),
-                Err(panic) => match panic.work_item[..] {
+                Err((work_item, panic)) => match work_item[..] {
                     [id] if armed.contains(&id) => id..id + 1,
-                    _ => return Err(format!("with {armed:?} armed, another panicked: {panic:?}")),
+                    _ => return Err(format!("with {armed:?} armed, another panicked: {panic}")),
                 },
             };
-            let expected = launch(oracle, &rows, uniform, replayed)?;
+            let expected = oracle(&Trial { armed: replayed, ..trial })?;
             if let Some(difference) = difference(&expected, &found, &rows) {
                 return Err(format!(
                     "with uniform = {uniform:#x} and {armed:?} armed, {difference}"
@@ -90,31 +70,10 @@ pub fn compare(
     Ok(agreed)
 }
 
-fn launch(
-    (launch, queue): Subject,
-    rows: &[Row],
-    uniform: u32,
-    armed: Range<usize>,
-) -> Result<Outcome, String> {
-    let arguments = Arguments {
-        rows: Buffer::from(rows.to_vec()),
-        uniform,
-        armed: [armed.start, armed.end],
-        outputs: Buffer::from(vec![Output::default(); ITEMS]),
-    };
-    let outputs = launch(queue, &arguments)
-        .and_then(|event| event.wait())
-        .and_then(|()| Ok(arguments.outputs.host_read()?.to_vec()));
-    outputs.map(Ok).or_else(|error| match error.kernel_panic() {
-        Some(panic) => Ok(Err(panic.clone())),
-        None => Err(format!("a launch on {:?} failed: {error}", queue.device())),
-    })
-}
-
 fn difference(expected: &Outcome, found: &Outcome, rows: &[Row]) -> Option<String> {
     let describe = |outcome: &Outcome| match outcome {
         Ok(_) => "no panic".to_owned(),
-        Err(panic) => format!("{panic:?}"),
+        Err((_, panic)) => panic.clone(),
     };
     let (Ok(expected), Ok(found)) = (expected, found) else {
         return (expected != found).then(|| {

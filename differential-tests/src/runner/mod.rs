@@ -2,16 +2,22 @@
 
 mod compare;
 mod inputs;
+mod oracle;
+mod trial;
 
+use std::collections::BTreeMap;
 use std::env;
+use std::error::Error;
 use std::ops::Range;
 use std::process::ExitCode;
 
-use sycl::{Device, Mechanism, Platform, Queue};
+use sycl::{CpuCode, Device, Queue, info};
 
-pub use self::compare::{Agreed, Arguments, Launch, Subject, compare};
+pub use self::compare::{Agreed, Subject, compare};
 pub use self::inputs::Row;
 pub(crate) use self::inputs::{F32_COLUMNS, F64_COLUMNS, INTEGER_COLUMNS};
+use self::oracle::Oracle;
+pub use self::trial::{Arguments, Launch, Outcome, Trial};
 
 /// Two warps and part of a third.
 pub const GROUP_SIZE: usize = 72;
@@ -21,20 +27,43 @@ pub const ITEMS: usize = 2 * GROUP_SIZE;
 /// One work-item's results: its trace, and its first four variables.
 pub type Output = [u64; 5];
 
-/// A kernel, and its number.
-pub type Case = (usize, Launch);
+/// One of a batch's kernels.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    /// With the seed, it decides the kernel.
+    pub number: usize,
+    /// A device that lacks this size does not run it.
+    pub sub_group_size: Option<usize>,
+    /// Submits it.
+    pub launch: Launch,
+    /// Asks a device how it would run it.
+    pub query: fn(&Device, &Arguments) -> Option<CpuCode>,
+}
+
+impl Case {
+    fn cpu_code(&self, queue: &Queue) -> Option<CpuCode> {
+        (self.query)(queue.device(), &Trial::default().arguments())
+    }
+}
 
 /// Runs the kernels that the command line names, or all of them.
 pub fn main(seed: u64, libraries: &[&[Case]]) -> ExitCode {
-    let wanted = wanted().unwrap_or_default();
     let mut cases = libraries.concat();
-    cases.retain(|(number, _)| wanted.contains(number));
-    cases.sort_by_key(|&(number, _)| number);
+    if env::args().nth(1).is_some_and(|argument| argument == oracle::ARGUMENT) {
+        return conclude(oracle::serve(&cases).map(|()| 0));
+    }
+    let wanted = wanted().unwrap_or_default();
+    cases.retain(|case| wanted.contains(&case.number));
+    cases.sort_by_key(|case| case.number);
     if cases.is_empty() {
         eprintln!("no kernel to run\nusage: batch [NUMBER | FIRST END]");
         return ExitCode::from(2);
     }
-    match run(seed, &cases) {
+    conclude(run(seed, &cases))
+}
+
+fn conclude(mismatches: Result<usize, Box<dyn Error>>) -> ExitCode {
+    match mismatches {
         Ok(0) => return ExitCode::SUCCESS,
         Ok(_) => {}
         Err(error) => eprintln!("error: {error}"),
@@ -52,44 +81,48 @@ fn wanted() -> Option<Range<usize>> {
     }
 }
 
-/// A queue on the device that runs kernels as plain Rust.
-///
-/// # Errors
-///
-/// If `SYCL_DEVICE_SELECTOR` hides it.
-pub fn oracle() -> sycl::Result<Queue> {
-    let is_plain = |device: &Device| device.platform().mechanism() == Mechanism::Builtin;
-    Queue::with_device(&Device::select(|device| if is_plain(device) { 0 } else { -1 })?)
-}
-
 /// Returns the number of mismatches.
-fn run(seed: u64, cases: &[Case]) -> sycl::Result<usize> {
-    let oracle = oracle()?;
-    let mut devices = Device::all()?;
-    devices.retain(|device| device != oracle.device());
-    if devices.is_empty() {
-        println!(
-            "only the CPU is present, so no image is run: the plain form is checked against itself"
-        );
-        for skipped in Platform::skipped()? {
-            println!("  skipped: {}", skipped.reason);
-        }
-        devices.push(oracle.device().clone());
-    }
-    let mut mismatches = 0;
-    for device in devices {
-        mismatches += run_on(&Queue::with_device(&device)?, &oracle, seed, cases);
+fn run(seed: u64, cases: &[Case]) -> Result<usize, Box<dyn Error>> {
+    let (oracle, mut mismatches) = (Oracle::start()?, 0);
+    for device in Device::all()? {
+        let queue = Queue::with_device(&device)?;
+        mismatches += run_on(&queue, &oracle, seed, cases);
+        mismatches += count_cpu_codes(&queue, cases);
     }
     Ok(mismatches)
 }
 
-fn run_on(queue: &Queue, oracle: &Queue, seed: u64, cases: &[Case]) -> usize {
+/// Says how many of the kernels try the vectoriser, and why the rest do not. Returns how many crashed it.
+fn count_cpu_codes(queue: &Queue, cases: &[Case]) -> usize {
+    let (mut counts, mut crashes) = (BTreeMap::<_, usize>::new(), 0);
+    for (case, code) in cases.iter().filter_map(|case| Some((case, case.cpu_code(queue)?))) {
+        let kind = match code {
+            CpuCode::Vectorized { instruction_set, .. } => {
+                format!("vectorised for {instruction_set}")
+            }
+            CpuCode::Scalar { reason, .. } => format!("scalar, because {reason}"),
+            CpuCode::PlainRust { reason, .. } if reason.contains("a bug in sycl") => {
+                crashes += 1;
+                format!("CRASH in kernel {}: {reason}", case.number)
+            }
+            other => format!("{other:?}"),
+        };
+        *counts.entry(kind).or_default() += 1;
+    }
+    counts.iter().for_each(|(kind, count)| println!("  {count} {kind}"));
+    crashes
+}
+
+fn run_on(queue: &Queue, oracle: &Oracle, seed: u64, cases: &[Case]) -> usize {
     let (device, mut total, mut mismatches) = (queue.device(), Agreed::default(), 0);
-    for (done, &(number, launch)) in cases.iter().enumerate() {
+    let sizes = device.get_info::<info::device::SubGroupSizes>().unwrap_or_default();
+    let suits = |case: &&Case| case.sub_group_size.is_none_or(|size| sizes.contains(&size));
+    let cases = Vec::from_iter(cases.iter().filter(suits).copied());
+    for (done, &Case { number, launch, .. }) in cases.iter().enumerate() {
         if done > 0 && done.is_multiple_of(100) {
             println!("{device:?}: at kernel {number}");
         }
-        match compare(seed, number, (launch, oracle), (launch, queue)) {
+        match compare(seed, number, &|it| oracle.run(number, it), &|it| it.run(launch, queue)) {
             Ok(Agreed { outputs, panics }) => {
                 total = Agreed { outputs: total.outputs + outputs, panics: total.panics + panics };
             }

@@ -25,6 +25,7 @@ pub(super) fn multiply<T: Element, E: Executor>(
 ) -> Result<E::Output> {
     let kernel = library_kernel!(
         "matmul",
+        on_cpu = Scalar,
         [a = a.read(), b = b.read(), c = c.tiles_mut(BLOCK).no_init()] |i: Item<2>| {
             let corner = [i.id()[0] * BLOCK[0], i.id()[1] * BLOCK[1]];
             let block = Block { a, b, c, corner };

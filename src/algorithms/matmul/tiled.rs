@@ -97,6 +97,7 @@ impl<
     ) -> Result<E::Output> {
         let kernel = library_kernel!(
             "matmul",
+            on_cpu = Never,
             size = [1, Self::ITEMS],
             [
                 a = a.read(),

@@ -8,7 +8,7 @@ mod pass;
 use self::key::RADIX;
 pub use self::key::SortKey;
 use self::offsets::Offsets;
-use self::pass::{GROUP, LONE_TILE, Pass, Workspace, share};
+use self::pass::{GROUP, Pass, Workspace, lone_tile, share};
 use super::executor::{Executor, in_steps};
 use super::histogram::{self, Division, Tally};
 use super::library_kernel::library_kernel;
@@ -75,7 +75,7 @@ fn sort_pairs<K: SortKey, V: Pod>(
     let tile_bytes = whole * (size_of::<K>() + size_of::<V>());
     let local_bytes = |width| tile_bytes + 4 * cursors(width) + 8 * RADIX + plan::RESERVED_BYTES;
     let width = plan::sub_groups(queue, GROUP, local_bytes).filter(|_| whole > 0);
-    let tiles = length.div_ceil(if width.is_some() { whole } else { LONE_TILE });
+    let tiles = length.div_ceil(if width.is_some() { whole } else { lone_tile::<K, V>() });
 
     let spare = (plan::scratch::<K>(queue, length)?, plan::scratch::<V>(queue, length)?);
     let totals = count_digits(steps, keys)?;
@@ -93,6 +93,7 @@ fn sort_pairs<K: SortKey, V: Pod>(
             let (cursors, shifts) = (Local::<u32>::new(cursors(width)), Local::<usize>::new(RADIX));
             let kernel = library_kernel!(
                 "sort",
+                on_cpu = Never,
                 size = [GROUP],
                 [from, to, words, totals, place, sorted, cursors, shifts] |it: NdItem<1>| {
                     let tile = take_tile(it, words.slice(place as usize..COUNTER_WORDS));
@@ -102,11 +103,16 @@ fn sort_pairs<K: SortKey, V: Pod>(
             );
             return plan::launch(steps, tiles, GROUP, kernel);
         }
+        let bytes = lone_tile::<K, V>() * (size_of::<K>() + size_of::<V>()) + plan::RESERVED_BYTES;
+        let fits = bytes <= queue.device().0.properties.local_memory;
+        let staged = if fits { lone_tile::<K, V>() } else { 0 };
+        let sorted = (Local::<K>::new(staged), Local::<V>::new(staged));
         let kernel = library_kernel!(
             "sort_alone",
-            [from, to, words, totals, place] |it: NdItem<1>| {
+            size = [1],
+            [from, to, words, totals, place, sorted] |it: NdItem<1>| {
                 let tile = take_tile_alone(words.slice(place as usize..COUNTER_WORDS));
-                Pass::new(from, to, Offsets { it, words, totals, place, tile }).run_alone();
+                Pass::new(from, to, Offsets { it, words, totals, place, tile }).run_alone(sorted);
             }
         );
         plan::launch(steps, tiles, 1, kernel)
@@ -131,6 +137,7 @@ fn count_digits<K: SortKey>(steps: &Recorder, keys: &Window<K>) -> Result<Buffer
         histogram::divide(&steps.queue, keys.len(), totals.len());
     let kernel = library_kernel!(
         "sort_count",
+        on_cpu = Scalar,
         [keys = keys.read(), counts = totals.read_write(), local, tile_length] |it: NdItem<1>| {
             let tally = Tally { it, local: local.slice(0..size_of::<K>() * RADIX), counts };
             tally.count(keys, tile_length, |batch| {

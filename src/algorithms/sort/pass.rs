@@ -1,5 +1,7 @@
 //! One tile's part in a pass, which moves every key to its position by one digit.
 
+use std::array;
+
 use super::key::{RADIX, SortKey};
 use super::offsets::Offsets;
 use crate::MemoryOrder::Relaxed;
@@ -9,13 +11,21 @@ use crate::group::{AnyGroup, exclusive_scan_over_group, group_barrier};
 use crate::kernel::intrinsics::sycl_intrinsic_unroll;
 use crate::{Plus, Pod, Shared};
 
-/// Long enough that a lone work-item's look at each digit costs little.
-pub(super) const LONE_TILE: usize = 1 << 15;
+/// The local memory in which a lone work-item sorts its tile.
+const LONE_BYTES: usize = 240 << 10;
+/// With fewer keys, a lone work-item's look at each digit would cost too much.
+const SHORTEST_LONE_TILE: usize = 1 << 12;
 /// A group has a work-item to look after each digit.
 pub(super) const GROUP: usize = RADIX;
 const MOST_SHARE: usize = 32;
 /// How many earlier tiles a work-item of a group looks at together.
 const LOOK_AHEAD: usize = 4;
+
+/// The pairs in a lone work-item's tile.
+pub(super) const fn lone_tile<K, V>() -> usize {
+    let fitting = LONE_BYTES / (size_of::<K>() + size_of::<V>());
+    if fitting < SHORTEST_LONE_TILE { SHORTEST_LONE_TILE } else { fitting }
+}
 
 /// The pairs that a group's tile has for each work-item, or zero if they are too large.
 pub(super) const fn share<K, V>() -> usize {
@@ -72,23 +82,42 @@ impl<'item, K: SortKey, V: Pod> Pass<'item, K, V> {
         }
     }
 
+    /// Unless `sorted` is empty, the tile is sorted there first. Writing a key at a time to so many
+    /// places would miss the caches.
     #[inline]
-    pub(super) fn run_alone(self) {
-        let ((keys, values), place) = (self.tile(LONE_TILE), self.offsets.place);
-        let mut cursors = [0; RADIX];
+    pub(super) fn run_alone(self, sorted: (Shared<'item, K>, Shared<'item, V>)) {
+        let ((keys, values), place) =
+            (self.tile(const { lone_tile::<K, V>() }), self.offsets.place);
+        let mut counts = [0; RADIX];
         for key in keys {
-            cursors[key.digit(place)] += 1;
+            counts[key.digit(place)] += 1;
         }
-        for (digit, &count) in cursors.iter().enumerate() {
+        for (digit, &count) in counts.iter().enumerate() {
             self.offsets.post_count(digit, count);
         }
-        for (digit, cursor) in cursors.iter_mut().enumerate() {
-            *cursor = self.offsets.settle::<1>(digit, *cursor);
+        let scatter = |to: Self, mut cursors: [usize; RADIX]| {
+            for (&key, &value) in keys.iter().zip(values) {
+                let cursor = &mut cursors[key.digit(place)];
+                to.put(*cursor, key, value);
+                *cursor += 1;
+            }
+        };
+        let settle = |digit| self.offsets.settle::<1>(digit, counts[digit]);
+        if sorted.0.is_empty() {
+            return scatter(self, array::from_fn(settle));
         }
-        for (&key, &value) in keys.iter().zip(values) {
-            let cursor = &mut cursors[key.digit(place)];
-            self.put(*cursor, key, value);
-            *cursor += 1;
+
+        let mut end = 0;
+        let starts = counts.map(|count| {
+            end += count;
+            end - count
+        });
+        scatter(Self::new(self.from, sorted, self.offsets), starts);
+        let firsts: [usize; RADIX] = array::from_fn(settle);
+        for digit in 0..RADIX {
+            let (from, to, count) = (starts[digit], firsts[digit], counts[digit]);
+            copy_run(sorted.0.slice(from..from + count), self.to.0.slice(to..to + count));
+            copy_run(sorted.1.slice(from..from + count), self.to.1.slice(to..to + count));
         }
     }
 
@@ -166,6 +195,13 @@ impl<'item, K: SortKey, V: Pod> Pass<'item, K, V> {
             let key = sorted.0.get(at);
             self.put(shifts.get(key.digit(place)).wrapping_add(at), key, sorted.1.get(at));
         }
+    }
+}
+
+#[inline]
+fn copy_run<T: Pod>(from: Shared<'_, T>, to: Shared<'_, T>) {
+    for at in 0..from.len().min(to.len()) {
+        to.set(at, from.get(at));
     }
 }
 

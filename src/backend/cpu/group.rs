@@ -1,4 +1,4 @@
-//! Runs work-groups on one thread, with real barriers.
+//! Runs the plain form of work-groups on one thread, with real barriers.
 //!
 //! A fiber runs work-items one after another until one has to wait; the next fiber takes over the
 //! rest. A kernel without barriers therefore uses one fiber a group.
@@ -11,12 +11,13 @@ use super::fibers::{Coroutine, CoroutineResult, Lease, Yielder};
 use super::group_memory::GroupMemory;
 use super::panics;
 use super::partials::Partials;
+use super::parting::{Stray, parting_error};
 use crate::backend::Launch;
 use crate::kernel::intrinsics::{GroupRunner, Site, run_as};
 use crate::kernel::plain_form::RunItem;
 use crate::kernel::word::Form;
 use crate::kernel::work_item::WorkItem;
-use crate::value::axes::{Axes, as_written, delinearize, per_axis};
+use crate::value::axes::{Axes, delinearize, per_axis};
 use crate::value::error::{Error, error};
 
 /// Why a work-item, given by its rank in the group, stopped running.
@@ -269,32 +270,24 @@ impl Group<'_> {
         else {
             return;
         };
-        let (members, kind, call) = match is_in_sub_group {
-            true => (self.sub_group_of(first).1, "sub-group", "collective call"),
-            false => (0..self.size, "group", "barrier"),
-        };
+        let members = if is_in_sub_group { self.sub_group_of(first).1 } else { 0..self.size };
         let elsewhere = arrivals().find(|&(rank, other, is_alike)| {
             members.contains(&rank) && (is_alike != is_in_sub_group || !is_same(site, other))
         });
         let has_returned = |rank: &usize| arrivals().all(|(waiting, ..)| waiting != *rank);
         let finished = self.has_finished.get().then(|| members.clone().rfind(has_returned));
-        let (stray, what) = match (finished.flatten(), elsewhere) {
-            (Some(rank), _) => (rank, "returned without reaching it".to_owned()),
-            (None, Some((rank, other, _))) => (rank, format!("waits at the one at {other}")),
+        let (other, stray) = match (finished.flatten(), elsewhere) {
+            (Some(rank), _) => (rank, Stray::Returned),
+            (None, Some((rank, other, _))) => (rank, Stray::WaitsAt(other)),
             (None, None) => return,
         };
-        let id = |rank| {
-            let position = self.position(delinearize(rank, self.launch.group_size));
-            as_written(position, self.launch.kernel.dimensions)
-        };
+        let position = |rank| self.position(delinearize(rank, self.launch.group_size));
         self.fail(|| {
-            error!(
-                Kernel,
-                "in kernel `{}`, work-item {:?} waits at the {call} at {site}, but work-item {:?} of \
-                 the same {kind} {what}; every work-item of a {kind} must reach the same {call}s",
-                self.launch.kernel.attributes.source.name,
-                id(first),
-                id(stray)
+            parting_error(
+                self.launch,
+                is_in_sub_group,
+                (position(first), site),
+                (position(other), stray),
             )
         });
     }

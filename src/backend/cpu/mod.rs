@@ -1,20 +1,28 @@
-//! The CPU device, which runs each kernel's plain Rust form on all cores.
+//! The CPU device, which runs each kernel's host image, or else its plain Rust form, on all cores.
 
 mod fibers;
 mod group;
 mod group_memory;
+mod image;
+mod instruction_sets;
 mod panics;
 mod partials;
+mod parting;
+mod pieces;
 mod pool;
+mod spin;
 mod stream;
 mod task;
 
 use std::ops;
+use std::sync::OnceLock;
 
+pub use self::image::HostCode;
 use self::pool::Pool;
 use super::{
     COMMON_ASPECTS, Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory, Stream,
 };
+use crate::kernel::entry::HOST_SUB_GROUP_SIZE;
 use crate::value::error::Result;
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -25,10 +33,14 @@ const MAX_GROUP_SIZE: usize = 1024;
 const LOCAL_MEMORY: usize = 256 << 10;
 
 const SUB_GROUP_SIZES: [usize; 5] = [4, 8, 16, 32, 64];
-/// As on NVIDIA's GPUs, so that group algorithms round as they do there.
-const SUB_GROUP_SIZE: usize = 32;
 
-pub(crate) fn discover() -> FoundPlatform {
+/// Those whose images it runs, the best first.
+static INSTRUCTION_SETS: OnceLock<&[&str]> = OnceLock::new();
+
+/// `highest_set` is the value of `SYCL_CPU_IMAGES`.
+pub(crate) fn discover(highest_set: Option<&str>) -> Result<FoundPlatform> {
+    let sets = instruction_sets::allowed(instruction_sets::supported(), highest_set)?;
+    INSTRUCTION_SETS.get_or_init(|| sets);
     let version = Some(env!("CARGO_PKG_VERSION").to_owned());
     let (processor, memory) = (read_table("/proc/cpuinfo"), read_table("/proc/meminfo"));
     let kibibytes = |text: String| text.split(' ').next()?.parse::<u64>().ok();
@@ -59,14 +71,9 @@ pub(crate) fn discover() -> FoundPlatform {
         local_memory: LOCAL_MEMORY,
         max_parameter_size: MAX_PARAMETER_SIZE,
         sub_group_sizes: &SUB_GROUP_SIZES,
-        sub_group_size: SUB_GROUP_SIZE,
-        vector_bytes: cfg_select! {
-            target_feature = "avx512f" => 64,
-            target_feature = "avx2" => 32,
-            any(target_feature = "sse2", target_feature = "neon") => 16,
-            _ => 0,
-        },
-        cache_size: processor("cache size").and_then(kibibytes).map(|size| size << 10),
+        sub_group_size: HOST_SUB_GROUP_SIZE,
+        vector_bytes: instruction_sets::vector_bytes(sets),
+        cache_size: last_cache_size(),
         ordinal: None,
     };
     let properties = PlatformProperties {
@@ -76,7 +83,17 @@ pub(crate) fn discover() -> FoundPlatform {
         vendor: Some("sycl".into()),
         version,
     };
-    FoundPlatform { properties, devices: vec![(device, Pool::on(0..pool::all_cores()))] }
+    Ok(FoundPlatform { properties, devices: vec![(device, Pool::on(0..pool::all_cores()))] })
+}
+
+/// That of the first core's largest cache, if Linux lists them.
+fn last_cache_size() -> Option<u64> {
+    let size = |index| {
+        std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size"))
+            .ok()
+    };
+    let kibibytes = |text: String| text.trim().strip_suffix('K')?.parse::<u64>().ok();
+    (0..).map_while(size).filter_map(kibibytes).max().map(|size| size << 10)
 }
 
 /// Looks up `key: value` lines in the first paragraph of one of Linux's files, if there is one.
@@ -95,7 +112,7 @@ fn read_table(path: &str) -> impl Fn(&str) -> Option<String> + use<> {
 
 impl Driver for Pool {
     fn format(&self) -> Format {
-        Format::PlainRust
+        Format::Host(INSTRUCTION_SETS.get().copied().unwrap_or_default())
     }
 
     fn memory(&'static self) -> Option<&'static dyn Memory> {
@@ -116,7 +133,7 @@ impl Driver for Pool {
     }
 
     fn load(&'static self, _: &[u8], _: &str) -> Result<KernelHandle> {
-        // The plain form is in the launch itself.
+        // The code is in the launch itself.
         Ok(KernelHandle::default())
     }
 

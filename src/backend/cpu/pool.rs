@@ -2,16 +2,21 @@
 
 use std::collections::VecDeque;
 use std::num::NonZero;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 use std::{ops, thread};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::spin;
 use super::task::Task;
 use crate::value::error::{Result, error};
 
 /// As a main thread has, since a work-item of a plain range runs right on it.
 const STACK_SIZE: usize = 8 << 20;
+/// How long an idle thread stays awake. A loop of launches comes back sooner than it could be woken.
+const PATIENCE: Duration = Duration::from_micros(100);
 
 /// How many cores the process may use.
 pub(super) fn all_cores() -> usize {
@@ -24,9 +29,18 @@ pub(super) struct Pool {
     /// Among [`all_cores`].
     pub(super) cores: ops::Range<usize>,
     running: Mutex<usize>,
-    /// One entry for each thread that a task could use.
-    invitations: Mutex<VecDeque<Arc<Task>>>,
+    board: Mutex<Board>,
+    /// What the board said last, for threads to watch without its lock.
+    has_invitations: AtomicBool,
     invited: Condvar,
+}
+
+#[derive(Default)]
+struct Board {
+    /// One entry for each thread that a task could use.
+    invitations: VecDeque<Arc<Task>>,
+    /// The idle threads that will look here again without being woken.
+    spinning: usize,
 }
 
 impl Pool {
@@ -35,8 +49,9 @@ impl Pool {
         static POOLS: Mutex<Vec<&'static Pool>> = Mutex::new(Vec::new());
         let mut pools = POOLS.lock();
         pools.iter().copied().find(|pool| pool.cores == cores).unwrap_or_else(|| {
-            let (running, invitations, invited) = Default::default();
-            let pool = &*Box::leak(Box::new(Self { cores, running, invitations, invited }));
+            let (running, board, has_invitations, invited) = Default::default();
+            let pool =
+                &*Box::leak(Box::new(Self { cores, running, board, has_invitations, invited }));
             pools.push(pool);
             pool
         })
@@ -66,9 +81,16 @@ impl Pool {
     }
 
     pub(super) fn run(&self, task: Arc<Task>) {
+        self.invite(&mut self.board.lock(), task, 0);
+    }
+
+    /// Wakes as many threads as `task` needs, beyond `coming` and those that are awake and idle.
+    fn invite(&self, board: &mut Board, task: Arc<Task>, coming: usize) {
         let helpers = task.useful_threads().min(self.size());
-        self.invitations.lock().extend(std::iter::repeat_n(task, helpers));
-        for _ in 0..helpers {
+        board.invitations.extend(std::iter::repeat_n(task, helpers));
+        self.has_invitations.store(true, Ordering::Relaxed);
+        let unanswered = board.invitations.len().saturating_sub(board.spinning + coming);
+        for _ in 0..unanswered.min(helpers) {
             self.invited.notify_one();
         }
     }
@@ -78,12 +100,35 @@ impl Pool {
         if self.size() < all_cores() {
             stay_on(&self.cores);
         }
+        let mut next = None;
         loop {
-            let mut invitations = self.invitations.lock();
-            self.invited.wait_while(&mut invitations, |invitations| invitations.is_empty());
-            let task = invitations.pop_front();
-            drop(invitations);
-            task.inspect(|task| task.help());
+            // A chain of small launches stays on one thread, unless another queue is waiting for one.
+            let is_free = !self.has_invitations.load(Ordering::Relaxed);
+            let own = next.take_if(|task: &mut Arc<Task>| is_free && task.useful_threads() == 1);
+            next = own.unwrap_or_else(|| self.take_invitation(next)).help();
+        }
+    }
+
+    /// `next` is a task that this thread has to start.
+    fn take_invitation(&self, next: Option<Arc<Task>>) -> Arc<Task> {
+        let mut board = self.board.lock();
+        next.into_iter().for_each(|task| self.invite(&mut board, task, 1));
+        let mut may_spin = true;
+        loop {
+            if let Some(task) = board.invitations.pop_front() {
+                self.has_invitations.store(!board.invitations.is_empty(), Ordering::Relaxed);
+                return task;
+            }
+            // One core is left to the thread that submits.
+            if may_spin && board.spinning + 1 < all_cores() {
+                board.spinning += 1;
+                let is_invited = || self.has_invitations.load(Ordering::Relaxed);
+                may_spin = MutexGuard::unlocked(&mut board, || spin::until(PATIENCE, is_invited));
+                board.spinning -= 1;
+            } else {
+                self.invited.wait(&mut board);
+                may_spin = true;
+            }
         }
     }
 }

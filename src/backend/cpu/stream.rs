@@ -3,15 +3,20 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
-use super::pool::Pool;
+use super::pool::{self, Pool};
+use super::spin;
 use super::task::Task;
 use crate::backend::{Operation, Refusal, Sequence, Stream, Ticket};
 use crate::value::clock::{self, Times};
 use crate::value::error::{Error, Result};
+
+/// How long a thread that waits stays awake. A tiny launch ends sooner than it could be woken.
+const PATIENCE: Duration = Duration::from_micros(20);
 
 pub(super) struct CpuStream(Arc<Line>);
 
@@ -74,8 +79,12 @@ fn skip_if_spoiled(
 }
 
 impl Line {
-    /// Ends the running operation or step, and starts the next.
-    pub(super) fn finish(self: &Arc<Self>, failure: Option<Error>, mut started: Option<u64>) {
+    /// Ends the running operation or step, and gives the next, for the caller to start.
+    pub(super) fn finish(
+        self: &Arc<Self>,
+        failure: Option<Error>,
+        mut started: Option<u64>,
+    ) -> Option<Arc<Task>> {
         let mut state = self.state.lock();
         if let Some(mut replay) = state.replay.take() {
             replay.started = replay.started.or(started);
@@ -83,7 +92,7 @@ impl Line {
             if let Some(step) = replay.take_step().filter(|_| failure.is_none()) {
                 state.replay = Some(replay);
                 drop(state);
-                return self.pool.run(Task::new(step, self.clone()));
+                return Some(Task::new(step, self.clone()));
             }
             started = replay.started;
         }
@@ -99,9 +108,7 @@ impl Line {
         let next = state.waiting.pop_front().map(|(operation, _)| state.begin(operation));
         drop(state);
         self.progressed.notify_all();
-        if let Some(operation) = next {
-            self.pool.run(Task::new(operation, self.clone()));
-        }
+        next.map(|operation| Task::new(operation, self.clone()))
     }
 }
 
@@ -123,8 +130,9 @@ impl Stream for CpuStream {
     }
 
     fn wait(&self, ticket: Ticket) {
-        if self.poll(None) < ticket {
-            self.0.progressed.wait_while(&mut self.0.state.lock(), |_| self.poll(None) < ticket);
+        let is_done = || self.poll(None) >= ticket;
+        if !(is_done() || pool::all_cores() > 1 && spin::until(PATIENCE, is_done)) {
+            self.0.progressed.wait_while(&mut self.0.state.lock(), |_| !is_done());
         }
     }
 

@@ -6,21 +6,15 @@ use std::sync::{Arc, OnceLock};
 use std::{ops, ptr};
 
 use super::group::GroupEngine;
-use super::panics;
+use super::image::{Claim, ImageEngine};
 use super::partials::Partials;
 use super::stream::Line;
+use super::{panics, pieces};
 use crate::backend::{Address, Launch, Operation, Pattern};
 use crate::kernel::plain_form::{PlainForm, RunRange};
 use crate::value::axes::delinearize;
 use crate::value::clock;
 use crate::value::error::Error;
-
-/// Enough pieces that uneven work balances out.
-const PIECES_PER_THREAD: usize = 32;
-/// Few enough work-items that the other threads soon notice a failure.
-const LARGEST_PIECE: usize = 1 << 20;
-/// Each piece of a reducing launch keeps a partial result.
-const MOST_PIECES: usize = 1 << 16;
 
 pub(super) struct Task {
     operation: Operation,
@@ -33,27 +27,40 @@ pub(super) struct Task {
     /// One for each piece. They are combined at the end, so it does not matter who ran which.
     partials: Partials,
     failure: OnceLock<Error>,
+    claim: Claim,
     started: OnceLock<u64>,
     line: Arc<Line>,
+}
+
+/// What one thread runs a launch's pieces with.
+#[allow(clippy::large_enum_variant, reason = "boxing would cost each launch an allocation")]
+enum Engine<'task> {
+    None,
+    Range(RunRange),
+    Groups(GroupEngine<'task>),
+    Image(ImageEngine<'task>),
+}
+
+fn is_grouped(launch: &Launch) -> bool {
+    matches!(launch.kernel.plain_form, PlainForm::Groups(_))
 }
 
 impl Task {
     /// `operation` is one that [`Stream::enqueue`](crate::backend::Stream::enqueue) was given.
     pub(super) fn new(operation: Operation, line: Arc<Line>) -> Arc<Self> {
-        let units = match &operation {
-            Operation::Launch(launch) => match launch.kernel.plain_form {
-                PlainForm::Range(_) => launch.block.header().range.iter().product(),
-                PlainForm::Groups(_) => launch.block.header().group_range.iter().product(),
-            },
-            _ => 1,
-        };
-        let units = usize::max(units, 1);
-        let mut piece = (units / (line.pool.size() * PIECES_PER_THREAD)).clamp(1, LARGEST_PIECE);
+        let (mut units, mut piece) = (1, 1);
+        if let Operation::Launch(launch) = &operation {
+            let header = launch.block.header();
+            let group_size = is_grouped(launch).then(|| launch.group_size.iter().product());
+            units =
+                if is_grouped(launch) { header.group_range } else { header.range }.iter().product();
+            units = usize::max(units, 1);
+            piece = pieces::length(units, group_size, line.pool.size(), launch.host_code);
+        }
         let (mut partials, mut failure) = (Partials::NONE, OnceLock::new());
         if let Operation::Launch(launch) = &operation
             && launch.kernel.reductions.is_some()
         {
-            piece = piece.max(units / MOST_PIECES);
             match Partials::new(launch, units.div_ceil(piece)) {
                 Ok(made) => partials = made,
                 Err(error) => failure = error.into(),
@@ -70,6 +77,7 @@ impl Task {
             next_unit: AtomicUsize::new(0),
             unaccounted: AtomicUsize::new(units),
             failure,
+            claim: Claim::default(),
             line,
         })
     }
@@ -78,32 +86,48 @@ impl Task {
         self.units.div_ceil(self.piece)
     }
 
-    /// Runs pieces until none is left. The thread that accounts for the last unit ends the task.
-    pub(super) fn help(&self) {
+    fn has_failed(&self) -> bool {
+        self.failure.get().is_some() || self.claim.has_failed()
+    }
+
+    fn fail(&self, error: Error) {
+        self.failure.get_or_init(|| error);
+        self.claim.announce_failure();
+    }
+
+    fn engine(&self) -> Engine<'_> {
+        let Operation::Launch(launch) = &self.operation else { return Engine::None };
+        match (launch.host_code, launch.kernel.plain_form) {
+            (Some(code), _) => ImageEngine::new(launch, code, &self.claim, is_grouped(launch))
+                .map_err(|error| self.fail(error))
+                .map_or(Engine::None, Engine::Image),
+            (None, PlainForm::Groups(run)) => {
+                Engine::Groups(GroupEngine::new(launch, run, &self.failure))
+            }
+            (None, PlainForm::Range(run)) => Engine::Range(run),
+        }
+    }
+
+    /// Runs pieces until none is left. The thread that accounts for the last unit ends the task, and is
+    /// given the stream's next.
+    pub(super) fn help(&self) -> Option<Arc<Self>> {
+        if self.next_unit.load(Ordering::Relaxed) == self.units {
+            return None;
+        }
         // Making an engine may wait for stacks, and others may wait for the groups that this claims.
-        let mut engine = match &self.operation {
-            _ if self.next_unit.load(Ordering::Relaxed) == self.units => return,
-            Operation::Launch(launch) => match launch.kernel.plain_form {
-                PlainForm::Groups(run) => Some(GroupEngine::new(launch, run, &self.failure)),
-                PlainForm::Range(_) => None,
-            },
-            _ => None,
-        };
+        let mut engine = self.engine();
         if self.line.is_timed {
             self.started.get_or_init(clock::now);
         }
         loop {
             // After a failure, one claim takes all that is left.
-            let has_failed = self.failure.get().is_some();
+            let has_failed = self.has_failed();
             let end_of = |start: usize| {
                 if has_failed { self.units } else { self.units.min(start + self.piece) }
             };
             let claim = |start| (start < self.units).then(|| end_of(start));
-            let Ok(start) =
-                self.next_unit.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim)
-            else {
-                return;
-            };
+            let start =
+                self.next_unit.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok()?;
             let units = start..end_of(start);
             let count = units.len();
             if !has_failed {
@@ -113,7 +137,7 @@ impl Task {
             }
             if self.unaccounted.fetch_sub(count, Ordering::AcqRel) == count {
                 drop(engine);
-                if let (Operation::Launch(launch), None) = (&self.operation, self.failure.get()) {
+                if let Operation::Launch(launch) = &self.operation {
                     // SAFETY: every piece has been run, and its partial result left.
                     self.combine(launch, || unsafe { self.partials.commit(launch) });
                 }
@@ -122,31 +146,13 @@ impl Task {
         }
     }
 
-    unsafe fn run(&self, units: ops::Range<usize>, engine: &mut Option<GroupEngine<'_>>) {
-        let partial = self.partials.at(units.start / self.piece);
+    unsafe fn run(&self, units: ops::Range<usize>, engine: &mut Engine<'_>) {
         match &self.operation {
             Operation::Nothing | Operation::Hint { .. } => {}
             Operation::Replay(_) => unreachable!("a stream runs its steps"),
             Operation::Launch(launch) if launch.block.header().range.contains(&0) => {}
-            Operation::Launch(launch) => match launch.kernel.plain_form {
-                // SAFETY: the caller's promise.
-                PlainForm::Range(run) => unsafe { self.run_range(launch, run, partial, units) },
-                PlainForm::Groups(_) => {
-                    let engine = engine.as_mut().expect("`help` made it");
-                    // SAFETY: the launch is running, and the engine is this thread's.
-                    unsafe { engine.partials.start(launch) };
-                    for group in units.take_while(|_| self.failure.get().is_none()) {
-                        // SAFETY: the caller's promise.
-                        unsafe { engine.run(group) };
-                    }
-                    if self.failure.get().is_none() {
-                        // SAFETY: as above; the piece's partial result is this thread's too.
-                        self.combine(launch, || unsafe {
-                            engine.partials.merge_into(launch, partial)
-                        });
-                    }
-                }
-            },
+            // SAFETY: the caller's promise.
+            Operation::Launch(launch) => unsafe { self.launch(launch, units, engine) },
             Operation::Fill { to, pattern } => {
                 // SAFETY: the caller's promise.
                 to.runs().for_each(|(start, bytes)| unsafe { fill(start, bytes, pattern) });
@@ -160,9 +166,40 @@ impl Task {
         }
     }
 
-    /// Runs the reductions' operators, which may panic. The first work-item is then blamed.
+    unsafe fn launch(&self, launch: &Launch, units: ops::Range<usize>, engine: &mut Engine<'_>) {
+        let partial = self.partials.at(units.start / self.piece);
+        // SAFETY: the launch is running, and the units, the engine and the piece's partial result are
+        // this thread's.
+        unsafe {
+            let partials = match engine {
+                Engine::None => return,
+                Engine::Range(run) => return self.run_range(launch, *run, partial, units),
+                Engine::Groups(engine) => {
+                    engine.partials.start(launch);
+                    units.take_while(|_| !self.has_failed()).for_each(|group| engine.run(group));
+                    &engine.partials
+                }
+                Engine::Image(engine) => {
+                    engine.partials.start(launch);
+                    let outcome = if is_grouped(launch) {
+                        engine.run_groups(units)
+                    } else {
+                        engine.run_range(units)
+                    };
+                    outcome.unwrap_or_else(|error| self.fail(error));
+                    &engine.partials
+                }
+            };
+            self.combine(launch, || partials.merge_into(launch, partial));
+        }
+    }
+
+    /// Runs the reductions' operators, unless the launch has failed. If they panic, the first work-item is blamed.
     fn combine(&self, launch: &Launch, operators: impl FnOnce()) {
-        if let Err(panic) = panics::catch(operators) {
+        if launch.kernel.reductions.is_some()
+            && !self.has_failed()
+            && let Err(panic) = panics::catch(operators)
+        {
             self.failure.get_or_init(|| panic.into_error(launch, [0; 3]));
         }
     }

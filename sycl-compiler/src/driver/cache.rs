@@ -11,7 +11,6 @@ use std::{fmt, fs};
 
 use super::Job;
 use super::journal::{self, Entry};
-use crate::Image;
 
 /// A hash that is wide enough to stand for what it was made from.
 #[derive(Clone, Copy)]
@@ -53,11 +52,10 @@ impl Cache {
         Self { folder, scratch: job.scratch.clone(), stamp, used: RefCell::default() }
     }
 
-    pub(crate) fn images(&self, kernel: Digest) -> Option<Vec<Image>> {
+    pub(crate) fn images(&self, kernel: Digest) -> Option<Vec<Entry>> {
         let mut entries = journal::decode(&self.read(&format!("{kernel}.images"))?);
         entries.pop_if(|last| matches!(last, Entry::Finished))?;
-        let image = |entry| if let Entry::Image(image) = entry { Some(image) } else { None };
-        entries.into_iter().map(image).collect()
+        Some(entries)
     }
 
     pub(crate) fn keep_images(&self, kernel: Digest, images: &[Entry]) {

@@ -7,12 +7,13 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::{Diagnostic, Image, Tuned};
+use crate::{Diagnostic, HostCode, HostImage, Image, Tuned};
 
 pub(crate) enum Entry {
     /// The error to report unless another entry follows.
     Attempt(Diagnostic),
     Image(Image),
+    Host(HostImage),
     Error(Diagnostic),
     /// Why no image can be made here at all.
     Unavailable(String),
@@ -64,6 +65,21 @@ impl Entry {
                     Err(reason) => ("refusal", numbers, &**target, &**symbol, reason.as_bytes()),
                 }
             }
+            Entry::Host(HostImage { key, instruction_set, code: Ok(code) }) => {
+                let HostCode {
+                    symbol,
+                    assembly,
+                    whole: [columns, rows],
+                    ragged,
+                    least_piece,
+                    why_scalar,
+                } = code;
+                let numbers = format!("{key} {columns} {rows} {ragged} {least_piece} {why_scalar}");
+                ("host", numbers, &**instruction_set, &**symbol, assembly.as_bytes())
+            }
+            Entry::Host(HostImage { key, instruction_set, code: Err(reason) }) => {
+                ("plain", key.to_string(), &**instruction_set, "", reason.as_bytes())
+            }
             Entry::Unavailable(reason) => ("unavailable", String::new(), "", "", reason.as_bytes()),
             Entry::Finished => ("finished", String::new(), "", "", &[][..]),
         };
@@ -106,7 +122,20 @@ pub(super) fn decode(mut rest: &[u8]) -> Vec<Entry> {
                 code,
             })
         };
+        let host = |code| {
+            let key = number.split(' ').next()?.parse().ok()?;
+            Some(Entry::Host(HostImage { key, instruction_set: text(target), code }))
+        };
         Some(match kind {
+            b"host" => {
+                let mut words = number.splitn(6, ' ').skip(1);
+                let mut next = || words.next()?.parse().ok();
+                let (whole, ragged, least_piece) = ([next()?, next()?], next()?, next()?);
+                let (symbol, assembly, why_scalar) =
+                    (text(symbol), text(payload), words.next()?.into());
+                host(Ok(HostCode { symbol, assembly, whole, ragged, least_piece, why_scalar }))?
+            }
+            b"plain" => host(Err(text(payload)))?,
             b"attempt" => Entry::Attempt(diagnostic()),
             b"error" => Entry::Error(diagnostic()),
             b"image" => Entry::Image(image(Ok(payload.to_vec()))?),

@@ -1,6 +1,7 @@
 //! Runs the two child processes that make a crate's images.
 
 pub(crate) mod cache;
+pub(crate) mod casualties;
 mod choice;
 pub(crate) mod journal;
 mod rehearsal;
@@ -13,6 +14,7 @@ use std::process::{Command, Output, Stdio};
 use std::{env, fs, io};
 
 use self::cache::Digest;
+use self::casualties::Casualties;
 use self::journal::{Entry, Journal};
 use crate::invocation::{CURRENT, Invocation, SCRATCH_VARIABLE};
 use crate::{Compiled, Diagnostic};
@@ -31,7 +33,7 @@ pub(crate) struct Job {
 
 /// Fills in `compiled` for the crate that rustc is compiling, whose own folder is `work`.
 pub(crate) fn compile(work: PathBuf, compiled: &mut Compiled) {
-    let outcome = choice::from_environment().and_then(|targets| {
+    let outcome = choice::from_environment(&CURRENT).and_then(|targets| {
         let job = Job { host: CURRENT.clone(), targets, scratch: work.join("scratch") };
         if job.targets.is_empty() {
             compiled.images = Err("it was built with SYCL_TARGETS=none".into());
@@ -55,11 +57,11 @@ pub(crate) fn compile(work: PathBuf, compiled: &mut Compiled) {
 pub(crate) fn lower() {
     let Some(scratch) = env::var_os(SCRATCH_VARIABLE).map(PathBuf::from) else { return };
     let Ok(arguments) = fs::read_to_string(scratch.join(ARGUMENTS_FILE)) else { return };
-    let job = Job {
-        host: Invocation::parse(arguments.lines().map(Into::into)),
-        targets: choice::from_environment().expect("the parent has checked them"),
-        scratch,
-    };
+    // rustc would say only that the macro panicked.
+    std::panic::set_hook(Box::new(|panic| eprintln!("{panic}")));
+    let host = Invocation::parse(arguments.lines().map(Into::into));
+    let targets = choice::from_environment(&host).expect("the parent has checked them");
+    let job = Job { host, targets, scratch };
     let journal =
         Journal::create(&job.scratch.join(JOURNAL_FILE)).expect("the build folder is writable");
     if let Err(reason) = crate::lowering::run(&job, &journal) {
@@ -85,11 +87,19 @@ impl Job {
         fs::write(self.scratch.join(ARGUMENTS_FILE), self.host.arguments.join("\n"))?;
         let source = self.scratch.join("lower.rs");
         fs::write(&source, "#![no_std]\nsycl_macros::lower_kernels!();\n")?;
-        let lowering = (self.rustc()?)
+        let mut lower = self.rustc()?;
+        lower
             .args(["--edition=2024", "--crate-type=lib", "--emit=metadata", "--error-format=short"])
             .arg(format!("--extern=sycl_macros={}", path_of_this_library().display()))
-            .arg(source)
-            .output()?;
+            .arg(source);
+        let lowering = loop {
+            let lowering = lower.output()?;
+            let (status, output) = (lowering.status, String::from_utf8_lossy(&lowering.stderr));
+            let last_words = Vec::from_iter(output.lines().take(2)).join(" ");
+            if !Casualties(&self.scratch).note(&format!("{status}: {last_words}")) {
+                break lowering;
+            }
+        };
         self.read_journal(&lowering, compiled);
         Ok(())
     }
@@ -123,6 +133,7 @@ impl Job {
             match entry {
                 Entry::Attempt(diagnostic) => unfinished = Some(diagnostic),
                 Entry::Image(image) => _ = compiled.images.as_mut().map(|all| all.push(image)),
+                Entry::Host(image) => compiled.host_images.push(image),
                 // A generic kernel has the same error in each of its instances.
                 Entry::Error(error)
                     if compiled.diagnostics.iter().any(|known| known.repeats(&error)) => {}
@@ -135,9 +146,11 @@ impl Job {
         if let Ok(images) = &mut compiled.images {
             images.sort_by_key(|image| image.key);
         }
+        compiled.host_images.sort_by_key(|image| image.key);
         compiled.diagnostics.extend(unfinished.map(|Diagnostic { site, message }| {
             let (status, output) = (lowering.status, String::from_utf8_lossy(&lowering.stderr));
-            let help = "this is a bug in sycl; SYCL_TARGETS=none builds for the CPU alone";
+            let help =
+                "this is a bug in sycl; SYCL_TARGETS=none builds plain Rust for the CPU alone";
             Diagnostic {
                 site,
                 message: format!("{message} ({status}):\n{}\nhelp: {help}", output.trim()),

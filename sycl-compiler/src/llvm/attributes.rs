@@ -30,9 +30,11 @@ impl Value {
         self.string_attributes().iter().any(|own| own == name)
     }
 
-    pub(crate) fn add_string_attribute(self, name: &str) {
-        let (text, length) = (name.as_ptr(), name.len() as u32);
-        let attribute = llvm!(LLVMCreateStringAttribute(context(), text, length, text, 0));
+    pub(crate) fn add_string_attribute(self, name: &str, value: &str) {
+        let [(name, length), (value, value_length)] =
+            [name, value].map(|text| (text.as_ptr(), text.len() as u32));
+        let attribute =
+            llvm!(LLVMCreateStringAttribute(context(), name, length, value, value_length));
         llvm!(LLVMAddAttributeAtIndex(self, WHOLE_FUNCTION, attribute));
     }
 
@@ -75,10 +77,24 @@ impl Value {
         attribute.map(|attribute| llvm!(LLVMGetTypeAttributeValue(attribute)))
     }
 
+    /// Whether nothing writes what one of a function's parameters points to, for as long as it runs.
+    pub(crate) fn has_fixed_pointee(self, parameter: usize) -> bool {
+        let at = parameter as u32 + 1;
+        let has = |name| llvm!(LLVMGetEnumAttributeAtIndex(self, at, kind(name))).is_some();
+        has("byval") || has("byref") || has("noalias") && has("readonly")
+    }
+
     /// What a function is promised about a pointer that it takes.
     pub(crate) fn parameter_alignment(self, parameter: usize) -> u64 {
         let attribute =
             llvm!(LLVMGetEnumAttributeAtIndex(self, parameter as u32 + 1, kind("align")));
+        attribute.map_or(1, |attribute| llvm!(LLVMGetEnumAttributeValue(attribute)))
+    }
+
+    /// What a call promises about a pointer that it passes.
+    pub(crate) fn argument_alignment(self, argument: usize) -> u64 {
+        let attribute =
+            llvm!(LLVMGetCallSiteEnumAttribute(self, argument as u32 + 1, kind("align")));
         attribute.map_or(1, |attribute| llvm!(LLVMGetEnumAttributeValue(attribute)))
     }
 

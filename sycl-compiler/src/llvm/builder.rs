@@ -4,7 +4,7 @@ use super::api::RawBuilder;
 use super::attributes::WHOLE_FUNCTION;
 use super::{Block, Module, Ordering, Predicate, Type, Value, context, llvm};
 
-pub(crate) struct Builder(RawBuilder);
+pub(crate) struct Builder(pub(super) RawBuilder);
 
 impl Builder {
     pub(crate) fn at_end(block: Block) -> Self {
@@ -24,6 +24,20 @@ impl Builder {
     /// Before everything in `function`.
     pub(crate) fn at_start(function: Value) -> Self {
         Self::before(function.blocks()[0].first_instruction())
+    }
+
+    /// Goes on at the end of `block`.
+    pub(crate) fn enter(&self, block: Block) {
+        llvm!(LLVMPositionBuilderAtEnd(self.0, block));
+    }
+
+    pub(crate) fn block(&self) -> Block {
+        llvm!(LLVMGetInsertBlock(self.0))
+    }
+
+    /// New ones, in the same function.
+    pub(crate) fn new_blocks<const N: usize>(&self) -> [Block; N] {
+        [(); N].map(|()| self.block().function().add_block())
     }
 
     /// Gives what it adds the source location of `instruction`.
@@ -153,9 +167,14 @@ impl Builder {
         if values.iter().all(|&value| value == values[0]) {
             return values[0];
         }
-        let phi = llvm!(LLVMBuildPhi(self.0, values[0].type_of(), c"".as_ptr()));
+        let phi = self.phi(values[0].type_of());
         llvm!(LLVMAddIncoming(phi, values.as_ptr(), blocks.as_ptr(), values.len() as u32));
         phi
+    }
+
+    /// It has no values yet.
+    pub(crate) fn phi(&self, of: Type) -> Value {
+        llvm!(LLVMBuildPhi(self.0, of, c"".as_ptr()))
     }
 
     fn call_as(&self, signature: Type, callee: Value, arguments: &[Value]) -> Value {

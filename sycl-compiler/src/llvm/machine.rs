@@ -26,7 +26,23 @@ impl Machine {
         const AGGRESSIVE: u32 = 3;
         // In a smaller code model, O3 turns tables of pointers into offsets, which no GPU can link.
         const LARGE: u32 = 6;
-        if triple.starts_with("amdgcn") {
+        const SMALL: u32 = 3;
+        const POSITION_INDEPENDENT: u32 = 2;
+        let (mut relocation, mut model) = (POSITION_INDEPENDENT, SMALL);
+        if triple.starts_with("x86_64") {
+            llvm!(LLVMInitializeX86TargetInfo());
+            llvm!(LLVMInitializeX86Target());
+            llvm!(LLVMInitializeX86TargetMC());
+            llvm!(LLVMInitializeX86AsmPrinter());
+            llvm!(LLVMInitializeX86AsmParser());
+        } else if triple.starts_with("aarch64") {
+            llvm!(LLVMInitializeAArch64TargetInfo());
+            llvm!(LLVMInitializeAArch64Target());
+            llvm!(LLVMInitializeAArch64TargetMC());
+            llvm!(LLVMInitializeAArch64AsmPrinter());
+            llvm!(LLVMInitializeAArch64AsmParser());
+        } else if triple.starts_with("amdgcn") {
+            (relocation, model) = (0, LARGE);
             llvm!(LLVMInitializeAMDGPUTargetInfo());
             llvm!(LLVMInitializeAMDGPUTarget());
             llvm!(LLVMInitializeAMDGPUTargetMC());
@@ -34,6 +50,7 @@ impl Machine {
             // For the empty assembly of `black_box`.
             llvm!(LLVMInitializeAMDGPUAsmParser());
         } else {
+            (relocation, model) = (0, LARGE);
             llvm!(LLVMInitializeNVPTXTargetInfo());
             llvm!(LLVMInitializeNVPTXTarget());
             llvm!(LLVMInitializeNVPTXTargetMC());
@@ -49,8 +66,8 @@ impl Machine {
             processor.as_ptr(),
             features.as_ptr(),
             AGGRESSIVE,
-            0,
-            LARGE
+            relocation,
+            model
         ));
         Self {
             raw,
@@ -101,6 +118,11 @@ impl Machine {
                 let text = from_c_string(llvm!(LLVMGetDiagInfoDescription(diagnostic)));
                 OBJECTION.with_borrow_mut(|first| _ = first.get_or_insert(text));
             }
+        }
+
+        let architecture = self.triple.to_str().ok().and_then(|triple| triple.split('-').next());
+        for option in version::back_end_options(architecture.unwrap_or_default()) {
+            super::set_option(option);
         }
 
         let (mut buffer, mut error) = (None, ptr::null());

@@ -29,6 +29,11 @@ impl Value {
         self.set_metadata(name, node(&[]));
     }
 
+    /// Tells the processor that a store need not go through its caches.
+    pub(crate) fn set_streaming(self) {
+        self.set_metadata("nontemporal", node(&[llvm!(LLVMValueAsMetadata(Self::integer(32, 1)))]));
+    }
+
     /// Promises that a load of 32 bits gives no negative number.
     pub(crate) fn set_non_negative(self) {
         let ends = [0, 1 << 31].map(|end| llvm!(LLVMValueAsMetadata(Self::integer(32, end))));

@@ -12,6 +12,7 @@ mod linker;
 mod machine;
 mod metadata;
 mod module;
+mod operations;
 mod types;
 mod value;
 pub(crate) mod version;
@@ -25,7 +26,7 @@ pub(crate) use self::debug::Frame;
 pub(crate) use self::linker::Linker;
 pub(crate) use self::machine::{Machine, Output};
 pub(crate) use self::module::Module;
-pub(crate) use self::value::{Kind, Linkage, Opcode, Ordering, Predicate};
+pub(crate) use self::value::{Kind, Linkage, Opcode, Ordering, Predicate, Update};
 
 /// Calls one of LLVM's functions.
 macro_rules! llvm {
@@ -56,9 +57,14 @@ pub(crate) fn load() -> Result<(), String> {
     api::load().map_err(|function| {
         format!("this Rust toolchain's LLVM lacks `{function}`; use a toolchain from rustup")
     })?;
-    let arguments = [c"sycl", version::SKIP_FAULTY_PASSES].map(CStr::as_ptr);
-    llvm!(LLVMParseCommandLineOptions(arguments.len() as _, arguments.as_ptr(), c"".as_ptr()));
+    set_option(version::SKIP_FAULTY_PASSES);
     Ok(())
+}
+
+/// As on `llc`'s command line, for the whole process.
+fn set_option(option: &CStr) {
+    let arguments = [c"sycl", option].map(CStr::as_ptr);
+    llvm!(LLVMParseCommandLineOptions(arguments.len() as _, arguments.as_ptr(), c"".as_ptr()));
 }
 
 fn context() -> api::Context {

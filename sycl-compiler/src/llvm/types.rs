@@ -2,6 +2,13 @@
 
 use super::{Type, Value, context, from_c_string, llvm};
 
+const FLOAT: u32 = 2;
+const DOUBLE: u32 = 3;
+const INTEGER: u32 = 8;
+const STRUCT: u32 = 10;
+const POINTER: u32 = 12;
+const VECTOR: u32 = 13;
+
 impl Type {
     pub(crate) fn void() -> Self {
         llvm!(LLVMVoidTypeInContext(context()))
@@ -18,6 +25,52 @@ impl Type {
 
     pub(crate) fn bytes(count: u64) -> Self {
         llvm!(LLVMArrayType2(Self::integer(8), count))
+    }
+
+    pub(crate) fn array(self, count: u64) -> Self {
+        llvm!(LLVMArrayType2(self, count))
+    }
+
+    pub(crate) fn vector(self, lanes: u32) -> Self {
+        llvm!(LLVMVectorType(self, lanes))
+    }
+
+    /// How many it has, if it is a vector.
+    pub(crate) fn lanes(self) -> Option<u32> {
+        (llvm!(LLVMGetTypeKind(self)) == VECTOR).then(|| llvm!(LLVMGetVectorSize(self)))
+    }
+
+    /// That of a vector or an array.
+    pub(crate) fn element(self) -> Self {
+        llvm!(LLVMGetElementType(self))
+    }
+
+    /// Those of a struct.
+    pub(crate) fn fields(self) -> Option<Vec<Self>> {
+        let field = |at| llvm!(LLVMStructGetTypeAtIndex(self, at));
+        (llvm!(LLVMGetTypeKind(self)) == STRUCT)
+            .then(|| (0..llvm!(LLVMCountStructElementTypes(self))).map(field).collect())
+    }
+
+    /// Its width, if it is an integer, a pointer, an `f32` or an `f64`.
+    pub(crate) fn scalar_bits(self) -> Option<u32> {
+        match llvm!(LLVMGetTypeKind(self)) {
+            FLOAT => Some(32),
+            DOUBLE | POINTER => Some(64),
+            _ => self.integer_bits(),
+        }
+    }
+
+    /// A constant of this integer type, with `value`'s sign.
+    pub(crate) fn number(self, value: i64) -> Value {
+        let bits = self.integer_bits().expect("it is an integer");
+        let low = value.cast_unsigned() & u64::MAX >> 64u32.saturating_sub(bits);
+        llvm!(LLVMConstInt(self, low, (bits > 64).into()))
+    }
+
+    /// A constant of this floating-point type.
+    pub(crate) fn real(self, value: f64) -> Value {
+        llvm!(LLVMConstReal(self, value))
     }
 
     pub(crate) fn structure(fields: &[Self]) -> Self {
@@ -41,7 +94,6 @@ impl Type {
 
     /// Its width, if it is an integer.
     pub(crate) fn integer_bits(self) -> Option<u32> {
-        const INTEGER: u32 = 8;
         (llvm!(LLVMGetTypeKind(self)) == INTEGER).then(|| llvm!(LLVMGetIntTypeWidth(self)))
     }
 

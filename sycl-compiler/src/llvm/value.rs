@@ -27,7 +27,7 @@ macro_rules! numbered {
 }
 numbered!(Kind {
     Argument = 0, Function = 5, Alias = 6, Global = 8, Expression = 10, Array = 11, Struct = 12, Vector = 13,
-    Bytes = 16, Integer = 18, InlineAssembly = 23, Instruction = 24
+    Undefined = 14, Poison = 25, Bytes = 16, Integer = 18, InlineAssembly = 23, Instruction = 24
 });
 numbered!(Opcode {
     Return = 1, Branch = 2, Switch = 3, Invoke = 5, Unreachable = 7, FloatRemainder = 19, Alloca = 26, Load = 27, Store = 28,
@@ -35,11 +35,46 @@ numbered!(Opcode {
     Select = 46, Fence = 55, CompareExchange = 56, AtomicUpdate = 57, AddressSpaceCast = 60,
     // On integers, unsigned where that matters.
     Add = 8, Subtract = 10, Multiply = 12, Divide = 14, Remainder = 17, ShiftLeft = 20, ShiftRight = 21, And = 23, Or = 24,
-    Xor = 25, Truncate = 30, ZeroExtend = 31, Compare = 42
+    Xor = 25, Truncate = 30, ZeroExtend = 31, Compare = 42,
+    SignedDivide = 15, SignedRemainder = 18, SignedShiftRight = 22, SignExtend = 32,
+    FloatNegate = 66, FloatAdd = 9, FloatSubtract = 11, FloatMultiply = 13, FloatDivide = 16, FloatTruncate = 37,
+    FloatExtend = 38, FloatCompare = 43,
+    PointerToInteger = 39, IntegerToPointer = 40, BitCast = 41, Field = 53, WithField = 54, Freeze = 68,
+    WithLane = 51, Pick = 52
 });
+numbered!(Update { Add = 1, Subtract = 2, And = 3, Or = 5, Xor = 6, SignedMax = 7, SignedMin = 8, Max = 9, Min = 10 });
 numbered!(Predicate { Equal = 32, Unequal = 33, Above = 34, AtLeast = 35, Below = 36, AtMost = 37 });
 numbered!(Linkage { External = 0, IfUsed = 3, Internal = 8, Private = 9 });
 numbered!(Ordering { Relaxed = 2, Acquire = 4, Release = 5, AcquireRelease = 6, Sequential = 7 });
+
+impl Predicate {
+    /// The one that holds when this does not.
+    pub(crate) fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+            Self::Above => Self::AtMost,
+            Self::AtLeast => Self::Below,
+            Self::Below => Self::AtLeast,
+            Self::AtMost => Self::Above,
+            Self::Other => Self::Other,
+        }
+    }
+
+    /// The one that says the same with its sides exchanged.
+    pub(crate) fn mirrored(self) -> Self {
+        match self {
+            Self::Above => Self::Below,
+            Self::AtLeast => Self::AtMost,
+            Self::Below => Self::Above,
+            Self::AtMost => Self::AtLeast,
+            symmetric => symmetric,
+        }
+    }
+}
+
+/// What a signed comparison's number is above the unsigned one's.
+pub(super) const SIGNED: u32 = 4;
 
 impl Value {
     pub(crate) fn integer(bits: u32, value: u64) -> Self {
@@ -88,6 +123,23 @@ impl Value {
         (self.kind() == Kind::Integer).then(|| llvm!(LLVMConstIntGetZExtValue(self)))
     }
 
+    /// For an integer of up to 64 bits.
+    pub(crate) fn as_signed(self) -> Option<i64> {
+        (self.kind() == Kind::Integer).then(|| llvm!(LLVMConstIntGetSExtValue(self)))
+    }
+
+    /// A constant vector.
+    pub(crate) fn of_lanes(lanes: impl IntoIterator<Item = Self>) -> Self {
+        let lanes = Vec::from_iter(lanes);
+        llvm!(LLVMConstVector(lanes.as_ptr(), lanes.len() as u32))
+    }
+
+    /// Those of a vector, if it is a constant.
+    pub(crate) fn as_lanes(self) -> Option<Vec<Self>> {
+        let count = self.type_of().lanes().filter(|_| llvm!(LLVMIsConstant(self)) != 0)?;
+        (0..count).map(|at| llvm!(LLVMGetAggregateElement(self, at))).collect()
+    }
+
     /// What a constant expression, such as a cast or an offset, starts from. Anything else is its own.
     pub(crate) fn base_constant(self) -> Self {
         if self.kind() == Kind::Expression { self.operands()[0].base_constant() } else { self }
@@ -116,12 +168,16 @@ impl Value {
             .collect()
     }
 
+    pub(crate) fn set_operand(self, at: usize, new: Self) {
+        llvm!(LLVMSetOperand(self, at as u32, new));
+    }
+
     /// In one instruction.
     pub(crate) fn replace_operand(self, old: Self, new: Self) {
         for (at, _) in
             self.operands().into_iter().enumerate().filter(|&(_, operand)| operand == old)
         {
-            llvm!(LLVMSetOperand(self, at as u32, new));
+            self.set_operand(at, new);
         }
     }
 
@@ -324,6 +380,45 @@ impl Value {
         llvm!(LLVMGetICmpPredicate(self)).into()
     }
 
+    /// As [`predicate`](Self::predicate), with whether it is signed.
+    pub(crate) fn relation(self) -> (Predicate, bool) {
+        match llvm!(LLVMGetICmpPredicate(self)) {
+            signed if signed > Predicate::AtMost as u32 => ((signed - SIGNED).into(), true),
+            unsigned => (unsigned.into(), false),
+        }
+    }
+
+    /// What an atomic update does.
+    pub(crate) fn update(self) -> Update {
+        llvm!(LLVMGetAtomicRMWBinOp(self)).into()
+    }
+
+    /// The outermost field that a `Field` or a `WithField` names.
+    pub(crate) fn field_number(self) -> usize {
+        // SAFETY: each of them has at least one index.
+        unsafe { *llvm!(LLVMGetIndices(self)) as usize }
+    }
+
+    /// The operand of a `Pick`, and the lane of that, from which it takes `lane`, unless that is poison.
+    pub(crate) fn picked(self, lane: u32) -> Option<(Self, u32)> {
+        let (operands, at) = (self.operands(), llvm!(LLVMGetMaskValue(self, lane)));
+        let (at, lanes) = (u32::try_from(at).ok()?, operands[0].type_of().lanes()?);
+        Some((operands[(at / lanes) as usize], at % lanes))
+    }
+
+    /// A conditional branch's.
+    pub(crate) fn condition(self) -> Self {
+        self.operands()[0]
+    }
+
+    /// The name of the intrinsic that it calls, without `llvm.` and the types.
+    pub(crate) fn intrinsic(self) -> Option<String> {
+        let name = self.callee().filter(|callee| callee.kind() == Kind::Function)?.name();
+        let is_type = |word: &&str| word.contains(|letter: char| letter.is_ascii_digit());
+        let words = name.strip_prefix("llvm.")?.split('.').take_while(|word| !is_type(word));
+        Some(Vec::from_iter(words).join("."))
+    }
+
     /// Whether an `or`'s operands have no bit in common, so that it adds them.
     pub(crate) fn is_disjoint(self) -> bool {
         llvm!(LLVMGetIsDisjoint(self)) != 0
@@ -332,6 +427,15 @@ impl Value {
     /// For a load or a store.
     pub(crate) fn is_volatile(self) -> bool {
         llvm!(LLVMGetVolatile(self)) != 0
+    }
+
+    pub(crate) fn make_volatile(self) {
+        llvm!(LLVMSetVolatile(self, 1));
+    }
+
+    /// Gives a phi another value.
+    pub(crate) fn add_incoming(self, value: Self, from: Block) {
+        llvm!(LLVMAddIncoming(self, &raw const value, &raw const from, 1));
     }
 
     /// A phi's values, each with the block that it comes from.
@@ -360,6 +464,11 @@ impl Value {
     /// Whether its scope is one of the two that Rust has: the thread, or the whole system.
     pub(crate) fn has_host_scope(self) -> bool {
         llvm!(LLVMGetAtomicSyncScopeID(self)) <= 1
+    }
+
+    /// Whether it is ordered only within its thread.
+    pub(crate) fn has_thread_scope(self) -> bool {
+        llvm!(LLVMGetAtomicSyncScopeID(self)) == 0
     }
 
     pub(crate) fn set_scope(self, scope: &str) {
@@ -399,6 +508,18 @@ impl Block {
 
     pub(crate) fn first_instruction(self) -> Value {
         llvm!(LLVMGetFirstInstruction(self)).expect("a block has a terminator")
+    }
+
+    pub(crate) fn phis(self) -> Vec<Value> {
+        self.instructions().into_iter().take_while(|first| first.opcode() == Opcode::Phi).collect()
+    }
+
+    pub(crate) fn first_after_phis(self) -> Value {
+        self.instructions()[self.phis().len()]
+    }
+
+    pub(crate) fn function(self) -> Value {
+        llvm!(LLVMGetBasicBlockParent(self))
     }
 
     pub(crate) fn move_before(self, other: Self) {

@@ -69,3 +69,14 @@ pub(crate) const EXACT_INTRINSICS: &[&str] = &[
     "smin", "smul", "sqrt", "sshl", "ssub", "trunc", "uadd", "ucmp", "umax", "umin", "umul", "ushl", "usub",
     "vector",
 ];
+
+/// They hold for the whole process, so each back end sets all that any other does.
+pub(super) fn back_end_options(architecture: &str) -> [&'static CStr; 2] {
+    match architecture {
+        // To save registers, the scheduler would undo the interleaving of a chunk's vectors, which hides
+        // their latency. A copy that is forwarded through a mask register can be one that x86 lacks.
+        "x86_64" => [c"-enable-misched=false", c"-disable-copyprop=true"],
+        "nvptx64" => [c"-enable-misched=false", c"-disable-copyprop=false"],
+        _ => [c"-enable-misched=true", c"-disable-copyprop=false"],
+    }
+}

@@ -7,7 +7,7 @@ use super::argument_block;
 use crate::llvm::{Machine, Module, Opcode, Value};
 
 /// It is given each byte of each constant.
-const MARKER: &str = "sycl.constant";
+pub(crate) const MARKER: &str = "sycl.constant";
 
 /// Keeps the marker from getting in the optimiser's way.
 pub(crate) fn prepare(module: &Module, machine: &Machine) {

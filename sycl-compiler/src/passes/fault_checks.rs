@@ -11,7 +11,7 @@ use super::leave_host::OUT_OF_LINE_PREFIX;
 use super::meetings;
 use crate::cfg::Cfg;
 use crate::influence;
-use crate::llvm::{Builder, Module, Opcode, Type, Value};
+use crate::llvm::{Builder, Module, Type, Value};
 
 pub(crate) fn run(module: &Module) {
     // A work-item that is reporting its panic must finish that.
@@ -39,11 +39,7 @@ fn check_loops(module: &Module, function: Value) {
             .map(|exit| cfg.blocks[exit].terminator())
             .collect();
         if exits.is_empty() || has_barrier && exits.iter().any(|exit| affected.contains(exit)) {
-            let start = cfg.blocks[around.header]
-                .instructions()
-                .into_iter()
-                .find(|first| first.opcode() != Opcode::Phi);
-            Builder::before(start.expect("a block has a terminator")).call_by_name(
+            Builder::before(cfg.blocks[around.header].first_after_phis()).call_by_name(
                 module,
                 "sycl.leave_if_failed",
                 Type::void(),

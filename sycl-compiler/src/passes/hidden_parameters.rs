@@ -6,7 +6,7 @@ use crate::call_graph;
 use crate::llvm::{Builder, Machine, Module, Type, Value};
 use crate::support::abi::LaunchHeader;
 
-const HEADER: &str = "sycl.launch_header";
+pub(crate) const HEADER: &str = "sycl.launch_header";
 
 /// Makes each call for the launch's header give the one at `offset` in the argument block.
 pub(crate) fn bind_header(module: &Module, entry: Value, offset: u64) {
@@ -38,7 +38,7 @@ pub(crate) fn bind_item_slot(module: &Module, machine: &Machine, body: Value) {
 
 /// Replaces every call to the function called `marker` with the pointer that `make` adds to the start
 /// of `entry`. Every function on the way gets it as a last parameter, and loses its attributes.
-pub(super) fn pass_down(
+pub(crate) fn pass_down(
     module: &Module,
     entry: Value,
     marker: &str,

@@ -7,6 +7,9 @@ const INTRINSIC_PREFIX: &str = "sycl::kernel::intrinsics::sycl_intrinsic_";
 /// Builtins with this prefix are called, not inlined, so that many panics can share one.
 pub(crate) const OUT_OF_LINE_PREFIX: &str = "sycl.out_of_line.";
 
+/// Math with this prefix is pure, long, seldom needed, and of no use as vectors. Only a GPU inlines it.
+pub(crate) const RARE_PREFIX: &str = "sycl.rare.";
+
 const HOST_ATTRIBUTES: &[&str] = &[
     "target-cpu",
     "target-features",
@@ -78,6 +81,14 @@ pub(crate) fn is_whole(module: &Module, entry: Value) -> bool {
     module.definitions().into_iter().all(|f| f == entry || f.name().starts_with(OUT_OF_LINE_PREFIX))
 }
 
+/// Has the next inliner take what [`RARE_PREFIX`] has kept out of line.
+pub(crate) fn inline_rare_math(module: &Module) {
+    for function in module.definitions().into_iter().filter(|f| f.name().starts_with(RARE_PREFIX)) {
+        function.remove_attribute("noinline");
+        function.add_attribute("alwaysinline");
+    }
+}
+
 /// Must run before any pass that could duplicate or move a call.
 pub(crate) fn run(module: &Module, machine: &Machine) {
     module.remove_assembly();
@@ -89,7 +100,7 @@ pub(crate) fn run(module: &Module, machine: &Machine) {
         function.add_attribute("convergent");
         function.add_attribute("nounwind");
         function.use_default_convention();
-        if function.name().starts_with(OUT_OF_LINE_PREFIX) {
+        if [OUT_OF_LINE_PREFIX, RARE_PREFIX].iter().any(|it| function.name().starts_with(it)) {
             function.add_attribute("noinline");
         } else if !function.is_declaration() {
             function.add_attribute("alwaysinline");

@@ -10,7 +10,7 @@ use crate::llvm::version::EXACT_INTRINSICS;
 use crate::llvm::{Kind, Linkage, Module, Opcode, Value};
 
 const CPU_ONLY: &str =
-    "compute it another way, or build with SYCL_TARGETS=none to run on the CPU alone";
+    "compute it another way, or build with SYCL_TARGETS=host to run on the CPU alone";
 
 /// The worst offence comes first: the others are usually its consequences.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

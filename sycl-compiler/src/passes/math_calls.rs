@@ -1,6 +1,6 @@
 //! Sends transcendental functions to the math library. No device can lower them itself.
 
-use super::describe::Arithmetic;
+use super::describe::{Arithmetic, Kernel, Side};
 use crate::llvm::{Builder, Kind, Machine, Module, Value};
 
 /// By the name that LLVM's intrinsic and C's function share, with how many arguments each takes.
@@ -16,12 +16,12 @@ const FUNCTIONS: [(usize, &[&str]); 2] = [
     (2, &["atan2", "fdim", "hypot", "ldexp", "pow"]),
 ];
 
-/// Those that `fast_math` approximates, for `f32`.
+/// Those that `fast_math` approximates on a GPU, for `f32`.
 const APPROXIMATED: &[&str] =
     &["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin"];
 
 /// Says whether the kernel needs the library. It leaves nothing of which the optimiser could make more.
-pub(crate) fn run(module: &Module, machine: &Machine, arithmetic: Arithmetic) -> bool {
+pub(crate) fn run(module: &Module, machine: &Machine, kernel: &Kernel) -> bool {
     let calls = || {
         let instructions = module.instructions().into_iter();
         instructions.filter_map(|call| Some((call, function_called_by(call)?))).collect::<Vec<_>>()
@@ -39,8 +39,14 @@ pub(crate) fn run(module: &Module, machine: &Machine, arithmetic: Arithmetic) ->
         // The linker renames a declaration by appending a number, so no name may end in one: `exp`
         // would be taken for `exp2`.
         let builtin = match arguments[0].type_of().name().as_str() {
-            "float" if arithmetic == Arithmetic::Fast && APPROXIMATED.contains(&name) => {
+            "float"
+                if kernel.side == Side::Gpu
+                    && (kernel.arithmetic == Arithmetic::Fast && APPROXIMATED.contains(&name)) =>
+            {
                 format!("sycl.approximate.{name}.float")
+            }
+            "float" if kernel.side == Side::Gpu && name == "exp" => {
+                "sycl.hardware.exp.float".into()
             }
             float @ ("float" | "double") => format!("sycl.math.{name}.{float}"),
             _ => continue,

@@ -35,13 +35,19 @@ pub(crate) mod unroll_requests;
 use crate::llvm::{Module, Value};
 
 /// The name under which `sycl`'s barrier stays opaque until the optimiser is done.
-const BARRIER: &str = "sycl.barrier";
+pub(crate) const BARRIER: &str = "sycl.barrier";
+pub(crate) const SHUFFLE: &str = "sycl.shuffle";
+pub(crate) const BALLOT: &str = "sycl.ballot";
+pub(crate) const SAME_BYTE: &str = "sycl.same_byte";
 
 /// The calls at which work-items wait for each other. All that guards a barrier guards each of them.
-const MEETINGS: [&str; 5] =
-    [BARRIER, "sycl.sub_group_barrier", "sycl.shuffle", "sycl.ballot", "sycl.same_byte"];
+const MEETINGS: [&str; 5] = [BARRIER, "sycl.sub_group_barrier", SHUFFLE, BALLOT, SAME_BYTE];
 
-fn meetings(module: &Module) -> Vec<Value> {
+pub(crate) fn is_meeting(instruction: Value) -> bool {
+    instruction.callee().is_some_and(|callee| MEETINGS.contains(&callee.name().as_str()))
+}
+
+pub(crate) fn meetings(module: &Module) -> Vec<Value> {
     MEETINGS.iter().flat_map(|name| module.calls_to(name)).collect()
 }
 

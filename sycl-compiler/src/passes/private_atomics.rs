@@ -36,7 +36,7 @@ fn is_shared(origin: Value, entry: Value) -> bool {
 }
 
 /// A function that does `atomic` to its parameters.
-fn wrap(module: &Module, atomic: Value) -> Value {
+pub(crate) fn wrap(module: &Module, atomic: Value) -> Value {
     let function = module.add_function("atomic", atomic.type_of().taking(&atomic.operands()));
     function.add_attribute("alwaysinline");
     let builder = Builder::at_end(function.add_block());

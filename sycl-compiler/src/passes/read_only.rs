@@ -1,20 +1,23 @@
 //! Marks the loads through a `read()` accessor as invariant. They can then use a GPU's read-only
 //! cache, and be scheduled past stores.
 
-use crate::llvm::{Module, Opcode};
+use crate::llvm::{Module, Opcode, Value};
 
 /// Returns its argument, and promises that the launch writes nothing that is derived from it.
 const MARKER: &str = "sycl.read_only";
 
 /// Lets the marker pass through the optimiser without hindering it.
 pub(crate) fn prepare(module: &Module) {
-    if let Some(marker) = module.function(MARKER) {
-        marker.remove_attribute("convergent");
-        // With no value, `memory` says that it touches none.
-        ["memory", "willreturn", "speculatable"]
-            .into_iter()
-            .for_each(|name| marker.add_attribute(name));
-    }
+    module.function(MARKER).into_iter().for_each(make_pure);
+}
+
+/// Promises that a declared function only computes.
+pub(crate) fn make_pure(function: Value) {
+    function.remove_attribute("convergent");
+    // With no value, `memory` says that it touches none.
+    ["memory", "willreturn", "speculatable"]
+        .into_iter()
+        .for_each(|name| function.add_attribute(name));
 }
 
 /// Runs after the optimiser, which lays bare where each pointer comes from.

@@ -32,13 +32,18 @@ pub(crate) fn drop_unread_grid_slots(module: &Module, entry: Value) {
     }
 }
 
+/// The bytes that each sub-group needs for the collectives of its work-group.
+pub(crate) fn largest_slot(module: &Module) -> u64 {
+    let slots = module.calls_to("sycl.scratch").into_iter().map(|call| {
+        call.arguments()[0].as_integer().expect("a slot's size is written as a constant")
+    });
+    slots.max().unwrap_or(0)
+}
+
 impl Reserved {
     /// `module` holds one kernel, whose groups have at most `group_size` work-items.
     pub(crate) fn measure(module: &Module, group_size: u64) -> Self {
-        let slots = module.calls_to("sycl.scratch").into_iter().map(|call| {
-            call.arguments()[0].as_integer().expect("a slot's size is written as a constant")
-        });
-        let scratch = slots.max().unwrap_or(0) * group_size.div_ceil(SMALLEST_SUB_GROUP);
+        let scratch = largest_slot(module) * group_size.div_ceil(SMALLEST_SUB_GROUP);
         let grid_slots =
             if module.calls_to("sycl.grid_slot").is_empty() { 0 } else { 4 * group_size };
         let [grid_slots, scratch] = [grid_slots, scratch].map(|n| n.next_multiple_of(ALIGNMENT));

@@ -161,7 +161,7 @@ enum Register {
 
 /// The loads and stores of `Shared` memory. A race makes a plain load undefined, and `freeze` makes it
 /// merely unspecified.
-fn racing_accesses() -> String {
+pub(crate) fn racing_accesses() -> String {
     let access = |bits: u32| {
         let bytes = bits / 8;
         format!(

@@ -6,7 +6,7 @@
 use super::facts::{self, Fact, Relation};
 use super::term::{Earlier, LATE_BYTES, MAX_TERMS, SMALL, Term};
 use crate::cfg::Cfg;
-use crate::llvm::{Opcode, Type, Value};
+use crate::llvm::{Kind, Opcode, Type, Value};
 use crate::passes::{argument_block, coordinates};
 
 /// How many values one requirement may visit. It also ends the cycles through a loop's counters.
@@ -249,7 +249,7 @@ impl Formulas {
         };
         let is_fixed = |bound: Value| {
             bound.as_integer().is_some()
-                || bound.opcode() != Opcode::Other
+                || bound.kind() == Kind::Instruction
                     && cfg.number_of(bound).is_some_and(|block| !around.body[block])
         };
         let bound = facts::on_edge(cfg, *latch, header)?.into_iter().find_map(|fact| match fact {

@@ -15,6 +15,7 @@ pub(crate) use self::program::{Program, Run};
 pub(crate) use self::project::{Profile, Project, fixture};
 pub(crate) use self::ptx::{Image, Images};
 pub(crate) use self::ptxas::assert_assembles;
+pub(crate) use self::tools::{has_standard_library, is_installed, output_of};
 
 /// Asserts that one line of `text`, with the indented lines below it, has all of `words`.
 #[track_caller]

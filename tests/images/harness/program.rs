@@ -46,7 +46,13 @@ impl Program {
     /// Returns what it printed.
     #[track_caller]
     pub(crate) fn run_on_cpu(&self) -> String {
-        self.run("native_cpu:*", Device::cuda())
+        self.run_on_cpu_with("")
+    }
+
+    /// `images` is the value of `SYCL_CPU_IMAGES`.
+    #[track_caller]
+    pub(crate) fn run_on_cpu_with(&self, images: &str) -> String {
+        self.run("native_cpu:*", Device::cuda(), images)
     }
 
     #[track_caller]
@@ -56,7 +62,7 @@ impl Program {
 
     #[track_caller]
     pub(crate) fn run_on(&self, device: Device) -> Run {
-        let stdout = self.run("offload:*", device);
+        let stdout = self.run("offload:*", device, "");
         let log = Log::read(self.folder.join("calls.log")).unwrap();
         let launches = log.launches().into_iter().cloned().collect();
         Run { stdout, launches, images: self.images() }
@@ -77,13 +83,14 @@ impl Program {
     }
 
     #[track_caller]
-    fn run(&self, selector: &str, device: Device) -> String {
+    fn run(&self, selector: &str, device: Device, cpu_images: &str) -> String {
         let _ = fs::remove_file(self.folder.join("calls.log"));
         let mut command = Command::new(self.folder.join("program"));
         remove_variables(&mut command, &["SYCL_"]);
         let script = Script::new().device(device).log("calls.log");
         let output = (command.current_dir(&self.folder))
             .env("SYCL_DEVICE_SELECTOR", selector)
+            .env("SYCL_CPU_IMAGES", cpu_images)
             .env("SYCL_DUMP_IMAGES", "images")
             .env("SYCL_LIBOFFLOAD_PATH", library_path())
             .env(Script::VARIABLE, script.to_string())

@@ -12,6 +12,8 @@ use crate::project::{Project, Result};
 
 /// Each time is the median of this many, taken in turn with the peer's.
 const RUNS: usize = 3;
+/// The default, on a machine without AMD's GPUs.
+const TARGETS: &str = "host,ptx";
 const JOBS: [&str; 3] = ["small", "large", "first"];
 
 fn main() -> Result<ExitCode> {
@@ -45,7 +47,7 @@ fn main() -> Result<ExitCode> {
 
 /// The seconds after an edit to a kernel, with images and without.
 fn rebuilds(write: fn(&'static str) -> Result<Project>, profile: &str) -> Result<[f64; 2]> {
-    let mut projects = [write("ptx")?, write("none")?];
+    let mut projects = [write(TARGETS)?, write("none")?];
     for project in &projects {
         project.build(profile)?;
     }
@@ -57,7 +59,7 @@ fn rebuilds(write: fn(&'static str) -> Result<Project>, profile: &str) -> Result
 
 /// The seconds from an empty target folder, with `sycl` and with the peer's dependencies.
 fn first_builds(profile: &str) -> Result<[f64; 2]> {
-    let projects = [Project::small("ptx")?, Project::with_rayon_and_serde()?];
+    let projects = [Project::small(TARGETS)?, Project::with_rayon_and_serde()?];
     medians(|side| {
         projects[side].clean()?;
         projects[side].build(profile)

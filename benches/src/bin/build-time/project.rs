@@ -94,6 +94,8 @@ impl Project {
     fn cargo(&self, arguments: &[&str]) -> Result<()> {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
         cargo.args(arguments).arg("--quiet").current_dir(&self.folder);
+        // Cargo builds a dependency incrementally only if it comes from a path, as a user's `sycl` does not.
+        cargo.arg("--config=profile.dev.package.'*'.incremental=false");
         cargo.env("CARGO_TARGET_DIR", "target").env("SYCL_TARGETS", self.targets);
         if cargo.status()?.success() { Ok(()) } else { Err(format!("{cargo:?} failed").into()) }
     }

@@ -100,8 +100,12 @@ fn meeting_at_different_barriers_is_reported(queue: &Queue) -> Outcome {
             it.barrier();
         }
     });
+    let other = match is_vectorized(queue, &kernel) {
+        true => "work-item [2] of the same group went another way".into(),
+        false => format!("{}:{}", file!(), first_line + 3),
+    };
     let text = refused(queue.parallel_for(NdRange::new(4, 4), kernel)?.wait(), Errc::Kernel);
     assert_mentions(&text, &format!("{}:{first_line}", file!()));
-    assert_mentions(&text, &format!("{}:{}", file!(), first_line + 3));
+    assert_mentions(&text, &other);
     Ok(())
 }

@@ -33,11 +33,16 @@ fn a_skipped_call_is_reported(queue: &Queue) -> Outcome {
                     it.barrier();
                 }
             });
+            let instead = match is_vectorized(queue, &kernel) {
+                true => "went another way",
+                false if waits_later => "waits at the one at",
+                false => "returned",
+            };
             let result = queue.parallel_for(NdRange::new(40, 40), kernel)?.wait();
             let text = refused(result, Errc::Kernel);
             assert_mentions(&text, &format!("{}:{}:", file!(), first_line + call));
             assert_mentions(&text, &format!("work-item [{absent}]"));
-            assert_mentions(&text, if waits_later { "waits at the one at" } else { "returned" });
+            assert_mentions(&text, instead);
         }
     }
     Ok(())

@@ -1,0 +1,43 @@
+//! The error for a barrier or a collective that only part of a group reaches.
+
+use crate::backend::Launch;
+use crate::kernel::intrinsics::Site;
+use crate::value::axes::{Axes, as_written};
+use crate::value::error::{Error, error};
+
+/// What a work-item did instead.
+#[derive(Clone, Copy)]
+pub(super) enum Stray {
+    Returned,
+    WaitsAt(Site),
+    /// An image stops as soon as two lanes part.
+    WentAnotherWay,
+}
+
+/// Each of the two work-items is given by its position.
+pub(super) fn parting_error(
+    launch: &Launch,
+    is_in_sub_group: bool,
+    (waiting, site): (Axes, Site),
+    (other, stray): (Axes, Stray),
+) -> Error {
+    let (kind, call) =
+        if is_in_sub_group { ("sub-group", "collective call") } else { ("group", "barrier") };
+    let what = match stray {
+        Stray::Returned => "returned without reaching it".to_owned(),
+        Stray::WaitsAt(other) if other == site => {
+            "reached it through another call, or in another round of a loop".to_owned()
+        }
+        Stray::WaitsAt(site) => format!("waits at the one at {site}"),
+        Stray::WentAnotherWay => "went another way (SYCL_CPU_IMAGES=none shows which)".to_owned(),
+    };
+    let id = |position| as_written(position, launch.kernel.dimensions);
+    error!(
+        Kernel,
+        "in kernel `{}`, work-item {:?} waits at the {call} at {site}, but work-item {:?} of the same \
+         {kind} {what}; every work-item of a {kind} must reach the same {call}s",
+        launch.kernel.attributes.source.name,
+        id(waiting),
+        id(other)
+    )
+}
