@@ -118,7 +118,7 @@ fn select_alone<T: Pod>(
         marks.set(at, bits);
         kept += bits.count_ones() as usize;
     }
-    let mut end = board.before_tile(|| kept, Plus).unwrap_or(0);
+    let mut end = board.before_tile(kept, Plus).unwrap_or(0);
     for (at, chunk) in tile.chunks(64).enumerate() {
         let mut bits = marks.get(at);
         while bits != 0 {

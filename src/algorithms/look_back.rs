@@ -140,16 +140,11 @@ impl Board<'_> {
     }
 
     /// For a group of one: the combination of all earlier tiles. Each passes that on to the next,
-    /// with its own `total`, which the last is not asked for.
+    /// with its own `total`.
     #[inline]
-    pub(super) fn before_tile<T: Pod>(
-        self,
-        total: impl FnOnce() -> T,
-        operator: impl Operator<T>,
-    ) -> Option<T> {
-        let total = (!self.is_last()).then(total);
+    pub(super) fn before_tile<T: Pod>(self, total: T, operator: impl Operator<T>) -> Option<T> {
         let before = (self.tile > 0).then(|| self.wait_for(self.tile - 1));
-        if let Some(total) = total {
+        if !self.is_last() {
             self.post(self.tile, before.map_or(total, |before| operator.apply(before, total)));
         }
         before

@@ -168,11 +168,31 @@ impl<T: Pod, Op: Operator<T>, const INIT: usize> Job<'_, T, Op, INIT> {
         }
     }
 
+    /// Scans the tile by itself, so that reading memory overlaps writing it. What lies before the tile is
+    /// then put in front of each result, in the cache.
     #[inline]
     fn scan_alone(self, board: Board<'_>) {
         let (tile, combined) = self.narrow(board.tile, const { plan::lone_tile::<T>() });
-        let before = board.before_tile(|| tile.total(combined as usize), self.operator);
-        tile.run_through(before, combined as usize);
+        let Self { input, output, init, operator } = tile;
+        let (mut sum, combined) = (input.get(0), (combined as usize).min(output.len()));
+        output.set(0, sum);
+        for at in 1..combined {
+            let next = operator.apply(sum, input.get(at));
+            output.set(at, if INIT == 0 { next } else { sum });
+            sum = next;
+        }
+        if combined < output.len() {
+            output.set(combined, sum);
+        }
+        let before = board.before_tile(sum, operator);
+        if let Some(before) = merge(operator, init.first().copied(), before) {
+            if INIT == 1 {
+                output.set(0, before);
+            }
+            for at in INIT..output.len() {
+                output.set(at, operator.apply(before, output.get(at)));
+            }
+        }
     }
 
     /// Each work-item has a run of neighbouring elements, which it reaches through local memory.
