@@ -9,6 +9,7 @@ mod gpu;
 pub(crate) mod offload;
 mod operation;
 mod panic_message;
+pub(crate) mod spirv;
 
 use std::any::Any;
 use std::ops;

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::discovery::DeviceRecord;
-use crate::backend::Format;
 use crate::backend::cpu::HostCode;
+use crate::backend::{Format, spirv};
 use crate::kernel::abi::Term;
 use crate::kernel::entry::Descriptor;
 use crate::value::axes::Axes;
@@ -223,13 +223,16 @@ pub(super) fn dump(folder: &Path) -> Result<()> {
     let write = || {
         fs::create_dir_all(folder)?;
         all().try_for_each(|Image { symbol, target, code, tuned, .. }| {
-            let extension = if *target == "ptx" { "ptx".into() } else { format!("{target}.hsaco") };
-            let name = format!("{symbol}.{extension}");
-            code.iter().try_for_each(|code| fs::write(folder.join(&name), code))?;
-            tuned.iter().try_for_each(|tuned| {
-                fs::create_dir_all(folder.join("tuned"))?;
-                fs::write(folder.join("tuned").join(&name), tuned.code)
-            })
+            let tuned = tuned.iter().map(|tuned| (folder.join("tuned"), tuned.code));
+            code.iter().map(|&code| (folder.to_owned(), code)).chain(tuned).try_for_each(
+                |(folder, code)| {
+                    fs::create_dir_all(&folder)?;
+                    let write = |(extension, code)| {
+                        fs::write(folder.join(format!("{symbol}.{extension}")), code)
+                    };
+                    files(target, code).into_iter().try_for_each(write)
+                },
+            )
         })
     };
     write().map_err(|cause| {
@@ -239,4 +242,17 @@ pub(super) fn dump(folder: &Path) -> Result<()> {
             folder.display()
         )
     })
+}
+
+/// What tools can read of an image, each with its extension.
+fn files<'code>(target: &str, code: &'code [u8]) -> Vec<(String, &'code [u8])> {
+    match target {
+        "ptx" => vec![(target.into(), code)],
+        spirv::TARGET => {
+            let spirv::Image { portable, native, .. } = spirv::Image::new(code);
+            let native = native.map(|module| ("sub_groups.spv".into(), module));
+            [("spv".into(), portable)].into_iter().chain(native).collect()
+        }
+        processor => vec![(format!("{processor}.hsaco"), code)],
+    }
 }

@@ -8,7 +8,7 @@ use super::discovery::DeviceRecord;
 use super::folding;
 use super::images::Image;
 use super::room::with_room_on;
-use crate::backend::KernelHandle;
+use crate::backend::{KernelHandle, spirv};
 use crate::value::error::Result;
 
 /// Code is never unloaded, and each load takes the driver milliseconds. So after this many sets of
@@ -48,7 +48,7 @@ impl Variant {
     }
 
     pub(super) fn folds(&self) -> bool {
-        !self.image.constants.is_empty() && self.image.target == "ptx"
+        !self.image.constants.is_empty() && ["ptx", spirv::TARGET].contains(&self.image.target)
     }
 
     /// Loads it on first use. A failure is not remembered, so the next launch tries again.
@@ -74,13 +74,21 @@ impl Variant {
         known().map(Ok).unwrap_or_else(|| {
             let _loading = self.loading.lock();
             known().map(Ok).unwrap_or_else(|| {
-                let ptx = String::from_utf8_lossy(self.code);
-                let code = folding::fold(&ptx, self.image.symbol, constants, block);
-                let loaded = self.load(code.as_bytes())?;
+                let loaded = self.load(&self.fold(block))?;
                 self.folded.write().push((values().copied().collect(), loaded));
                 Ok(Some(loaded))
             })
         })
+    }
+
+    fn fold(&self, block: &[u8]) -> Vec<u8> {
+        let Image { target, symbol, constants, .. } = *self.image;
+        match target {
+            spirv::TARGET => spirv::Image::fold(self.code, constants, block),
+            _ => {
+                folding::fold(&String::from_utf8_lossy(self.code), symbol, constants, block).into()
+            }
+        }
     }
 
     #[cold]

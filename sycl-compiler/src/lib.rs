@@ -75,8 +75,11 @@ pub fn lower_in_this_process() {
 }
 
 /// The Rust source of the layouts that images and the runtime agree on.
-pub const ABI_SOURCE: &str =
-    concat!(include_str!("../builtins/abi.rs"), include_str!("tuning/term.rs"));
+pub const ABI_SOURCE: &str = concat!(
+    include_str!("../builtins/abi.rs"),
+    include_str!("tuning/term.rs"),
+    include_str!("targets/spirv/format.rs")
+);
 
 /// What became of one crate's kernels.
 #[derive(Debug)]

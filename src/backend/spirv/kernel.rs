@@ -1,0 +1,117 @@
+//! The module of an image that suits a device, and how it is launched.
+
+use std::mem::MaybeUninit;
+
+use smallvec::SmallVec;
+
+use super::image::Image;
+use super::module::{Module, words};
+use super::source;
+use crate::backend::Address;
+use crate::backend::gpu::raw::Grid;
+use crate::kernel::abi::{Capability, ExecutionMode, SPIRV_FLAG_BYTES, SPIRV_TAIL_WORDS};
+use crate::value::axes::{Axes, per_axis};
+
+/// Images rely on it, whatever a device allows.
+pub(in crate::backend) const MAX_GROUP_SIZE: usize = 1024;
+
+/// Every device has them all: an image emulates those that the driver lacks.
+pub(in crate::backend) const SUB_GROUP_SIZES: &[usize] = &[4, 8, 16, 32, 64];
+
+/// What a device offers to a module.
+#[derive(Clone, Default)]
+pub(in crate::backend) struct Features {
+    pub(in crate::backend) has_fp64: bool,
+    /// The sizes that a module can require, if the device takes SPIR-V 1.3 with shuffles and ballots,
+    /// and a group's sub-groups can go different ways to those.
+    pub(in crate::backend) sub_group_sizes: Vec<usize>,
+}
+
+pub(in crate::backend) struct Kernel {
+    module: Module,
+    /// Whether its groups are launched as one row, the only shape whose sub-groups are specified.
+    is_flat: bool,
+    constants: Vec<u8>,
+    pointers: Vec<u32>,
+    alignment: usize,
+}
+
+/// One launch, as a driver takes it.
+pub(in crate::backend) struct Dispatch {
+    /// The first argument.
+    pub(in crate::backend) block: SmallVec<[MaybeUninit<u64>; 64]>,
+    /// The size of the second, which is local memory.
+    pub(in crate::backend) local_bytes: usize,
+    pub(in crate::backend) global_size: Axes,
+    pub(in crate::backend) local_size: Axes,
+}
+
+impl Kernel {
+    /// Or why the device cannot run `code`, in words that follow the kernel's name.
+    pub(in crate::backend) fn choose(code: &[u8], features: &Features) -> Result<Self, String> {
+        let image = Image::new(code);
+        let native = image.native.map(Module::new).filter(|module| {
+            let size = module.mode(ExecutionMode::SubgroupSize).unwrap_or_default();
+            size.iter().any(|&size| features.sub_group_sizes.contains(&(size as usize)))
+        });
+        let is_flat = native.is_some();
+        let module = native.unwrap_or_else(|| Module::new(image.portable));
+        if module.needs(Capability::Float64) && !features.has_fp64 {
+            return Err("it computes with `f64`, which the device lacks; use `f32`, or choose a \
+                        device with `aspect_selector`"
+                .into());
+        }
+        let (constants, pointers) = (image.constants.to_vec(), words(image.pointers).collect());
+        Ok(Self { module, is_flat, constants, pointers, alignment: image.alignment })
+    }
+
+    pub(in crate::backend) fn spirv(&self) -> Vec<u8> {
+        self.module.bytes()
+    }
+
+    /// The same in OpenCL C 1.2. It was chosen for a device without sub-groups.
+    ///
+    /// With `anchors`, the kernel takes that many buffers after a third argument, which is the sum of
+    /// their addresses. If that is wrong it does nothing but set the first buffer's second word to ones.
+    pub(in crate::backend) fn opencl_c(&self, anchors: usize) -> String {
+        source::print(&self.module, anchors)
+    }
+
+    /// The size and alignment of the device memory that it needs for good. The size may be zero.
+    pub(in crate::backend) fn constants_layout(&self) -> (usize, usize) {
+        (self.constants.len(), self.alignment)
+    }
+
+    /// What that memory must hold, if it is at `start`.
+    pub(in crate::backend) fn constants_at(&self, start: Address) -> Vec<u8> {
+        let mut constants = self.constants.clone();
+        for &at in &self.pointers {
+            if let Some(pointer) = constants[at as usize..].first_chunk_mut() {
+                let address = u64::from_le_bytes(*pointer).wrapping_add(start.0.addr() as u64);
+                *pointer = address.to_le_bytes();
+            }
+        }
+        constants
+    }
+
+    /// # Safety
+    ///
+    /// The grid's block can be read.
+    pub(in crate::backend) unsafe fn dispatch(&self, grid: &Grid, constants: Address) -> Dispatch {
+        let [x, y, z] = grid.group_size;
+        let mut block: SmallVec<[_; 64]> =
+            SmallVec::from_elem(MaybeUninit::new(0u64), grid.block_size.div_ceil(8));
+        // SAFETY: the caller's promise, and there is room.
+        unsafe { grid.block.copy_to_nonoverlapping(block.as_mut_ptr().cast(), grid.block_size) };
+        let extents = x as u64 | (y as u64) << 16 | (z as u64) << 32;
+        let tail: [u64; SPIRV_TAIL_WORDS] = [constants.0.addr() as u64, extents];
+        block.extend(tail.map(MaybeUninit::new));
+        let local_size = if self.is_flat { [x * y * z, 1, 1] } else { grid.group_size };
+        Dispatch {
+            block,
+            local_bytes: grid.local_bytes + SPIRV_FLAG_BYTES,
+            global_size: per_axis(|a| grid.groups[a] * local_size[a]),
+            local_size,
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Images of the `spirv` target, as every mechanism that runs them needs them.
+
+mod image;
+mod kernel;
+mod module;
+mod source;
+
+pub(crate) use self::image::Image;
+pub(super) use self::kernel::{Dispatch, Features, Kernel, MAX_GROUP_SIZE, SUB_GROUP_SIZES};
+
+/// Its name in `SYCL_TARGETS`.
+pub(crate) const TARGET: &str = "spirv";
