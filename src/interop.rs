@@ -30,7 +30,7 @@ use crate::runtime::action::TaskNeeds;
 use crate::runtime::area::Mode;
 use crate::runtime::discovery::DeviceRecord;
 use crate::value::error::{Result, error};
-use crate::value::properties::Backend;
+use crate::value::properties::{Backend, OpenClHandles};
 use crate::value::range::Range;
 use crate::window::Window;
 
@@ -85,6 +85,38 @@ impl NativeDevice for CudaDevice {
     }
 }
 
+/// A device as OpenCL knows it. The handles live as long as the process, and are not yours to release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenClDevice(OpenClHandles);
+
+impl OpenClDevice {
+    /// The `cl_platform_id`.
+    pub fn platform(self) -> *mut c_void {
+        ptr::with_exposed_provenance_mut(self.0.platform)
+    }
+
+    /// The `cl_device_id`.
+    pub fn device(self) -> *mut c_void {
+        ptr::with_exposed_provenance_mut(self.0.device)
+    }
+
+    /// The `cl_context` that holds its memory, and no other device.
+    pub fn context(self) -> *mut c_void {
+        ptr::with_exposed_provenance_mut(self.0.context)
+    }
+}
+
+impl Sealed for OpenClDevice {}
+
+impl NativeDevice for OpenClDevice {
+    fn of(Device(device): &Device) -> Result<Self> {
+        check_backend(device, Backend::OpenCl)?;
+        device.driver.opencl_handles()?.map(Self).ok_or_else(|| {
+            error!(FeatureNotSupported, "{device} has no OpenCL handles; set SYCL_MECHANISM=direct")
+        })
+    }
+}
+
 /// Gives a host task a window's memory on the queue's device. [`Window::native`] makes it.
 #[derive(Clone, Debug)]
 #[must_use = "an accessor does nothing until it is passed to a host task"]
@@ -109,15 +141,23 @@ impl<T, const D: usize> Native<T, D> {
 #[derive(Clone, Copy, Debug)]
 pub struct NativeMemory<'task, T, const D: usize = 1> {
     first: *mut T,
+    buffer: Option<(*mut c_void, usize)>,
     range: Range<D>,
     strides: [usize; D],
     _task: PhantomData<&'task ()>,
 }
 
 impl<T, const D: usize> NativeMemory<'_, T, D> {
-    /// The device's address of the first element: on CUDA, a `CUdeviceptr`.
+    /// The device's address of the first element: on CUDA, a `CUdeviceptr`. On OpenCL it is a pointer
+    /// of `cl_intel_unified_shared_memory`, unless there is an [`opencl_buffer`](Self::opencl_buffer).
     pub fn as_ptr(&self) -> *mut T {
         self.first
+    }
+
+    /// The `cl_mem` that holds the elements, and the first one's offset in bytes, on an OpenCL device
+    /// without unified shared memory. The rest of it belongs to other buffers. An empty window has none.
+    pub fn opencl_buffer(&self) -> Option<(*mut c_void, usize)> {
+        self.buffer
     }
 
     /// The number of elements in each dimension.
@@ -136,20 +176,26 @@ impl<T, const D: usize> Sealed for Native<T, D> {}
 // SAFETY: it lends only a raw pointer.
 unsafe impl<T: DeviceCopy, const D: usize> HostArg for Native<T, D> {
     type InTask<'task> = NativeMemory<'task, T, D>;
-    type Bound = usize;
+    /// The buffer's address, and its `cl_mem` and offset if it has them.
+    type Bound = (usize, Option<(usize, usize)>);
 
-    fn declare(&self, needs: &mut TaskNeeds) -> Result<usize> {
+    fn declare(&self, needs: &mut TaskNeeds) -> Result<Self::Bound> {
         let (area, device) = (&self.window.area, needs.device);
         check_backend(device, self.backend)?;
         area.storage.check_reach(device)?;
-        Ok(needs.add(area, self.mode, area.storage.place_on(device))?.0.expose_provenance())
+        let base = needs.add(area, self.mode, area.storage.place_on(device))?;
+        let has_bytes = !self.window.is_empty() && size_of::<T>() > 0;
+        Ok((base.0.expose_provenance(), device.driver.opencl_buffer(base).filter(|_| has_bytes)))
     }
 
-    unsafe fn lend(&self, base: usize) -> NativeMemory<'_, T, D> {
+    unsafe fn lend(&self, (base, buffer): Self::Bound) -> NativeMemory<'_, T, D> {
         let area = &self.window.area;
         let first = area.at::<T, D>(Address(ptr::with_exposed_provenance_mut(base))).first();
         let [width, height, _] = area.array().extent;
         let strides = crate::value::axes::from_axes([1, width, width.wrapping_mul(height)]);
-        NativeMemory { first, range: self.window.range(), strides, _task: PhantomData }
+        let buffer = buffer.map(|(buffer, offset)| {
+            (ptr::with_exposed_provenance_mut(buffer), offset + (first.addr() - base))
+        });
+        NativeMemory { first, buffer, range: self.window.range(), strides, _task: PhantomData }
     }
 }

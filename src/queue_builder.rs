@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::context::Context;
 use crate::device::Device;
 use crate::queue::Queue;
+use crate::runtime::discovery;
 use crate::runtime::reporter::AsyncHandler;
 use crate::runtime::submission::Submitter;
 use crate::selector::default_selector;
@@ -65,7 +66,10 @@ impl QueueBuilder {
         };
         let device = match self.device.or_else(|| self.context.as_ref().and_then(best_in)) {
             Some(device) => device,
-            None => Device::select(default_selector)?,
+            None => match discovery::evident_default()? {
+                Some(device) => Device(device),
+                None => Device::select(default_selector)?,
+            },
         };
         let context = self.context.unwrap_or_else(|| device.platform().default_context());
         context.check_covers(&device, "queue")?;

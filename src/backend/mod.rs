@@ -3,10 +3,13 @@
 //! Backends do not validate: every size, range and dependency has been checked above them. They
 //! report only what the runtime could not foresee.
 
+pub(crate) mod cache;
 pub(crate) mod cpu;
 pub(crate) mod cuda;
 mod gpu;
+mod khronos;
 pub(crate) mod offload;
+pub(crate) mod opencl;
 mod operation;
 mod panic_message;
 pub(crate) mod spirv;
@@ -20,7 +23,7 @@ pub(crate) use self::operation::{
 use crate::value::clock::Times;
 use crate::value::error::{Error, Result};
 use crate::value::properties::{
-    Aspect, CudaHandles, DeviceProperties, PlatformProperties, UsmKind,
+    Aspect, CudaHandles, DeviceProperties, OpenClHandles, PlatformProperties, UsmKind,
 };
 
 /// The room for a kernel's arguments: what CUDA and HSA both guarantee, less the header. The CPU has
@@ -103,10 +106,31 @@ pub(crate) trait Driver: Send + Sync {
         Ok(None)
     }
 
+    /// What OpenCL calls it, if that is its backend.
+    fn opencl_handles(&self) -> Result<Option<OpenClHandles>> {
+        Ok(None)
+    }
+
+    /// The `cl_mem` and the offset in it of an address in device memory, unless that is a USM pointer.
+    fn opencl_buffer(&self, _: Address) -> Option<(usize, usize)> {
+        None
+    }
+
+    /// Whether the other devices of its platform reach its host and shared allocations.
+    fn shares_host_memory(&self) -> bool {
+        true
+    }
+
     /// The steps of a [`Sequence`] in a form that is quicker to replay, if it has one. No two replays
     /// of that are enqueued, or run, at the same time.
     fn prepare(&'static self, _steps: &[Operation]) -> Option<Prepared> {
         None
+    }
+
+    /// Why it cannot run an image in its format, in words that follow the kernel's name. It asks nothing
+    /// of the driver.
+    fn check(&self, _code: &[u8]) -> Result<(), String> {
+        Ok(())
     }
 
     /// Loads an image in the device's format.

@@ -1,6 +1,10 @@
 //! Finds the devices, once for the process.
+//!
+//! OpenCL's and Level Zero's drivers can take hundreds of milliseconds to start. So they are found
+//! apart from the rest, and a program that only wants the best device may never start them.
 
 use std::hash::{Hash, Hasher};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::{fmt, ops, ptr};
 
@@ -8,11 +12,19 @@ use parking_lot::Mutex;
 
 use super::environment::Environment;
 use super::images;
-use crate::backend::{Driver, FoundPlatform, cpu, cuda, offload};
+use crate::backend::{Driver, FoundPlatform, cpu, cuda, offload, opencl, spirv};
 use crate::value::error::Result;
-use crate::value::properties::{Backend, DeviceProperties, Mechanism, PlatformProperties, Skipped};
+use crate::value::properties::{
+    Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
+};
 
-/// All that discovery found. Drivers are never shut down, so neither is this.
+const NATIVE_BACKENDS: [Backend; 3] = [Backend::Cuda, Backend::Hip, Backend::NativeCpu];
+const SPIRV_BACKENDS: [Backend; 2] = [Backend::LevelZero, Backend::OpenCl];
+
+static NATIVE: LazyLock<Result<System>> = LazyLock::new(|| discover(&NATIVE_BACKENDS));
+static SPIRV: LazyLock<Result<System>> = LazyLock::new(|| discover(&SPIRV_BACKENDS));
+
+/// What discovery found of some backends. Drivers are never shut down, so neither is this.
 pub(crate) struct System {
     pub(crate) platforms: Vec<&'static PlatformRecord>,
     devices: Vec<&'static DeviceRecord>,
@@ -35,21 +47,60 @@ pub(crate) struct DeviceRecord {
     pub(crate) parent: Option<(&'static DeviceRecord, ops::Range<usize>)>,
 }
 
+/// All that there is.
 pub(crate) fn system() -> Result<&'static System> {
-    static SYSTEM: LazyLock<Result<System>> = LazyLock::new(discover);
-    SYSTEM.as_ref().map_err(Clone::clone)
+    static SYSTEM: LazyLock<Result<System>> = LazyLock::new(|| {
+        // A process has one C++ library, the first to be loaded. These drivers often bring a later one
+        // than the system's, which liboffload would load, and cannot start without it.
+        let spirv = known(&SPIRV)?;
+        let native = known(&NATIVE)?;
+        let mut platforms = [&native.platforms[..], &spirv.platforms].concat();
+        let mut devices = [&native.devices[..], &spirv.devices].concat();
+        platforms.sort_by_key(|platform| platform.properties.backend);
+        devices.sort_by_key(|device| device.platform.properties.backend);
+        let mut skipped = native.skipped.clone();
+        skipped.extend(spirv.skipped.iter().filter(|it| !native.skipped.contains(it)).cloned());
+        Ok(System { platforms, devices, skipped, selector: native.selector.clone() })
+    });
+    known(&SYSTEM)
 }
 
-fn discover() -> Result<System> {
-    let _span = tracing::debug_span!("discovery").entered();
-    let environment = Environment::read()?;
-    if let Some(folder) = &environment.dump_folder {
-        images::dump(folder.as_ref())?;
+/// The default selector's choice, if that is clear without starting the drivers that take SPIR-V.
+pub(crate) fn evident_default() -> Result<Option<&'static DeviceRecord>> {
+    let has_rivals = images::program_has(&[spirv::TARGET]);
+    // Without NVIDIA's or AMD's kernel driver there is hardly such a GPU, and `system` keeps its order.
+    let drivers = ["/dev/nvidiactl", "/dev/kfd", "/dev/dxg"];
+    if has_rivals && !drivers.iter().any(|driver| Path::new(driver).exists()) {
+        return Ok(None);
     }
-    let mut skipped = Vec::new();
-    let mut found = vec![cpu::discover(environment.cpu_images.as_deref())?];
+    let usable = || {
+        let devices = NATIVE.iter().flat_map(|found| &found.devices);
+        devices.copied().filter(|device| images::program_can_run_on(device))
+    };
+    known(&NATIVE)?;
+    let gpu = usable().find(|device| device.properties.device_type == DeviceType::Gpu);
+    let cpu = || usable().find(|it| it.platform.properties.backend == Backend::NativeCpu);
+    Ok(gpu.or_else(|| cpu().filter(|_| !has_rivals)))
+}
+
+fn known<T>(found: &'static Result<T>) -> Result<&'static T> {
+    found.as_ref().map_err(Clone::clone)
+}
+
+fn discover(backends: &[Backend]) -> Result<System> {
+    static ENVIRONMENT: LazyLock<Result<Environment>> = LazyLock::new(|| {
+        let environment = Environment::read()?;
+        environment.dump_folder.iter().try_for_each(|folder| images::dump(folder.as_ref()))?;
+        Ok(environment)
+    });
+    let _span = tracing::debug_span!("discovery", ?backends).entered();
+    let environment = known(&ENVIRONMENT)?;
+    let (mut found, mut skipped) = (Vec::new(), Vec::new());
+    if backends.contains(&Backend::NativeCpu) {
+        found.push(cpu::discover(environment.cpu_images.as_deref())?);
+    }
     for &mechanism in environment.mechanisms() {
-        for mut platform in start(mechanism, &environment, &mut skipped) {
+        for mut platform in start(mechanism, backends, environment, &mut skipped) {
             // A device that an earlier mechanism reaches is listed only there.
             let known = ordinals(&found, platform.properties.backend);
             let is_new = |ordinal: Option<usize>| ordinal.is_none() || !known.contains(&ordinal);
@@ -105,10 +156,13 @@ fn indices(found: &[FoundPlatform], backend: Backend) -> Vec<usize> {
 
 fn start(
     mechanism: Mechanism,
-    environment: &Environment,
+    backends: &[Backend],
+    environment: &'static Environment,
     skipped: &mut Vec<Skipped>,
 ) -> Vec<FoundPlatform> {
-    let is_wanted = |&backend: &Backend| environment.filter.may_accept(backend, mechanism);
+    let is_wanted = |backend: &Backend| {
+        backends.contains(backend) && environment.filter.may_accept(*backend, mechanism)
+    };
     match mechanism {
         Mechanism::Liboffload if offload::BACKENDS.iter().any(is_wanted) => {
             return offload::discover(environment.liboffload_path.as_deref(), skipped);
@@ -116,7 +170,10 @@ fn start(
         Mechanism::Direct if is_wanted(&Backend::Cuda) => {
             return Vec::from_iter(cuda::discover(skipped));
         }
-        Mechanism::Ur if environment.chosen_mechanisms.is_some() => {
+        Mechanism::Direct if is_wanted(&Backend::OpenCl) => {
+            return opencl::discover(environment.cache.as_ref(), skipped);
+        }
+        Mechanism::Ur if backends == NATIVE_BACKENDS && environment.chosen_mechanisms.is_some() => {
             let reason = format!(
                 "this version of sycl reaches no device through `{mechanism}`; add liboffload or \
                  direct to SYCL_MECHANISM"
@@ -146,7 +203,8 @@ impl DeviceRecord {
 
 impl PlatformRecord {
     pub(crate) fn devices(&'static self) -> impl Iterator<Item = &'static DeviceRecord> {
-        let all = system().into_iter().flat_map(|system| &system.devices);
+        let is_native = NATIVE_BACKENDS.contains(&self.properties.backend);
+        let all = if is_native { &NATIVE } else { &SPIRV }.iter().flat_map(|found| &found.devices);
         all.copied().filter(move |device| device.platform == self)
     }
 }

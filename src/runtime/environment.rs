@@ -2,8 +2,10 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use super::filter::Filter;
+use crate::backend::cache::Cache;
 use crate::value::error::{Result, error};
 use crate::value::properties::Mechanism;
 
@@ -15,6 +17,7 @@ pub(super) struct Environment {
     /// `None` unless `SYCL_MECHANISM` is set.
     pub(super) chosen_mechanisms: Option<Vec<Mechanism>>,
     pub(super) liboffload_path: Option<OsString>,
+    pub(super) cache: Option<Cache>,
     pub(super) dump_folder: Option<OsString>,
     /// The best instruction set whose images the CPU device may run.
     pub(super) cpu_images: Option<String>,
@@ -35,6 +38,7 @@ impl Environment {
                 None => None,
             },
             liboffload_path: variable("SYCL_LIBOFFLOAD_PATH"),
+            cache: cache_folder().map(Cache::new),
             dump_folder: variable("SYCL_DUMP_IMAGES"),
             cpu_images: variable("SYCL_CPU_IMAGES").map(|name| name.to_string_lossy().into()),
         })
@@ -51,6 +55,16 @@ fn variable(name: &str) -> Option<OsString> {
     let value = env::var_os(name)?;
     let value = value.to_str().map_or_else(|| value.clone(), |text| text.trim().into());
     (!value.is_empty()).then_some(value)
+}
+
+fn cache_folder() -> Option<PathBuf> {
+    if let Some(folder) = variable("SYCL_CACHE_DIR") {
+        // The program may change its working folder later.
+        return std::path::absolute(&folder).ok().filter(|_| !folder.eq_ignore_ascii_case("off"));
+    }
+    let absolute = |name| variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let caches = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?;
+    Some(caches.join("sycl-rs"))
 }
 
 fn parse_mechanisms(text: &str) -> Result<Option<Vec<Mechanism>>> {

@@ -158,10 +158,13 @@ fn all() -> impl Iterator<Item = &'static Image> {
 pub(crate) fn program_can_run_on(device: &DeviceRecord) -> bool {
     match device.driver.format() {
         Format::Host(_) => true,
-        Format::Image(targets) => {
-            all().any(|image| targets.contains(&image.target) && image.code.is_ok())
-        }
+        Format::Image(targets) => program_has(targets),
     }
+}
+
+/// Whether some kernel in the program has an image for one of `targets`.
+pub(super) fn program_has(targets: &[&str]) -> bool {
+    all().any(|image| targets.contains(&image.target) && image.code.is_ok())
 }
 
 /// `kernel`'s best image among `targets`, and its code.
@@ -181,7 +184,9 @@ pub(super) fn find(
     let own: Vec<_> = all().filter(|image| image.key == kernel.key).collect();
     let usable = targets.iter().flat_map(|&target| own.iter().filter(move |i| i.target == target));
     if let Some(image) = usable.min_by_key(|image| image.code.is_err()) {
-        return Ok((image, image.code.map_err(refuse)?));
+        let code = image.code.map_err(refuse)?;
+        device.driver.check(code).map_err(|why| refuse(&why))?;
+        return Ok((image, code));
     }
     let mut built: Vec<_> = own.iter().map(|image| image.target).collect();
     let mut on_host = carriers().into_iter().flat_map(|carrier| carrier.host_images);

@@ -45,7 +45,8 @@ impl Home {
     fn is_reached_from(&self, device: &'static DeviceRecord) -> bool {
         match self.kind {
             UsmKind::Device => Place::of(device) == Place::of(self.device),
-            _ => Place::of(device) == Place::Host || device.platform == self.device.platform,
+            _ if Place::of(device) == Place::Host || device == self.device => true,
+            _ => device.platform == self.device.platform && self.device.driver.shares_host_memory(),
         }
     }
 }

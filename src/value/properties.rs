@@ -172,6 +172,14 @@ pub(crate) struct CudaHandles {
     pub(crate) context: usize,
 }
 
+/// The addresses of a `cl_platform_id`, a `cl_device_id` and a `cl_context`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct OpenClHandles {
+    pub(crate) platform: usize,
+    pub(crate) device: usize,
+    pub(crate) context: usize,
+}
+
 /// A device or driver that discovery left out, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

@@ -18,6 +18,7 @@ use std::ops;
 use std::sync::OnceLock;
 
 pub use self::image::HostCode;
+pub(super) use self::instruction_sets::supported as instruction_sets;
 use self::pool::Pool;
 use super::{
     COMMON_ASPECTS, Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory, Stream,

@@ -1,26 +1,21 @@
 //! The functions of NVIDIA's driver, found once. The library is never unloaded.
 
-use std::error::Error as _;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::LazyLock;
 use std::{mem, ptr};
 
-use libloading::Library;
-
-use super::exit::Visit;
 use super::graph::{CopyNode, FillNode, KernelNode};
+use crate::backend::gpu::exit::Visit;
 use crate::backend::gpu::raw::{CallError, Called};
+use crate::backend::gpu::table::{self, MISSING, functions};
+pub(super) use crate::backend::gpu::table::{Failure, Handle};
 
 const SONAME: &str = "libcuda.so.1";
 
 // `CUresult`s.
 pub(super) const NO_DEVICE: c_int = 100;
 const NOT_READY: c_int = 600;
-/// Stands for the status of a function that the driver lacks.
-const MISSING: c_int = -1;
 
-/// A context, stream, event, module or function.
-pub(super) type Handle = *mut c_void;
 /// A `CUdeviceptr`. Only 64-bit hosts open the driver.
 type Pointer = *mut u8;
 
@@ -59,44 +54,8 @@ pub(super) struct Copy2d {
     pub(super) rows: usize,
 }
 
-/// A call's status, before anything is spent on describing it.
-#[derive(Clone, Copy)]
-pub(super) struct Failure {
-    function: &'static str,
-    pub(super) status: c_int,
-}
-
-/// Declares the table, and a method that calls each function. The signatures are `cuda.h`'s.
-macro_rules! functions {
-    ($($function:ident($($parameter:ident: $type:ty),*);)*) => {
-        #[allow(non_snake_case)]
-        pub(super) struct Api {
-            $($function: Option<unsafe extern "C" fn($($type),*) -> c_int>,)*
-        }
-
-        #[allow(non_snake_case, clippy::too_many_arguments)]
-        impl Api {
-            /// `library` is NVIDIA's driver, and stays loaded.
-            unsafe fn find(library: &Library) -> Self {
-                // SAFETY: the caller's promise.
-                unsafe { Self { $($function: library.get(stringify!($function)).ok().map(|f| *f),)* } }
-            }
-
-            $(
-                #[inline]
-                pub(super) unsafe fn $function(&self, $($parameter: $type),*) -> Result<(), Failure> {
-                    // SAFETY: the caller meets the function's documented conditions.
-                    match self.$function.map_or(MISSING, |call| unsafe { call($($parameter),*) }) {
-                        0 => Ok(()),
-                        status => Err(Failure { function: stringify!($function), status }),
-                    }
-                }
-            )*
-        }
-    };
-}
-
-functions! {
+// The signatures are `cuda.h`'s.
+functions!(Api {
     cuInit(flags: c_uint);
     cuDriverGetVersion(version: *mut c_int);
     cuGetErrorName(status: c_int, name: *mut *const c_char);
@@ -174,23 +133,17 @@ functions! {
     cuGraphDestroy(graph: Handle);
     cuGraphLaunch(executable: Handle, stream: Handle);
     cuGraphExecDestroy(executable: Handle);
-}
+});
 
 impl Api {
     /// The driver, or why it cannot be had. It may not have been initialised.
     pub(super) fn open() -> Result<&'static Self, &'static str> {
         static API: LazyLock<Result<Api, String>> = LazyLock::new(|| {
-            // Elsewhere the name means nothing, and Windows would look for it in the current folder.
-            if !cfg!(all(target_os = "linux", target_pointer_width = "64")) {
-                return Err("GPUs are supported only on 64-bit Linux".into());
-            }
+            let (what, fix) = ("NVIDIA's driver", "for their GPUs, install it");
             // SAFETY: this is the driver's soname.
-            let library = unsafe { Library::new(SONAME) }.map_err(|error| {
-                let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
-                format!("cannot open NVIDIA's driver: {cause}; for their GPUs, install it")
-            })?;
+            let library = unsafe { table::open(SONAME.as_ref(), what, fix) }?;
             // SAFETY: as above, and it is forgotten.
-            let api = unsafe { Api::find(&library) };
+            let api = unsafe { Api::find(|name| table::symbol(&library, name)) };
             mem::forget(library);
             Ok(api)
         });

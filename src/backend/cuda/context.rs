@@ -5,8 +5,8 @@ use std::ptr;
 use std::sync::OnceLock;
 
 use super::api::{Api, Failure, Handle, is_ready};
-use super::exit;
 use crate::backend::gpu::Backoff;
+use crate::backend::gpu::exit;
 use crate::backend::gpu::raw::Called;
 use crate::backend::{Address, Hint};
 use crate::value::properties::{Advice, CudaHandles};

@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 
 use super::api::{Api, Copy2d, Failure, Handle, Side, is_ready};
 use super::context::Context;
-use super::exit;
 use super::graph::CudaGraph;
+use crate::backend::gpu::exit;
 use crate::backend::gpu::raw::{
-    Called, Direction, Grid, RawDevice, RawEvent, RawGraph, RawQueue, Strip,
+    Called, Direction, Grid, RawDevice, RawEvent, RawGraph, RawQueue, Strip, frozen,
 };
 use crate::backend::{Address, Hint, KernelHandle};
 use crate::value::properties::{CudaHandles, UsmKind};
@@ -65,10 +65,8 @@ impl CudaDevice {
         });
         // The driver may only now have opened its compiler.
         exit::precede_the_driver();
-        loaded.map_err(|mut error| {
-            let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
-            log.lines().for_each(|line| error.cause.extend(["\n", line]));
-            error
+        loaded.map_err(|error| {
+            error.with_log(&CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy())
         })
     }
 }
@@ -78,7 +76,7 @@ impl RawDevice for CudaDevice {
         Some(self.context.handles())
     }
 
-    fn create_queue(&self) -> Called<RawQueue> {
+    fn create_queue(&self, _: bool) -> Called<RawQueue> {
         // SAFETY: the call only writes its result.
         self.create(|api, stream| unsafe { api.cuStreamCreate(stream, STREAM_NON_BLOCKING) })
             .map(RawQueue::from_pointer)
@@ -240,18 +238,5 @@ impl RawDevice for CudaDevice {
         self.context.call(|api| unsafe {
             api.cuLaunchKernel(kernel, gx, gy, gz, sx, sy, sz, local, stream, &raw mut block, extra)
         })
-    }
-}
-
-/// The little-endian number in at most four bytes, with some value in the place of any padding.
-pub(super) fn frozen(bytes: &[MaybeUninit<u8>]) -> u32 {
-    let mut word = [MaybeUninit::new(0u8); 4];
-    word[..bytes.len()].copy_from_slice(bytes);
-    // SAFETY: as far as the compiler can tell, the assembly writes each byte, keeping those that had a
-    // value; so all are initialised afterwards.
-    unsafe {
-        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-        std::arch::asm!("/* {} */", in(reg) word.as_mut_ptr(), options(nostack, preserves_flags));
-        u32::from_le_bytes(word.as_mut_ptr().cast::<[u8; 4]>().read_volatile())
     }
 }

@@ -5,9 +5,9 @@ use std::ffi::c_int;
 use super::api::{Api, NO_DEVICE};
 use super::context::Context;
 use super::device::CudaDevice;
-use super::exit;
 use super::properties::{Attribute, VENDOR};
 use crate::backend::gpu::Gpu;
+use crate::backend::gpu::exit;
 use crate::backend::{Driver, FoundPlatform};
 use crate::value::properties::{Backend, DeviceProperties, Mechanism, PlatformProperties, Skipped};
 

@@ -8,7 +8,7 @@ use std::ptr;
 
 use super::api::Handle;
 use super::context::Context;
-use super::device::frozen;
+use crate::backend::gpu::raw::frozen;
 use crate::backend::gpu::raw::{Call, Called, Direction, RawGraph, RawQueue, Strip};
 
 /// `CUDA_KERNEL_NODE_PARAMS_v1`.

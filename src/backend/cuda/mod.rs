@@ -4,7 +4,6 @@ mod api;
 mod context;
 mod device;
 mod discovery;
-mod exit;
 mod graph;
 mod properties;
 

@@ -102,6 +102,8 @@ impl Context {
             max_grid: self.axes([MaxGridX, MaxGridY, MaxGridZ])?,
             max_pitch: self.attribute(MaxPitch).unwrap_or(0),
             targets: TARGETS,
+            reaches_host: true,
+            has_full_events: false,
         };
         Ok((properties, abilities))
     }

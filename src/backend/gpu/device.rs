@@ -13,10 +13,12 @@ use super::raw::{RawDevice, RawQueue};
 use super::staging::Stages;
 use super::stream::GpuStream;
 use super::timer::Clock;
-use crate::backend::{Address, Driver, Format, KernelHandle, Memory, Operation, Prepared, Stream};
+use crate::backend::{
+    Address, Driver, Format, KernelHandle, Memory, Operation, Prepared, Stream, spirv,
+};
 use crate::value::axes::{Axes, per_axis};
 use crate::value::error::{Errc, Result, error};
-use crate::value::properties::{Backend, CudaHandles, DeviceProperties};
+use crate::value::properties::{Backend, CudaHandles, DeviceProperties, DeviceType, OpenClHandles};
 
 /// For a device that does not say how many multiprocessors it has.
 const TYPICAL_UNITS: usize = 64;
@@ -27,6 +29,8 @@ pub(in crate::backend) struct Gpu {
     name: String,
     pub(super) compute_units: usize,
     max_group_size: usize,
+    /// Whether its work runs on the host's cores, which a thread that polled would take from it.
+    pub(super) waits_in_driver: bool,
     pub(super) pools: Pools,
     /// Those of its streams.
     pub(super) queues: Mutex<Vec<RawQueue>>,
@@ -51,6 +55,10 @@ pub(in crate::backend) struct Abilities {
     /// The greatest distance between the rows of one copy or fill: zero if it takes only one row.
     pub(in crate::backend) max_pitch: usize,
     pub(in crate::backend) targets: &'static [&'static str],
+    /// Otherwise it has only device allocations, and copies take any host memory.
+    pub(in crate::backend) reaches_host: bool,
+    /// Whether its events can be polled, waited for and timed.
+    pub(in crate::backend) has_full_events: bool,
 }
 
 impl Gpu {
@@ -67,6 +75,7 @@ impl Gpu {
         }
         Ok(Box::leak(Box::new(Self {
             raw: Box::new(raw),
+            waits_in_driver: abilities.has_full_events && properties.device_type == DeviceType::Cpu,
             abilities,
             name: properties.name.clone(),
             max_group_size: properties.max_group_size,
@@ -83,16 +92,20 @@ impl Gpu {
         })))
     }
 
-    /// Whether its events can be polled. On AMD's, the query does not report completion.
+    /// Whether its events can be polled. On AMD's, liboffload's query does not report completion.
     pub(super) fn has_usable_events(&self) -> bool {
-        self.abilities.backend == Backend::Cuda
+        self.abilities.has_full_events || self.abilities.backend == Backend::Cuda
     }
 
     /// The most groups of `size` along each axis of one grid.
     pub(super) fn max_groups(&self, size: Axes) -> Axes {
-        let Abilities { backend, max_grid, .. } = self.abilities;
-        // CUDA's limit counts groups, and the others' work-items.
+        let Abilities { backend, max_grid, targets, .. } = self.abilities;
         match backend {
+            // Each group may be launched as one row, and some drivers count work-items in 32 bits.
+            _ if matches!(targets, [spirv::TARGET]) => {
+                let [x, y, z] = max_grid;
+                [x / size.iter().product::<usize>(), y, z]
+            }
             Backend::Cuda => max_grid,
             _ => per_axis(|a| (max_grid[a] / size[a]).max(1)),
         }
@@ -128,6 +141,23 @@ impl Driver for Gpu {
         handles.map_err(|cause| cause.during(Errc::Runtime, format_args!("{self} has no context")))
     }
 
+    fn opencl_handles(&self) -> Result<Option<OpenClHandles>> {
+        let handles = self.raw.opencl_handles().transpose();
+        handles.map_err(|cause| cause.during(Errc::Runtime, format_args!("{self} has no context")))
+    }
+
+    fn opencl_buffer(&self, address: Address) -> Option<(usize, usize)> {
+        self.raw.opencl_buffer(address)
+    }
+
+    fn shares_host_memory(&self) -> bool {
+        self.raw.shares_host_memory()
+    }
+
+    fn check(&self, code: &[u8]) -> Result<(), String> {
+        self.raw.check(code)
+    }
+
     fn prepare(&'static self, steps: &[Operation]) -> Option<Prepared> {
         Some(Box::new(Graph::of(self, steps)?))
     }
@@ -143,8 +173,8 @@ impl Driver for Gpu {
     }
 
     fn max_group_size(&'static self, kernel: KernelHandle, local_bytes: usize) -> Result<usize> {
-        // Only NVIDIA's driver can calculate occupancy.
-        if self.abilities.backend != Backend::Cuda {
+        // liboffload cannot calculate occupancy on AMD's.
+        if self.abilities.backend == Backend::Hip {
             return Ok(self.max_group_size);
         }
         // A new stream fills its scratch memory.

@@ -2,6 +2,7 @@
 
 use super::calls;
 use super::fault::Watch;
+use super::mirror::Mirror;
 use super::raw::{Call, CallError, Called};
 use super::stream::{GpuStream, State};
 use super::timer::Timer;
@@ -72,9 +73,9 @@ impl GpuStream {
         operation: &mut Operation,
         progress: &mut Progress,
     ) -> Result<()> {
-        let stamp = |state: &State, which| {
-            let stamp = |timer: &Timer| timer.stamp(self.device, self.queue, which);
-            self.make_current().and_then(|()| state.timer.iter().try_for_each(stamp))
+        let stamp = |state: &mut State, which| {
+            let stamp = |timer: &mut Timer| timer.stamp(self.device, self.queue, which);
+            self.make_current().and_then(|()| state.timer.iter_mut().try_for_each(stamp))
         };
         let ticket = state.issued + 1;
         state.timer.iter_mut().try_for_each(|timer| timer.add_lap(self.device, ticket))?;
@@ -141,16 +142,19 @@ impl GpuStream {
     ) -> Result<(), Error> {
         let device = self.device;
         let header = LaunchHeader {
-            record: watch.record(),
+            record: self.mirror.map_or(watch.record(), Mirror::record),
             claim: self.scratch.0.cast(),
             serial: watch.serial,
             ..LaunchHeader::EMPTY
         };
         // SAFETY: the caller's promise.
-        let make = |call: Call<'_>| unsafe { self.make(call, progress) };
-        let outcome = self
-            .make_current()
-            .and_then(|()| calls::launch(launch, &watch.suspect.grids, header, make));
+        let mut make = |call: Call<'_>| unsafe { self.make(call, progress) };
+        let outcome = self.make_current().and_then(|()| {
+            // SAFETY: the mirror is this queue's.
+            self.mirror.map_or(Ok(()), |it| unsafe { it.prepare(device, self.queue, watch) })?;
+            calls::launch(launch, &watch.suspect.grids, header, &mut make)?;
+            self.mirror.map_or(Ok(()), |mirror| mirror.copy_back(watch, make))
+        });
         outcome.map_err(|cause: CallError| {
             let name = launch.kernel.attributes.source.name;
             // Only the driver knows whether the registers of a group above its figure suffice.

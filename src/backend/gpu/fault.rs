@@ -7,13 +7,14 @@ use parking_lot::Mutex;
 
 use super::device::Gpu;
 use super::grids::Grids;
+use super::mirror::MOVED;
 use super::output::Printout;
 use super::workspace;
 use crate::backend::operation::Blame;
 use crate::backend::{Address, Launch, panic_message};
 use crate::kernel::abi::FaultRecord;
 use crate::value::axes::per_axis;
-use crate::value::error::{Error, Result};
+use crate::value::error::{Error, Result, error};
 
 /// Pinning is slow, so records are made in batches.
 const BATCH: usize = 256;
@@ -136,6 +137,11 @@ impl Watch {
         self.record.0.cast()
     }
 
+    /// Where its text goes, if it prints.
+    pub(super) fn output(&self) -> Option<Address> {
+        self.printout.as_ref().map(|printout| Address(printout.address().cast()))
+    }
+
     pub(super) fn holds_text(&self) -> bool {
         self.printout.is_some()
     }
@@ -175,6 +181,16 @@ impl Watch {
         unsafe { self.show_text(device) };
         // SAFETY: it is initialised host memory that nothing is writing, and any bits are a record.
         let record = unsafe { &*self.record() };
+        if record.serial == MOVED {
+            // Addresses that buffers and other launches hold are worthless from now on.
+            device.is_lost.store(true, Ordering::Release);
+            return Err(error!(
+                Runtime,
+                "the driver of {device} moved a buffer, so kernel `{}` may not have run; restart the \
+                 program with less in device memory, or use a driver with unified shared memory",
+                self.suspect.blame.name
+            ));
+        }
         let panic = (record.serial == self.serial).then(|| self.suspect.panic(record));
         device.records.give_back(self.record, device);
         panic.map_or(Ok(()), Err)

@@ -10,7 +10,7 @@ use crate::backend::Address;
 /// What the driver rounds an allocation up to.
 const GRANULE: usize = 2 << 20;
 /// The alignment that every driver's allocations have, and so every block.
-pub(super) const ALIGNMENT: usize = 256;
+pub(in crate::backend) const ALIGNMENT: usize = 256;
 /// Unused memory may come to this part of what is used, and `SPARE_BYTES` more.
 const SPARE_PART: usize = 20;
 const SPARE_BYTES: usize = 48 << 20;

@@ -11,8 +11,8 @@ use crate::value::error::{Errc, Result};
 
 /// Its methods take the device that it was made on. No copy of it is used after `destroy`.
 impl RawQueue {
-    pub(super) fn new(device: &Gpu) -> Result<Self> {
-        device.with_spare_memory(|| device.raw.create_queue()).map_err(|cause| {
+    pub(super) fn new(device: &Gpu, is_timed: bool) -> Result<Self> {
+        device.with_spare_memory(|| device.raw.create_queue(is_timed)).map_err(|cause| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
         })
     }
@@ -41,6 +41,9 @@ impl RawQueue {
     }
 
     pub(super) fn drain(self, device: &Gpu) -> Called {
+        if device.waits_in_driver {
+            return self.block(device);
+        }
         let mut backoff = Backoff::default();
         while !self.is_idle(device)? {
             backoff.pause();

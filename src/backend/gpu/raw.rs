@@ -8,7 +8,7 @@ use std::{fmt, ptr};
 use crate::backend::{Address, Hint, KernelHandle};
 use crate::value::axes::Axes;
 use crate::value::error::{Errc, Error};
-use crate::value::properties::{CudaHandles, UsmKind};
+use crate::value::properties::{CudaHandles, OpenClHandles, UsmKind};
 
 pub(in crate::backend) type Called<T = ()> = Result<T, CallError>;
 
@@ -23,6 +23,16 @@ pub(in crate::backend) struct CallError {
 impl CallError {
     pub(in crate::backend) fn exiting(function: &'static str) -> Self {
         Self { function, cause: "the process is exiting".into() }
+    }
+
+    pub(in crate::backend) fn unsupported(function: &'static str) -> Self {
+        Self { function, cause: "the driver does not offer it".into() }
+    }
+
+    /// With what the driver's compiler said.
+    pub(in crate::backend) fn with_log(mut self, log: &str) -> Self {
+        log.lines().for_each(|line| self.cause.extend(["\n", line]));
+        self
     }
 
     pub(in crate::backend) fn during(&self, code: Errc, what: impl fmt::Display) -> Error {
@@ -144,7 +154,32 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
     /// Its device and context, if it is NVIDIA's and their driver knows it.
     fn cuda_handles(&self) -> Option<Called<CudaHandles>>;
 
-    fn create_queue(&self) -> Called<RawQueue>;
+    /// As [`Driver::opencl_handles`](crate::backend::Driver::opencl_handles).
+    fn opencl_handles(&self) -> Option<Called<OpenClHandles>> {
+        None
+    }
+
+    /// As [`Driver::opencl_buffer`](crate::backend::Driver::opencl_buffer).
+    fn opencl_buffer(&self, _: Address) -> Option<(usize, usize)> {
+        None
+    }
+
+    /// As [`Driver::shares_host_memory`](crate::backend::Driver::shares_host_memory).
+    fn shares_host_memory(&self) -> bool {
+        true
+    }
+
+    /// Full events have times on a queue that `is_timed`.
+    fn create_queue(&self, is_timed: bool) -> Called<RawQueue>;
+
+    /// Device memory that goes with the queue, on a device that does not reach the host's. It is asked
+    /// for once, before the queue's first launch, and starts with the fault record of them all.
+    unsafe fn attach_memory(&self, _: RawQueue, _bytes: usize) -> Called<Address> {
+        Err(CallError::unsupported("attaching memory"))
+    }
+
+    /// Has the device start on the queue's work, if the driver may otherwise hold that back.
+    unsafe fn flush(&self, _: RawQueue) {}
 
     /// The queue is idle, and has no events.
     unsafe fn destroy_queue(&self, queue: RawQueue) -> Called;
@@ -159,6 +194,17 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
 
     /// The event's queue is live too.
     unsafe fn is_complete(&self, event: RawEvent) -> Called<bool>;
+
+    /// Waits for a full event inside the driver, which stalls nobody else. The event need only live
+    /// until it calls `let_go`.
+    unsafe fn sleep_until(&self, _: RawEvent, _let_go: &mut dyn FnMut()) -> Called {
+        Err(CallError::unsupported("waiting for an event"))
+    }
+
+    /// When a full event completed, in nanoseconds on the device's clock.
+    unsafe fn time_of(&self, _: RawEvent) -> Called<u64> {
+        Err(CallError::unsupported("timing an event"))
+    }
 
     /// Makes the queue's later work wait for the event, which need not outlive the call.
     unsafe fn follow(&self, queue: RawQueue, event: RawEvent) -> Called;
@@ -181,6 +227,11 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
     /// Passes on a hint about bytes of a shared allocation.
     unsafe fn hint(&self, queue: RawQueue, about: (Address, usize), hint: Hint) -> Called;
 
+    /// As [`Driver::check`](crate::backend::Driver::check).
+    fn check(&self, _code: &[u8]) -> Result<(), String> {
+        Ok(())
+    }
+
     fn load(&self, code: &[u8], symbol: &CStr) -> Called<KernelHandle>;
 
     /// The largest group that keeps the device full, or zero if the local memory rules out all.
@@ -197,4 +248,25 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
     fn new_graph(&'static self) -> Option<Box<dyn RawGraph>> {
         None
     }
+}
+
+/// Gives each byte of padding some value, and leaves the others.
+#[inline]
+pub(in crate::backend) fn freeze<T>(values: &mut [MaybeUninit<T>]) -> *const T {
+    let start = values.as_mut_ptr();
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: it does nothing, but as far as the compiler can tell it writes each byte, keeping those
+    // that had a value.
+    unsafe {
+        std::arch::asm!("/* {} */", in(reg) start, options(nostack, preserves_flags));
+    }
+    start.cast()
+}
+
+/// The little-endian number in at most four bytes, with some value in the place of any padding.
+pub(in crate::backend) fn frozen(bytes: &[MaybeUninit<u8>]) -> u32 {
+    let mut word = [MaybeUninit::new(0u8); 4];
+    word[..bytes.len()].copy_from_slice(bytes);
+    // SAFETY: all four are initialised once frozen.
+    u32::from_le_bytes(unsafe { freeze(&mut word).cast::<[u8; 4]>().read_volatile() })
 }

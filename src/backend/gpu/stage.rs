@@ -48,7 +48,7 @@ impl Chunk {
 
 impl Stage {
     pub(super) fn new(device: &Gpu) -> Result<Self> {
-        let queue = RawQueue::new(device)?;
+        let queue = RawQueue::new(device, false)?;
         let memory = device.allocate_pinned(2 * CHUNK_SIZE).inspect_err(|_| {
             // SAFETY: the queue was just made, and goes nowhere.
             unsafe { queue.destroy(device) }

@@ -11,6 +11,7 @@ use super::backoff::Backoff;
 use super::device::Gpu;
 use super::enqueue::Progress;
 use super::fault::{Records, Watch};
+use super::mirror::Mirror;
 use super::raw::{Called, RawEvent, RawQueue};
 use super::replay::Replay;
 use super::timer::Timer;
@@ -28,6 +29,7 @@ pub(super) struct GpuStream {
     pub(super) queue: RawQueue,
     /// Three words of device memory: two for a launch's `claim`, then one to scribble on.
     pub(super) scratch: Address,
+    pub(super) mirror: Option<Mirror>,
     state: Mutex<State>,
     finished: AtomicU64,
 }
@@ -54,11 +56,16 @@ impl GpuStream {
         let state = Mutex::new(State { timer, ..State::default() });
         let scratch = device.allocate(UsmKind::Device, 24, 8)?;
         // SAFETY: the memory was just allocated, and is not used again.
-        let queue = RawQueue::new(device).inspect_err(|_| unsafe { device.free(scratch) })?;
+        let queue =
+            RawQueue::new(device, is_timed).inspect_err(|_| unsafe { device.free(scratch) })?;
         device.queues.lock().push(queue);
-        let stream = Self { device, queue, scratch, state, finished: AtomicU64::new(0) };
+        let finished = AtomicU64::new(0);
+        let mut stream = Self { device, queue, scratch, mirror: None, state, finished };
         // SAFETY: the stream frees the memory only after draining its queue.
-        unsafe { queue.clear_words(device, scratch, 24) }.map_err(|cause| {
+        let mirror = unsafe {
+            queue.clear_words(device, scratch, 24).and_then(|()| Mirror::new(device, queue))
+        };
+        stream.mirror = mirror.map_err(|cause| {
             cause.during(Errc::Runtime, format_args!("{device} cannot make a queue"))
         })?;
         Ok(stream)
@@ -92,6 +99,18 @@ impl GpuStream {
         let event = unsafe { self.device.raw.record_event(self.queue) }.ok()?;
         state.events.push_back((state.issued, event));
         Some(event)
+    }
+
+    /// Waits inside the driver, without the lock. A poll then tells how that ended.
+    fn sleep_until(&self, ticket: Ticket) {
+        let mut state = self.state.lock();
+        if self.finished.load(Ordering::Acquire) < ticket
+            && let Some(event) = self.event_after(&mut state, ticket)
+        {
+            let mut state = Some(state);
+            // SAFETY: the lock keeps the event live.
+            let _ = unsafe { self.device.raw.sleep_until(event, &mut || drop(state.take())) };
+        }
     }
 
     /// Asks the device how far it is.
@@ -154,6 +173,8 @@ impl Stream for GpuStream {
             // SAFETY: the caller's promise.
             _ => unsafe { self.put(&mut state, operation, &mut progress) },
         };
+        // SAFETY: the queue is live.
+        unsafe { self.device.raw.flush(self.queue) };
         outcome.map_err(|error| Refusal { error, has_written: progress.0 > 0 })?;
         Ok(self.next_ticket(&mut state))
     }
@@ -193,6 +214,9 @@ impl Stream for GpuStream {
     fn wait(&self, ticket: Ticket) {
         if self.finished.load(Ordering::Acquire) >= ticket {
             return;
+        }
+        if self.device.waits_in_driver {
+            self.sleep_until(ticket);
         }
         let mut backoff = Backoff::default();
         while self.poll(Some(ticket)) < ticket {
@@ -265,6 +289,9 @@ impl Drop for GpuStream {
             self.note_drained(&mut self.state.lock(), Ok(()));
             // SAFETY: the queue is idle, its events are gone, and nothing else uses the memory.
             unsafe {
+                if let Some(timer) = &mut self.state.get_mut().timer {
+                    timer.take(self.device, Ticket::MAX);
+                }
                 self.device.free(self.scratch);
                 self.state
                     .get_mut()

@@ -51,7 +51,7 @@ impl RawDevice for OffloadDevice {
         self.cuda.as_ref().map(cuda::Context::handles)
     }
 
-    fn create_queue(&self) -> Called<RawQueue> {
+    fn create_queue(&self, _: bool) -> Called<RawQueue> {
         let mut queue = ptr::null_mut();
         // SAFETY: the device is live, and is not the host's label.
         unsafe { ol!(self.offload(), olCreateQueue(self.handle.0, &raw mut queue)) }?;

@@ -18,8 +18,8 @@ use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
 };
 
-/// The backends that liboffload may offer.
-pub(crate) const BACKENDS: [Backend; 3] = [Backend::Cuda, Backend::Hip, Backend::LevelZero];
+/// The backends on which liboffload can launch.
+pub(crate) const BACKENDS: [Backend; 2] = [Backend::Cuda, Backend::Hip];
 
 pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<FoundPlatform> {
     let mut skip =
@@ -210,5 +210,9 @@ unsafe fn describe(
         ordinal: None,
     };
     let max_grid = axes(ask!(MaxWorkSizePerDimension)?);
-    Ok((properties, Abilities { backend, max_grid, max_pitch: 0, targets }))
+    let (reaches_host, has_full_events) = (true, false);
+    Ok((
+        properties,
+        Abilities { backend, max_grid, max_pitch: 0, targets, reaches_host, has_full_events },
+    ))
 }

@@ -1,4 +1,4 @@
-//! The driver dies during exit, while other threads may still be running. So exit turns new calls
+//! A driver dies during exit, while other threads may still be running. So exit turns new calls
 //! away, and waits for those in progress.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -23,12 +23,12 @@ thread_local! {
 }
 
 /// The driver is alive for as long as this is.
-pub(super) struct Visit(&'static Tally);
+pub(in crate::backend) struct Visit(&'static Tally);
 
 impl Visit {
     /// `None` once the process is exiting.
     #[inline]
-    pub(super) fn begin() -> Option<Self> {
+    pub(in crate::backend) fn begin() -> Option<Self> {
         let visit = Self(TALLY.with(|&tally| tally));
         visit.0.0.fetch_add(1, Ordering::SeqCst);
         (!IS_EXITING.load(Ordering::SeqCst)).then_some(visit)
@@ -43,7 +43,7 @@ impl Drop for Visit {
 }
 
 /// Call it after whatever may have given the driver an exit handler, since the last one runs first.
-pub(super) fn precede_the_driver() {
+pub(in crate::backend) fn precede_the_driver() {
     extern "C" fn close_the_door() {
         if IS_EXITING.swap(true, Ordering::SeqCst) {
             return;

@@ -1,0 +1,72 @@
+//! Has the driver build a kernel, unless the cache holds what it made last time.
+
+use std::ffi::{CStr, CString};
+
+use super::interface::Interface;
+use crate::backend::KernelHandle;
+use crate::backend::cache::{Cache, Key};
+use crate::backend::gpu::exit;
+use crate::backend::gpu::raw::Called;
+use crate::backend::gpu::table::Handle;
+
+#[derive(Clone, Copy)]
+pub(in crate::backend) enum Code<'a> {
+    Spirv(&'a [u8]),
+    /// OpenCL C.
+    Source(&'a str),
+    /// In the driver's own format.
+    Binary(&'a [u8]),
+}
+
+#[derive(Clone)]
+pub(in crate::backend) struct Compiler {
+    pub(super) options: CString,
+    /// The names and versions of the device and its driver.
+    pub(super) identity: String,
+    pub(super) cache: Option<&'static Cache>,
+}
+
+impl Compiler {
+    pub(in crate::backend) fn kernel(
+        &self,
+        interface: &dyn Interface,
+        code: Code<'_>,
+        name: &CStr,
+    ) -> Called<KernelHandle> {
+        let load = |code: Code<'_>| -> Called<(Handle, KernelHandle)> {
+            let program = interface.build(code, &self.options);
+            // The driver may only now have opened its compiler.
+            exit::precede_the_driver();
+            let program = program?;
+            // SAFETY: the program was just built, and after a failure it goes nowhere.
+            unsafe {
+                let kernel = interface.kernel(program, name);
+                Ok((program, kernel.inspect_err(|_| _ = interface.release_program(program))?))
+            }
+        };
+        let (bytes, cache) = match code {
+            Code::Spirv(bytes) => (bytes, self.cache),
+            Code::Source(text) => (text.as_bytes(), self.cache),
+            Code::Binary(bytes) => (bytes, None),
+        };
+        let key = Key::new(&[self.identity.as_bytes(), self.options.as_bytes(), bytes]);
+        let kernel = &*name.to_string_lossy();
+        if let Some(binary) = cache.and_then(|cache| cache.find(&key)) {
+            let _span = tracing::debug_span!("load_cached", kernel).entered();
+            match load(Code::Binary(&binary)) {
+                Ok((_, kernel)) => return Ok(kernel),
+                Err(cause) => tracing::info!(%cause, "the driver refused a cached program"),
+            }
+        }
+        let _span = tracing::debug_span!("compile", kernel).entered();
+        let (program, kernel) = load(code)?;
+        if let Some(cache) = cache {
+            // SAFETY: the program is live.
+            cache.keep(&key, || {
+                unsafe { interface.binary(program) }.ok().filter(|it| !it.is_empty())
+            });
+            exit::precede_the_driver();
+        }
+        Ok(kernel)
+    }
+}

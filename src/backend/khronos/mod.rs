@@ -1,0 +1,14 @@
+//! What OpenCL has in common with Unified Runtime, which is modelled on it: queues that tell their
+//! state only through events, programs that the driver builds, and kernels that keep their arguments.
+
+mod compiler;
+mod description;
+mod device;
+mod interface;
+mod queue;
+
+pub(super) use self::compiler::{Code, Compiler};
+pub(super) use self::description::{Description, Images, Usm, has_word, spirv_version};
+pub(super) use self::interface::{
+    Interface, ask_binary, ask_bytes, ask_text, ask_value, ask_values, list,
+};

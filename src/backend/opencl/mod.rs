@@ -1,0 +1,9 @@
+//! Any OpenCL driver, through the system's ICD loader: the `direct` mechanism.
+
+mod api;
+mod buffers;
+mod device;
+mod discovery;
+mod properties;
+
+pub(crate) use self::discovery::discover;

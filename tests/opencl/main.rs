@@ -1,0 +1,8 @@
+//! The runtime on the OpenCL drivers that the system's loader lists, directly and through Unified Runtime.
+//!
+//! Without a driver the tests skip, unless the list in `SYCL_TEST_REQUIRE` names `opencl`. Those of
+//! Unified Runtime skip without it, unless the list names `ur`.
+#![cfg(target_os = "linux")]
+
+mod harness;
+mod memory;
