@@ -13,6 +13,7 @@ pub(crate) mod opencl;
 mod operation;
 mod panic_message;
 pub(crate) mod spirv;
+pub(crate) mod ur;
 
 use std::any::Any;
 use std::ops;

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::environment::Environment;
 use super::images;
-use crate::backend::{Driver, FoundPlatform, cpu, cuda, offload, opencl, spirv};
+use crate::backend::{Driver, FoundPlatform, cpu, cuda, offload, opencl, spirv, ur};
 use crate::value::error::Result;
 use crate::value::properties::{
     Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
@@ -99,7 +99,7 @@ fn discover(backends: &[Backend]) -> Result<System> {
     if backends.contains(&Backend::NativeCpu) {
         found.push(cpu::discover(environment.cpu_images.as_deref())?);
     }
-    for &mechanism in environment.mechanisms() {
+    for &mechanism in &environment.mechanisms {
         for mut platform in start(mechanism, backends, environment, &mut skipped) {
             // A device that an earlier mechanism reaches is listed only there.
             let known = ordinals(&found, platform.properties.backend);
@@ -173,12 +173,16 @@ fn start(
         Mechanism::Direct if is_wanted(&Backend::OpenCl) => {
             return opencl::discover(environment.cache.as_ref(), skipped);
         }
-        Mechanism::Ur if backends == NATIVE_BACKENDS && environment.chosen_mechanisms.is_some() => {
-            let reason = format!(
-                "this version of sycl reaches no device through `{mechanism}`; add liboffload or \
-                 direct to SYCL_MECHANISM"
-            );
-            skipped.push(Skipped { mechanism, device: None, reason });
+        Mechanism::Ur => {
+            // OpenCL's adapter reaches nothing that `direct` does not, and the CPU is ours.
+            let mut earlier = environment.mechanisms.iter().take_while(|&&it| it != mechanism);
+            let is_second = earlier.any(|&it| it == Mechanism::Direct);
+            let mut wanted = Vec::from_iter(backends.iter().copied().filter(is_wanted));
+            wanted.retain(|&it| it != Backend::NativeCpu && !(it == Backend::OpenCl && is_second));
+            if !wanted.is_empty() {
+                let (path, cache) = (environment.ur_path.as_deref(), environment.cache.as_ref());
+                return ur::discover(path, &wanted, cache, skipped);
+            }
         }
         _ => {}
     }

@@ -14,9 +14,10 @@ const DEFAULT_MECHANISMS: [Mechanism; 3] =
 
 pub(super) struct Environment {
     pub(super) filter: Filter,
-    /// `None` unless `SYCL_MECHANISM` is set.
-    pub(super) chosen_mechanisms: Option<Vec<Mechanism>>,
+    /// Those to try, the preferred one first.
+    pub(super) mechanisms: Vec<Mechanism>,
     pub(super) liboffload_path: Option<OsString>,
+    pub(super) ur_path: Option<OsString>,
     pub(super) cache: Option<Cache>,
     pub(super) dump_folder: Option<OsString>,
     /// The best instruction set whose images the CPU device may run.
@@ -33,20 +34,15 @@ impl Environment {
                 Some((name, text)) => Filter::parse(name, &text.to_string_lossy())?,
                 None => Filter::default(),
             },
-            chosen_mechanisms: match variable("SYCL_MECHANISM") {
-                Some(text) => parse_mechanisms(&text.to_string_lossy())?,
-                None => None,
-            },
+            mechanisms: parse_mechanisms(
+                &variable("SYCL_MECHANISM").unwrap_or_default().to_string_lossy(),
+            )?,
             liboffload_path: variable("SYCL_LIBOFFLOAD_PATH"),
+            ur_path: variable("SYCL_UR_PATH"),
             cache: cache_folder().map(Cache::new),
             dump_folder: variable("SYCL_DUMP_IMAGES"),
             cpu_images: variable("SYCL_CPU_IMAGES").map(|name| name.to_string_lossy().into()),
         })
-    }
-
-    /// The mechanisms to try, the preferred one first.
-    pub(super) fn mechanisms(&self) -> &[Mechanism] {
-        self.chosen_mechanisms.as_deref().unwrap_or(&DEFAULT_MECHANISMS)
     }
 }
 
@@ -67,7 +63,7 @@ fn cache_folder() -> Option<PathBuf> {
     Some(caches.join("sycl-rs"))
 }
 
-fn parse_mechanisms(text: &str) -> Result<Option<Vec<Mechanism>>> {
+fn parse_mechanisms(text: &str) -> Result<Vec<Mechanism>> {
     let mut mechanisms = Vec::new();
     for word in text.split(',').map(str::trim).filter(|word| !word.is_empty()) {
         let known = Mechanism::ALL.iter().find(|known| known.word().eq_ignore_ascii_case(word));
@@ -82,5 +78,5 @@ fn parse_mechanisms(text: &str) -> Result<Option<Vec<Mechanism>>> {
             mechanisms.push(mechanism);
         }
     }
-    Ok((!mechanisms.is_empty()).then_some(mechanisms))
+    Ok(if mechanisms.is_empty() { DEFAULT_MECHANISMS.into() } else { mechanisms })
 }

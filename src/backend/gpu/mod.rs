@@ -1,5 +1,6 @@
 //! What every GPU has in common, written once over the [`raw`] calls that each mechanism provides.
 
+pub(super) mod amd;
 mod backoff;
 mod calls;
 mod device;

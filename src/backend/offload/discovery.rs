@@ -10,9 +10,8 @@ use offload_sys::{LoadError, SONAME};
 
 use super::device::OffloadDevice;
 use super::library::{Handle, Offload, ol};
-use super::targets;
 use crate::backend::gpu::raw::CallError;
-use crate::backend::gpu::{Abilities, Gpu, MAX_LOCAL_MEMORY};
+use crate::backend::gpu::{Abilities, Gpu, MAX_LOCAL_MEMORY, amd};
 use crate::backend::{COMMON_ASPECTS, FoundPlatform, MAX_PARAMETER_SIZE, cuda};
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
@@ -52,19 +51,20 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
     for (position, &(device, ref location)) in others {
         let mut add = || -> Result<(), String> {
             let &(platform, backend) = location.as_ref().map_err(CallError::as_reason)?;
-            let cuda_ordinal =
+            let ordinal =
                 located[..position].iter().filter(|(_, earlier)| is_on(earlier, backend)).count();
             let backend = usable_backend(backend)?;
             let host =
                 host.ok_or("liboffload lists no host device, and copies need one; reinstall it")?;
             // SAFETY: as above.
             let (mut properties, abilities) = unsafe { describe(offload, device, backend) }?;
+            properties.ordinal = (backend == Backend::Hip).then_some(ordinal);
             let mut cuda = None;
             if backend == Backend::Cuda {
                 properties.aspects.push(Aspect::QueueProfiling);
                 // SAFETY: as above.
                 let uid = unsafe { offload.info::<device_key::Uid>(device) }.unwrap_or_default();
-                cuda = cuda::Context::find(&properties.name, &uid, cuda_ordinal);
+                cuda = cuda::Context::find(&properties.name, &uid, ordinal);
                 cuda.iter().for_each(|cuda| cuda.add_details(&mut properties));
             }
             let raw = OffloadDevice { library: offload, handle: Handle(device), host, cuda };
@@ -141,7 +141,7 @@ fn usable_backend(backend: ol_platform_backend_t) -> Result<Backend, String> {
         ol_platform_backend_t::OL_PLATFORM_BACKEND_CUDA => Ok(Backend::Cuda),
         ol_platform_backend_t::OL_PLATFORM_BACKEND_AMDGPU => Ok(Backend::Hip),
         ol_platform_backend_t::OL_PLATFORM_BACKEND_LEVEL_ZERO => {
-            Err("liboffload 22 cannot launch kernels on Level Zero".into())
+            Err("liboffload 22 cannot launch kernels on Level Zero; the mechanism `ur` can".into())
         }
         other => Err(format!("its backend (liboffload's number {}) is unknown", other.0)),
     }
@@ -183,9 +183,8 @@ unsafe fn describe(
         other => return Err(format!("its type (liboffload's number {}) is unknown", other.0)),
     };
     let name = ask!(Name)?;
-    let targets = if backend == Backend::Hip { targets::amd(&name) } else { cuda::TARGETS };
-    let has_wide_waves = backend == Backend::Hip && name.starts_with("gfx9");
-    let sub_group_sizes = if has_wide_waves { &[64] } else { &[32] };
+    let targets = if backend == Backend::Hip { amd::targets(&name) } else { cuda::TARGETS };
+    let sub_group_sizes = if backend == Backend::Hip { amd::sub_group_sizes(&name) } else { &[32] };
     let properties = DeviceProperties {
         device_type,
         // AMD's name is only the instruction set.

@@ -3,6 +3,5 @@
 mod device;
 mod discovery;
 mod library;
-mod targets;
 
 pub(crate) use self::discovery::{BACKENDS, discover};

@@ -64,6 +64,13 @@ pub(crate) fn discover(
     found
 }
 
+/// The number that `discover` gives the `cl_device_id` at this address.
+pub(in crate::backend) fn ordinal_of(device: usize) -> Option<usize> {
+    let (_, platforms) = start().ok()?;
+    let mut devices = platforms.into_iter().flat_map(|(_, devices)| devices.unwrap_or_default());
+    devices.position(|listed| listed.addr() == device)
+}
+
 /// Each platform, with its devices.
 type Listing = Vec<(Handle, Called<Vec<Handle>>)>;
 

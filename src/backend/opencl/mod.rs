@@ -7,3 +7,4 @@ mod discovery;
 mod properties;
 
 pub(crate) use self::discovery::discover;
+pub(super) use self::discovery::ordinal_of;

@@ -17,8 +17,13 @@ const FAMILIES: [(&str, &[&str]); 6] = [
 ];
 
 /// The best first. Devices live as long as the process, and so does this.
-pub(super) fn amd(processor: &str) -> &'static [&'static str] {
+pub(in crate::backend) fn targets(processor: &str) -> &'static [&'static str] {
     let family = FAMILIES.iter().find(|(_, members)| members.contains(&processor));
     let own: &str = processor.to_owned().leak();
     [own].into_iter().chain(family.map(|&(name, _)| name)).collect::<Vec<_>>().leak()
+}
+
+/// The one size of wave that its images use.
+pub(in crate::backend) fn sub_group_sizes(processor: &str) -> &'static [usize] {
+    if processor.starts_with("gfx9") { &[64] } else { &[32] }
 }
