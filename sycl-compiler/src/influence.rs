@@ -4,12 +4,22 @@
 
 use std::collections::HashSet;
 
-use crate::cfg::Cfg;
+use crate::cfg::{Blocks, Cfg};
 use crate::llvm::{Kind, Opcode, Value};
 
 /// The sources, what is computed from them, and everything that runs or not, or runs more or less
 /// often, because of them.
 pub(crate) fn spread(cfg: &Cfg, is_source: impl Fn(Value) -> bool) -> HashSet<Value> {
+    spread_unless(cfg, is_source, |_| false).0
+}
+
+/// As [`spread`], but not through the branch of a block that `is_agreed`. It also gives the blocks that
+/// run or not because of the sources.
+pub(crate) fn spread_unless(
+    cfg: &Cfg,
+    is_source: impl Fn(Value) -> bool,
+    is_agreed: impl Fn(usize) -> bool,
+) -> (HashSet<Value>, Blocks) {
     let joins = cfg.immediate_post_dominators();
     let mut unvisited: Vec<_> = cfg
         .blocks
@@ -26,7 +36,7 @@ pub(crate) fn spread(cfg: &Cfg, is_source: impl Fn(Value) -> bool) -> HashSet<Va
         unvisited.extend(instruction.users());
         let ways: HashSet<_> =
             cfg.successors[block].iter().copied().filter(|&next| cfg.can_return[next]).collect();
-        if instruction != cfg.blocks[block].terminator() || ways.len() < 2 {
+        if instruction != cfg.blocks[block].terminator() || ways.len() < 2 || is_agreed(block) {
             continue;
         }
         let is_before_join = |&next: &usize| Some(next) != joins[block];
@@ -40,7 +50,7 @@ pub(crate) fn spread(cfg: &Cfg, is_source: impl Fn(Value) -> bool) -> HashSet<Va
         let at_join = joins[block].into_iter().flat_map(|join| cfg.blocks[join].instructions());
         unvisited.extend(at_join.filter(|instruction| instruction.opcode() == Opcode::Phi));
     }
-    affected
+    (affected, is_controlled)
 }
 
 /// Whether an instruction's result may depend on what work-items have written.
@@ -59,7 +69,11 @@ pub(crate) fn reads_written_memory(instruction: Value) -> bool {
         Opcode::AtomicUpdate | Opcode::CompareExchange => true,
         Opcode::Call => {
             instruction.type_of() != crate::llvm::Type::void()
-                && instruction.callee().is_some_and(|callee| !callee.name().starts_with("llvm."))
+                && instruction.callee().is_some_and(|callee| {
+                    let is_register =
+                        callee.is_declaration() && callee.has_attribute("speculatable");
+                    !is_register && !callee.name().starts_with("llvm.")
+                })
         }
         _ => false,
     }

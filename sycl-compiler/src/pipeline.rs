@@ -10,7 +10,7 @@ use crate::passes::{
     reserved_memory, uniform_barriers, unroll, unroll_requests,
 };
 use crate::support::Support;
-use crate::targets::Target;
+use crate::targets::{Emission, Target};
 use crate::{Image, Tuned, tuning};
 
 pub(crate) const BODY: &str = "sycl.body";
@@ -30,7 +30,8 @@ pub(crate) fn run(
             key: kernel.key,
             target: target.name().into(),
             symbol: kernel.symbol(),
-            local_bytes: kernel.reserved.bytes() as usize,
+            local_bytes: (kernel.reserved.bytes() + target.own_local_bytes(module, kernel))
+                as usize,
             prints: kernel.prints,
             code: target.facts().check_launch(kernel).map(|()| Vec::new()),
             constants: Vec::new(),
@@ -108,18 +109,19 @@ impl Lowering<'_> {
         let twin = (tunes && tuning::may_pay(module, entry, kernel))
             .then(|| Self { module: module.clone(), ..*self });
         coordinates::remove_markers(module);
-        let code = self.finish(scope)?;
-        Ok(Image { code, constants, tuned: twin.and_then(|twin| twin.tune(scope)), ..image })
+        let job = Emission { kernel, scope, constants: &constants };
+        let (code, tuned) = (self.finish(&job)?, twin.and_then(|twin| twin.tune(&job)));
+        Ok(Image { code, constants, tuned, ..image })
     }
 
-    fn tune(&self, scope: &str) -> Option<Tuned> {
+    fn tune(&self, job: &Emission) -> Option<Tuned> {
         let tuning = tuning::run(&self.module, self.entry(), self.kernel, self.target)?;
-        let code = self.finish(scope).ok()?.ok()?;
+        let code = self.finish(job).ok()?.ok()?;
         Some(Tuned { batch: tuning.batch, premises: format!("{:?}", tuning.premises), code })
     }
 
     /// The passes that come after the optimiser.
-    fn finish(&self, scope: &str) -> Result<Code, Refusal> {
+    fn finish(&self, job: &Emission) -> Result<Code, Refusal> {
         let Self { module, kernel, target, .. } = self;
         let (machine, facts, entry) = (target.machine(), target.facts(), self.entry());
         reserved_memory::drop_unread_grid_slots(module, entry);
@@ -128,7 +130,9 @@ impl Lowering<'_> {
         }
         fault_checks::run(module);
         uniform_barriers::run(module, entry, facts.local_id_prefix);
-        unroll::run(machine, entry);
+        if facts.wants_unrolling {
+            unroll::run(machine, entry);
+        }
         if facts.runs_in_lockstep {
             lockstep::announce_panics(module, machine);
         }
@@ -144,11 +148,11 @@ impl Lowering<'_> {
         machine.run(module, "function(sroa,early-cse,instsimplify,adce),globaldce");
         legality::check(module, facts.intrinsic_prefix)?;
 
-        atomics::set_scopes(module, scope);
+        atomics::set_scopes(module, job.scope);
         module.remove_debug_information();
         Ok(facts
             .check_private_memory(module, machine)
-            .and_then(|()| target.emit(module, entry, scope)))
+            .and_then(|()| target.emit(module, entry, job)))
     }
 
     /// Links and inlines the builtins and the target's intrinsics that the kernel calls.

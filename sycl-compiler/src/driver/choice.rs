@@ -48,12 +48,13 @@ fn parse(setting: &str, amd_nodes: &Path) -> Result<Vec<String>, String> {
         return Ok(Vec::new());
     }
     let sets = || instruction_set::ALL.iter().map(|set| set.name);
-    let known = || [HOST, "ptx"].into_iter().chain(sets()).chain(AMD_PROCESSORS.iter().copied());
+    let known =
+        || [HOST, "ptx", "spirv"].into_iter().chain(sets()).chain(AMD_PROCESSORS.iter().copied());
     match names.iter().find(|&name| known().all(|known| known != name)) {
         None => Ok(names),
         Some(name) => Err(format!(
             "SYCL_TARGETS is `{}`, and `{name}` is not a target. Set it to `none` alone, or to a list, \
-             with commas, from `ptx`, `host`, the host's {} and AMD's {}",
+             with commas, from `ptx`, `spirv`, `host`, the host's {} and AMD's {}",
             setting.trim(),
             Vec::from_iter(sets()).join(", "),
             AMD_PROCESSORS.join(", ")

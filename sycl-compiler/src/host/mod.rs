@@ -144,7 +144,7 @@ impl Lowering<'_> {
         }
         let cfg = Cfg::of(step.function);
         hazards::check_flow(&cfg)?;
-        let shapes = Shapes::find(&step, Flow::of(cfg), kernel.host_sub_group_size, machine);
+        let shapes = Shapes::find(&step, Flow::of(cfg), kernel.sub_group_size, machine);
         hazards::check(&shapes)?;
         Ok((step, shapes))
     }
@@ -160,7 +160,7 @@ impl Lowering<'_> {
         } else if !kernel.is_grouped && kernel.reducer_bytes > MOST_REDUCER_BYTES {
             return Err("its reductions are too large for each lane to have a copy");
         }
-        let narrowest = set.lanes.max(if by_rank { kernel.host_sub_group_size } else { 1 });
+        let narrowest = set.lanes.max(if by_rank { kernel.sub_group_size } else { 1 });
         let mut layout = Layout::wide(kernel, [narrowest; 2], by_rank);
         // Sub-groups have no scalar form, and are simplest if each is a chunk.
         if !by_rank {

@@ -47,7 +47,7 @@ pub(super) fn prepare(
         let builtins = support.builtins().clone();
         machine.adopt(&builtins);
         link_if_used(module, builtins);
-        let size = kernel.host_sub_group_size;
+        let size = kernel.sub_group_size;
         let size = format!("define i32 @sycl.sub_group_size() {{ ret i32 {size} }}\n");
         link_if_used(
             module,

@@ -268,6 +268,12 @@ functions! {
     LLVMSetSuccessor(terminator: Value, index: c_uint, block: Block);
     LLVMIsAtomic(instruction: Value) -> Bool;
     LLVMGetOrdering(instruction: Value) -> c_uint;
+    LLVMGetCmpXchgSuccessOrdering(exchange: Value) -> c_uint;
+    LLVMGetCmpXchgFailureOrdering(exchange: Value) -> c_uint;
+    LLVMGetConstOpcode(expression: Value) -> c_uint;
+    LLVMGetNumIndices(field_access: Value) -> c_uint;
+    LLVMGetPointerAddressSpace(pointer: Type) -> c_uint;
+    LLVMGetArrayLength2(array: Type) -> u64;
     LLVMSetOrdering(instruction: Value, ordering: c_uint);
     LLVMGetSyncScopeID(context: Context, name: *const u8, length: usize) -> c_uint;
     LLVMGetAtomicSyncScopeID(instruction: Value) -> c_uint;
@@ -310,6 +316,10 @@ functions! {
     LLVMBuildPhi(builder: RawBuilder, of: Type, name: Text) -> Value;
     LLVMAddIncoming(phi: Value, values: *const Value, blocks: *const Block, count: c_uint);
     LLVMBuildCall2(builder: RawBuilder, signature: Type, callee: Value, arguments: *const Value, count: c_uint, name: Text) -> Value;
+    LLVMBuildAtomicCmpXchg(
+        builder: RawBuilder, at: Value, expected: Value, new: Value, success: c_uint, failure: c_uint, is_single_thread: Bool
+    ) -> Value;
+    LLVMBuildAtomicRMW(builder: RawBuilder, update: c_uint, at: Value, value: Value, ordering: c_uint, is_single_thread: Bool) -> Value;
     LLVMBuildFenceSyncScope(builder: RawBuilder, ordering: c_uint, scope: c_uint, name: Text) -> Value;
 
     LLVMGetMDKindIDInContext(context: Context, name: *const u8, length: c_uint) -> c_uint;

@@ -223,6 +223,18 @@ impl Builder {
         call
     }
 
+    /// The atomic update `model`, relaxed, on other operands.
+    pub(crate) fn update_like(&self, model: Value, at: Value, value: Value) -> Value {
+        let (update, relaxed) = (llvm!(LLVMGetAtomicRMWBinOp(model)), Ordering::Relaxed as u32);
+        llvm!(LLVMBuildAtomicRMW(self.0, update, at, value, relaxed, 0))
+    }
+
+    /// It is relaxed.
+    pub(crate) fn compare_exchange(&self, at: Value, expected: Value, new: Value) -> Value {
+        let relaxed = Ordering::Relaxed as u32;
+        llvm!(LLVMBuildAtomicCmpXchg(self.0, at, expected, new, relaxed, relaxed, 0))
+    }
+
     pub(crate) fn fence(&self, ordering: Ordering, scope: &str) {
         llvm!(LLVMBuildFenceSyncScope(self.0, ordering as u32, 0, c"".as_ptr())).set_scope(scope);
     }

@@ -21,6 +21,10 @@ impl Builder {
         self.binary(Opcode::Xor, bits, bits.type_of().all_ones())
     }
 
+    pub(crate) fn negate(&self, float: Value) -> Value {
+        llvm!(LLVMBuildFNeg(self.0, float, c"".as_ptr()))
+    }
+
     pub(crate) fn is_zero(&self, integer: Value) -> Value {
         self.equal(integer, integer.type_of().zero())
     }
@@ -69,7 +73,7 @@ impl Builder {
             (Opcode::ElementPointer, &[pointer, index]) => {
                 self.wrapping_element(model.stride_type(), pointer, index)
             }
-            (Opcode::FloatNegate, &[value]) => llvm!(LLVMBuildFNeg(self.0, value, none)),
+            (Opcode::FloatNegate, &[value]) => self.negate(value),
             (Opcode::Freeze, &[value]) => self.freeze(value),
             (Opcode::Select, &[condition, then, otherwise]) => {
                 self.select(condition, then, otherwise)

@@ -6,6 +6,7 @@ const FLOAT: u32 = 2;
 const DOUBLE: u32 = 3;
 const INTEGER: u32 = 8;
 const STRUCT: u32 = 10;
+const ARRAY: u32 = 11;
 const POINTER: u32 = 12;
 const VECTOR: u32 = 13;
 
@@ -21,6 +22,25 @@ impl Type {
     /// One that can point into any address space.
     pub(crate) fn pointer() -> Self {
         llvm!(LLVMPointerTypeInContext(context(), 0))
+    }
+
+    pub(crate) fn pointer_into(address_space: u32) -> Self {
+        llvm!(LLVMPointerTypeInContext(context(), address_space))
+    }
+
+    /// That which it leads into, if it is a pointer.
+    pub(crate) fn address_space(self) -> Option<u32> {
+        (llvm!(LLVMGetTypeKind(self)) == POINTER).then(|| llvm!(LLVMGetPointerAddressSpace(self)))
+    }
+
+    /// Whether it is `f32` or `f64`.
+    pub(crate) fn is_float(self) -> bool {
+        matches!(llvm!(LLVMGetTypeKind(self)), FLOAT | DOUBLE)
+    }
+
+    /// How many elements it has, if it is an array.
+    pub(crate) fn length(self) -> Option<u64> {
+        (llvm!(LLVMGetTypeKind(self)) == ARRAY).then(|| llvm!(LLVMGetArrayLength2(self)))
     }
 
     pub(crate) fn bytes(count: u64) -> Self {

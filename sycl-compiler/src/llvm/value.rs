@@ -40,9 +40,9 @@ numbered!(Opcode {
     FloatNegate = 66, FloatAdd = 9, FloatSubtract = 11, FloatMultiply = 13, FloatDivide = 16, FloatTruncate = 37,
     FloatExtend = 38, FloatCompare = 43,
     PointerToInteger = 39, IntegerToPointer = 40, BitCast = 41, Field = 53, WithField = 54, Freeze = 68,
-    WithLane = 51, Pick = 52
+    Lane = 50, WithLane = 51, Pick = 52
 });
-numbered!(Update { Add = 1, Subtract = 2, And = 3, Or = 5, Xor = 6, SignedMax = 7, SignedMin = 8, Max = 9, Min = 10 });
+numbered!(Update { Exchange = 0, Add = 1, Subtract = 2, And = 3, Nand = 4, Or = 5, Xor = 6, SignedMax = 7, SignedMin = 8, Max = 9, Min = 10 });
 numbered!(Predicate { Equal = 32, Unequal = 33, Above = 34, AtLeast = 35, Below = 36, AtMost = 37 });
 numbered!(Linkage { External = 0, IfUsed = 3, Internal = 8, Private = 9 });
 numbered!(Ordering { Relaxed = 2, Acquire = 4, Release = 5, AcquireRelease = 6, Sequential = 7 });
@@ -138,6 +138,20 @@ impl Value {
     pub(crate) fn as_lanes(self) -> Option<Vec<Self>> {
         let count = self.type_of().lanes().filter(|_| llvm!(LLVMIsConstant(self)) != 0)?;
         (0..count).map(|at| llvm!(LLVMGetAggregateElement(self, at))).collect()
+    }
+
+    /// One of the fields, elements or lanes of a constant, if it has that.
+    pub(crate) fn constant_part(self, at: u32) -> Option<Self> {
+        llvm!(LLVMGetAggregateElement(self, at))
+    }
+
+    /// As [`opcode`](Self::opcode), for a constant expression too.
+    pub(crate) fn operation(self) -> Opcode {
+        if self.kind() == Kind::Expression {
+            llvm!(LLVMGetConstOpcode(self)).into()
+        } else {
+            self.opcode()
+        }
     }
 
     /// What a constant expression, such as a cast or an offset, starts from. Anything else is its own.
@@ -375,6 +389,16 @@ impl Value {
         }
     }
 
+    /// For floating-point arithmetic.
+    pub(crate) fn fast_math_flags(self) -> u32 {
+        llvm!(LLVMGetFastMathFlags(self))
+    }
+
+    /// That of a comparison of floats, from 0 for never to 15 for always.
+    pub(crate) fn float_predicate(self) -> u32 {
+        llvm!(LLVMGetFCmpPredicate(self))
+    }
+
     /// That of a comparison of integers. The signed ones are `Other`.
     pub(crate) fn predicate(self) -> Predicate {
         llvm!(LLVMGetICmpPredicate(self)).into()
@@ -395,8 +419,14 @@ impl Value {
 
     /// The outermost field that a `Field` or a `WithField` names.
     pub(crate) fn field_number(self) -> usize {
-        // SAFETY: each of them has at least one index.
-        unsafe { *llvm!(LLVMGetIndices(self)) as usize }
+        self.field_path()[0] as usize
+    }
+
+    /// All of them, from the outside in.
+    pub(crate) fn field_path(self) -> Vec<u32> {
+        let count = llvm!(LLVMGetNumIndices(self)) as usize;
+        // SAFETY: the instruction has that many.
+        unsafe { std::slice::from_raw_parts(llvm!(LLVMGetIndices(self)), count) }.to_vec()
     }
 
     /// The operand of a `Pick`, and the lane of that, from which it takes `lane`, unless that is poison.
@@ -457,6 +487,12 @@ impl Value {
         llvm!(LLVMGetOrdering(self)).into()
     }
 
+    /// Those of a compare-exchange that succeeds, and of one that fails.
+    pub(crate) fn exchange_orderings(self) -> [Ordering; 2] {
+        [llvm!(LLVMGetCmpXchgSuccessOrdering(self)), llvm!(LLVMGetCmpXchgFailureOrdering(self))]
+            .map(Ordering::from)
+    }
+
     pub(crate) fn set_ordering(self, ordering: Ordering) {
         llvm!(LLVMSetOrdering(self, ordering as u32));
     }
@@ -464,6 +500,11 @@ impl Value {
     /// Whether its scope is one of the two that Rust has: the thread, or the whole system.
     pub(crate) fn has_host_scope(self) -> bool {
         llvm!(LLVMGetAtomicSyncScopeID(self)) <= 1
+    }
+
+    pub(crate) fn has_scope(self, scope: &str) -> bool {
+        llvm!(LLVMGetAtomicSyncScopeID(self))
+            == llvm!(LLVMGetSyncScopeID(context(), scope.as_ptr(), scope.len()))
     }
 
     /// Whether it is ordered only within its thread.

@@ -6,7 +6,7 @@ use crate::llvm::Module;
 const REASSOCIATE: u32 = 1 << 0;
 const NO_SIGNED_ZEROS: u32 = 1 << 3;
 const RECIPROCAL: u32 = 1 << 4;
-const CONTRACT: u32 = 1 << 5;
+pub(crate) const CONTRACT: u32 = 1 << 5;
 const APPROXIMATE: u32 = 1 << 6;
 
 /// Runs before the builtins are linked, which must stay exact.

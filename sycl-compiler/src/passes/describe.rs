@@ -65,9 +65,9 @@ pub(crate) struct Kernel {
     pub(crate) is_grouped: bool,
     /// Those of all one work-item's reducers.
     pub(crate) reducer_bytes: u64,
-    /// The size of its sub-groups on the CPU device.
-    pub(crate) host_sub_group_size: u32,
-    /// What its work-group's collectives need there.
+    /// The size of its sub-groups on the CPU device, and in SPIR-V.
+    pub(crate) sub_group_size: u32,
+    /// What its work-group's collectives need on the CPU device.
     pub(crate) host_scratch_bytes: u64,
     pub(crate) on_cpu: OnCpu,
     pub(crate) reserved: Reserved,
@@ -137,11 +137,11 @@ pub(crate) fn run(module: &Module, machine: &Machine, describer: Value, side: Si
         dimensions: number(dimensions),
         is_grouped: number(is_grouped) != 0,
         reducer_bytes: number(reducer_bytes),
-        host_sub_group_size: sub_group_size as u32,
+        sub_group_size: sub_group_size as u32,
         host_scratch_bytes: reserved_memory::largest_slot(module)
             * group_size.div_ceil(sub_group_size),
         on_cpu: [OnCpu::Widened, OnCpu::Scalar, OnCpu::Never][number(on_cpu) as usize],
-        reserved: Reserved::measure(module, group_size),
+        reserved: Reserved::measure(module, group_size, sub_group_size),
         prints: !module.calls_to("sycl.print").is_empty(),
         body: [on_gpu, on_host][side as usize],
         key: u128::from(number(fingerprint)) << 64 | u128::from(number(identity)),

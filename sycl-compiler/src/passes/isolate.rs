@@ -14,7 +14,7 @@ pub(super) fn calls(machine: &Machine, function: Value, calls: &[Value]) {
 }
 
 /// The function has no phis.
-pub(super) fn split_before(instruction: Value) {
+pub(crate) fn split_before(instruction: Value) {
     let (head, tail) = (instruction.block(), instruction.function().add_block());
     let builder = Builder::at_end(tail);
     head.instructions()

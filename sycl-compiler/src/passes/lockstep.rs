@@ -6,7 +6,7 @@ use crate::call_graph;
 use crate::cfg::Cfg;
 use crate::llvm::{Builder, Machine, Module, Opcode, Type, Value};
 
-const EXIT: &str = "sycl.exit";
+pub(crate) const EXIT: &str = "sycl.exit";
 const EXIT_FLAG: &str = "sycl.exit_flag";
 
 const EXIT_IF: &str = "
@@ -66,8 +66,8 @@ fn doomed_blocks(cfg: &Cfg) -> Vec<bool> {
     is_doomed
 }
 
-/// Makes a work-item end by returning from every function that it is in.
-pub(crate) fn exit_by_returning(module: &Module, machine: &Machine, entry: Value) {
+/// Has each function that exits raise a flag first, at which its caller exits too.
+pub(crate) fn pass_exits_up(module: &Module, machine: &Machine, entry: Value) {
     let bit = Type::integer(1);
     let flag = |builder: &Builder| builder.call_by_name(module, EXIT_FLAG, Type::pointer(), &[]);
     for function in call_graph::reaching(module, EXIT) {
@@ -88,7 +88,11 @@ pub(crate) fn exit_by_returning(module: &Module, machine: &Machine, entry: Value
     });
     module.link(machine.parse(EXIT_IF));
     machine.run(module, "always-inline");
+}
 
+/// Makes a work-item end by returning from every function that it is in.
+pub(crate) fn exit_by_returning(module: &Module, machine: &Machine, entry: Value) {
+    pass_exits_up(module, machine, entry);
     entry.remove_attribute("noreturn");
     for exit in module.calls_to(EXIT) {
         let end = exit.block().terminator();

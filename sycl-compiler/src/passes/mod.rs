@@ -12,7 +12,7 @@ pub(crate) mod hidden_parameters;
 pub(crate) mod host_processor;
 pub(crate) mod indirect_calls;
 pub(crate) mod inline;
-mod isolate;
+pub(crate) mod isolate;
 pub(crate) mod leave_host;
 pub(crate) mod legality;
 pub(crate) mod library_calls;
@@ -36,12 +36,13 @@ use crate::llvm::{Module, Value};
 
 /// The name under which `sycl`'s barrier stays opaque until the optimiser is done.
 pub(crate) const BARRIER: &str = "sycl.barrier";
+pub(crate) const SUB_GROUP_BARRIER: &str = "sycl.sub_group_barrier";
 pub(crate) const SHUFFLE: &str = "sycl.shuffle";
 pub(crate) const BALLOT: &str = "sycl.ballot";
 pub(crate) const SAME_BYTE: &str = "sycl.same_byte";
 
 /// The calls at which work-items wait for each other. All that guards a barrier guards each of them.
-const MEETINGS: [&str; 5] = [BARRIER, "sycl.sub_group_barrier", SHUFFLE, BALLOT, SAME_BYTE];
+const MEETINGS: [&str; 5] = [BARRIER, SUB_GROUP_BARRIER, SHUFFLE, BALLOT, SAME_BYTE];
 
 pub(crate) fn is_meeting(instruction: Value) -> bool {
     instruction.callee().is_some_and(|callee| MEETINGS.contains(&callee.name().as_str()))

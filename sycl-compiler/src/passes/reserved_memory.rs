@@ -5,8 +5,8 @@ use crate::targets::LOCAL_MEMORY;
 
 /// As local memory is aligned.
 const ALIGNMENT: u64 = 256;
-/// No GPU has smaller sub-groups.
-const SMALLEST_SUB_GROUP: u64 = 32;
+/// No GPU has smaller sub-groups, unless a kernel requires them.
+const USUAL_SUB_GROUP: u64 = 32;
 
 /// The bytes of each part, in the order in which they lie.
 pub(crate) struct Reserved {
@@ -42,8 +42,9 @@ pub(crate) fn largest_slot(module: &Module) -> u64 {
 
 impl Reserved {
     /// `module` holds one kernel, whose groups have at most `group_size` work-items.
-    pub(crate) fn measure(module: &Module, group_size: u64) -> Self {
-        let scratch = largest_slot(module) * group_size.div_ceil(SMALLEST_SUB_GROUP);
+    pub(crate) fn measure(module: &Module, group_size: u64, sub_group_size: u64) -> Self {
+        let scratch =
+            largest_slot(module) * group_size.div_ceil(sub_group_size.min(USUAL_SUB_GROUP));
         let grid_slots =
             if module.calls_to("sycl.grid_slot").is_empty() { 0 } else { 4 * group_size };
         let [grid_slots, scratch] = [grid_slots, scratch].map(|n| n.next_multiple_of(ALIGNMENT));

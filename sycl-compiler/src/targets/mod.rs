@@ -2,7 +2,9 @@
 
 mod amdgcn;
 mod ptx;
+mod spirv;
 
+use std::ops::Range;
 use std::path::Path;
 
 use crate::call_graph::CallGraph;
@@ -30,8 +32,19 @@ pub(crate) struct Facts {
     /// Its name for all work-items of a device.
     pub(crate) device_scope: &'static str,
     pub(crate) runs_in_lockstep: bool,
+    /// Whether its next compiler leaves small loops alone.
+    pub(crate) wants_unrolling: bool,
     max_group_extent: [u64; 3],
     max_private_bytes: u64,
+}
+
+/// What an image is made for, beside its IR.
+pub(crate) struct Emission<'a> {
+    pub(crate) kernel: &'a Kernel,
+    /// That of its atomics.
+    pub(crate) scope: &'a str,
+    /// The bytes of the argument block that hold specialization constants.
+    pub(crate) constants: &'a [Range<usize>],
 }
 
 pub(crate) trait Target {
@@ -45,6 +58,11 @@ pub(crate) trait Target {
     /// Makes a module for [`neutral_machine`] one for this target.
     fn adopt(&self, module: &Module);
 
+    /// The local memory that its own code needs for the kernel in `module`.
+    fn own_local_bytes(&self, _module: &Module, _kernel: &Kernel) -> u64 {
+        0
+    }
+
     /// IR for the entry point, which takes the argument block and calls the function `body`.
     fn entry_point(&self, kernel: &Kernel, body: &str) -> String;
 
@@ -54,14 +72,15 @@ pub(crate) trait Target {
     /// IR for those that are linked once it is done with the calls to them.
     fn late_intrinsics(&self) -> String;
 
-    /// The image, or why this target cannot have it. `scope` is that of its atomics.
-    fn emit(&self, module: &Module, entry: Value, scope: &str) -> Result<Vec<u8>, String>;
+    /// The image, or why this target cannot have it.
+    fn emit(&self, module: &Module, entry: Value, job: &Emission) -> Result<Vec<u8>, String>;
 }
 
 /// `name` has been checked. The target may keep files in `folder`.
 pub(crate) fn named(name: &str, folder: &Path) -> Box<dyn Target> {
     match name {
         ptx::NAME => Box::new(ptx::Ptx::new()),
+        spirv::NAME => Box::new(spirv::Spirv::new()),
         processor => Box::new(amdgcn::Amdgcn::new(processor, folder)),
     }
 }

@@ -237,7 +237,7 @@ fn kernel(fixture: &Fixture<'_>, dimensions: u64, required_size: Option<[u64; 3]
         dimensions,
         is_grouped: true,
         reducer_bytes: 0,
-        host_sub_group_size: 8,
+        sub_group_size: 8,
         host_scratch_bytes: 0,
         on_cpu: OnCpu::Widened,
         reserved: Reserved::measure(&fixture.module, 1),

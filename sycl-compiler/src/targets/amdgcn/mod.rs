@@ -5,7 +5,7 @@ mod linker;
 
 use std::path::{Path, PathBuf};
 
-use super::{Facts, MAX_GROUP_SIZE, Register, Target};
+use super::{Emission, Facts, MAX_GROUP_SIZE, Register, Target};
 use crate::llvm::{Machine, Module, Output, Value};
 use crate::passes::describe::Kernel;
 
@@ -16,6 +16,7 @@ const FACTS: Facts = Facts {
     group_id_prefix: "llvm.amdgcn.workgroup.id.",
     device_scope: "agent",
     runs_in_lockstep: true,
+    wants_unrolling: true,
     max_group_extent: [1024; 3],
     max_private_bytes: 127 << 10,
 };
@@ -108,7 +109,7 @@ impl Target for Amdgcn {
         include_str!("late.ll").to_owned()
     }
 
-    fn emit(&self, module: &Module, _: Value, _: &str) -> Result<Vec<u8>, String> {
+    fn emit(&self, module: &Module, _: Value, _: &Emission) -> Result<Vec<u8>, String> {
         address_spaces::move_globals(module);
         // The optimiser noted which registers each function does without, and later passes added uses.
         for function in module.definitions() {

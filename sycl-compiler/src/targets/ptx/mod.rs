@@ -5,7 +5,7 @@ mod layout;
 mod shared_report;
 mod static_cycles;
 
-use super::{Facts, Register, Target};
+use super::{Emission, Facts, Register, Target};
 use crate::llvm::version::{NVPTX_BARRIERS, NVPTX_REQUIRED_SIZE};
 use crate::llvm::{Machine, Module, Output, Value};
 use crate::passes::atomics;
@@ -20,6 +20,7 @@ const FACTS: Facts = Facts {
     group_id_prefix: "llvm.nvvm.read.ptx.sreg.ctaid.",
     device_scope: "device",
     runs_in_lockstep: false,
+    wants_unrolling: true,
     max_group_extent: [1024, 1024, 64],
     max_private_bytes: 511 << 10,
 };
@@ -87,7 +88,8 @@ impl Target for Ptx {
         include_str!("late.ll").replace("UNALIGNED", unaligned).replace("ALIGNED", aligned)
     }
 
-    fn emit(&self, module: &Module, entry: Value, scope: &str) -> Result<Vec<u8>, String> {
+    fn emit(&self, module: &Module, entry: Value, job: &Emission) -> Result<Vec<u8>, String> {
+        let scope = job.scope;
         shared_report::run(module, &self.0, entry);
         atomics::fence_updates(module, scope);
         static_cycles::run(module, &self.0, entry);

@@ -1,0 +1,129 @@
+//! SPIR-V, for OpenCL and Level Zero. No LLVM back end is involved.
+//!
+//! The optimised kernel has its panics made into returns, and its [`meetings`] into what a driver can
+//! run. [`expand`] and [`legalise`] leave only scalars and plain operations, which [`print`] spells.
+
+mod exits;
+mod expand;
+#[allow(dead_code, unreachable_pub, reason = "the text is shared with the runtime")]
+mod format;
+mod legalise;
+mod meetings;
+mod print;
+
+use self::format::SpirvHeader;
+use self::legalise::Constants;
+use self::meetings::SubGroups;
+use super::{Emission, Facts, Register, Target, neutral_machine};
+use crate::llvm::{Machine, Module, Value};
+use crate::passes::describe::Kernel;
+
+pub(super) const NAME: &str = "spirv";
+
+const FACTS: Facts = Facts {
+    vendor: "the SPIR-V image",
+    // Those that are left are the next stages' to define.
+    intrinsic_prefix: "sycl.",
+    local_id_prefix: "sycl.own_id.",
+    group_id_prefix: "sycl.own_group.",
+    device_scope: "device",
+    runs_in_lockstep: false,
+    wants_unrolling: false,
+    max_group_extent: [1024; 3],
+    max_private_bytes: 127 << 10,
+};
+
+pub(super) struct Spirv(Machine);
+
+impl Spirv {
+    pub(super) fn new() -> Self {
+        Self(neutral_machine())
+    }
+}
+
+impl Target for Spirv {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn machine(&self) -> &Machine {
+        &self.0
+    }
+
+    fn adopt(&self, _: &Module) {}
+
+    fn own_local_bytes(&self, module: &Module, kernel: &Kernel) -> u64 {
+        meetings::exchange_bytes(module, kernel)
+    }
+
+    fn entry_point(&self, kernel: &Kernel, body: &str) -> String {
+        let (symbol, size) = (kernel.symbol(), kernel.block_size);
+        format!(
+            "declare void @{body}(ptr)
+             define void @{symbol}(ptr byval([{size} x i8]) align 16 %block) convergent nounwind {{
+               call void @{body}(ptr %block)
+               ret void
+             }}"
+        )
+    }
+
+    fn early_intrinsics(&self, kernel: &Kernel) -> String {
+        let common = FACTS.common_intrinsics(kernel, |register, axis, _, [start, end]| {
+            let (register, end) = match register {
+                Register::LocalId => ("id", end),
+                Register::GroupId => ("group", i32::MAX as u64),
+                Register::LocalRange => ("range", end),
+            };
+            format!("%{axis} = call range(i32 {start}, {end}) i32 @sycl.own_{register}.{axis}()")
+        });
+        let registers = ["id", "group", "range"].map(|register| {
+            ["x", "y", "z"].map(|axis| format!("declare i32 @sycl.own_{register}.{axis}() #0\n"))
+        });
+        let size = kernel.sub_group_size;
+        format!("{common} define i32 @sycl.sub_group_size() {{ ret i32 {size} }}\n")
+            + &registers.as_flattened().concat()
+            + include_str!("early.ll")
+    }
+
+    fn late_intrinsics(&self) -> String {
+        include_str!("late.ll").to_owned()
+    }
+
+    fn emit(&self, module: &Module, entry: Value, job: &Emission) -> Result<Vec<u8>, String> {
+        let machine = &self.0;
+        exits::raise(module, machine, entry);
+        meetings::forget_sites(module);
+        expand::run(module, machine)?;
+        let constants = Constants::of(module, machine)?;
+        let form = |sub_groups: SubGroups| -> Result<Vec<u32>, String> {
+            let module = module.clone();
+            let entry = module.function(&entry.name()).expect("it was copied");
+            let own_bytes = meetings::run(&module, machine, entry, job.kernel, sub_groups);
+            let size = job.kernel.block_size;
+            let entry = legalise::run(&module, machine, entry, size, &constants, own_bytes)?;
+            print::run(&module, entry, job, sub_groups)
+        };
+        let portable = form(SubGroups::Emulated)?;
+        let native = meetings::may_be_native(module).then(|| form(SubGroups::Native));
+        Ok(bundle(&portable, &native.transpose()?.unwrap_or_default(), constants))
+    }
+}
+
+fn bundle(portable: &[u32], native: &[u32], constants: Constants) -> Vec<u8> {
+    let Constants { mut bytes, pointers, alignment, .. } = constants;
+    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    let header = SpirvHeader {
+        portable: portable.len() as u32,
+        native: native.len() as u32,
+        constants: bytes.len() as u32 / 4,
+        pointers: pointers.len() as u32,
+        alignment: alignment as u32,
+    };
+    let SpirvHeader { portable: a, native: b, constants: c, pointers: d, alignment: e } = header;
+    let spell = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    [spell(&[a, b, c, d, e]), spell(portable), spell(native), bytes, spell(&pointers)].concat()
+}
