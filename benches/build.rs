@@ -1,4 +1,5 @@
-//! Lists the jobs, which are the modules of `src/jobs`, with the sources of their twins in C++.
+//! Lists the jobs, which are the modules of `src/jobs`, with the sources of their twins in C++ and
+//! OpenCL C.
 //!
 //! A macro could declare and list them at once, but `cargo fmt` would then skip their files.
 
@@ -15,7 +16,11 @@ fn main() -> io::Result<()> {
         let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
         let job: String = name.split('_').map(capitalised).collect();
         let (cuda, dpcpp) = (twin(name, "cu")?, twin(name, "cpp")?);
-        entries += &format!("Entry::of::<{name}::{job}>({name:?}, {cuda:?}, {dpcpp:?}),\n");
+        entries += &format!("Entry::of::<{name}::{job}>({name:?}, {cuda:?}, {dpcpp:?})");
+        if let Some(source) = twin(name, "cl")? {
+            entries += &format!(".with_opencl::<{name}::{job}>({source:?})");
+        }
+        entries += ",\n";
     }
     let folder = env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR");
     fs::write(Path::new(&folder).join("jobs.rs"), format!("[{entries}]"))

@@ -6,6 +6,7 @@ use sycl::prelude::*;
 
 use crate::Result;
 use crate::peers::Peer;
+use crate::peers::opencl::Program;
 
 /// How much work to time.
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -22,11 +23,17 @@ pub(crate) struct Outcome<T> {
     pub(crate) output: Vec<T>,
 }
 
+impl<T: bytemuck::Pod> Outcome<T> {
+    fn hand_to(self, receive: Receiver) -> Result<f64> {
+        receive(self.microseconds, bytemuck::cast_slice(&self.output))
+    }
+}
+
 /// A job's peer, and the most that our time may be over the peer's.
 #[derive(Clone, Copy)]
 pub(crate) struct Target {
     pub(crate) peer: &'static str,
-    pub(crate) limit: f64,
+    pub(crate) limit: Option<f64>,
     /// The one mechanism that the limit holds for, if it does not hold for all.
     pub(crate) only_through: Option<Mechanism>,
     pub(crate) in_suite: bool,
@@ -39,7 +46,10 @@ impl Target {
     pub(crate) const DPCPP: Self = Self::suite("DPC++");
     pub(crate) const RAYON: Self = Self::suite("rayon");
     /// For arithmetic that can be vectorised only across work-items.
-    pub(crate) const RAYON_COMPUTE_BOUND: Self = Self { limit: 0.25, ..Self::RAYON };
+    pub(crate) const RAYON_COMPUTE_BOUND: Self = Self { limit: Some(0.25), ..Self::RAYON };
+    /// On an OpenCL driver, only the suite's mean has a limit.
+    pub(crate) const OPENCL: Self = Self { limit: None, ..Self::suite("OpenCL C") };
+    pub(crate) const OPENCL_OUTSIDE_SUITE: Self = Self { in_suite: false, ..Self::OPENCL };
     pub(crate) const SUITE_WORST_LIMIT: f64 = 1.10;
 
     const fn suite(peer: &'static str) -> Self {
@@ -48,11 +58,11 @@ impl Target {
 
     /// A target outside the suite.
     pub(crate) const fn own(peer: &'static str, limit: f64) -> Self {
-        Self { peer, limit, only_through: None, in_suite: false }
+        Self { peer, limit: Some(limit), only_through: None, in_suite: false }
     }
 
     pub(crate) fn limit_through(self, mechanism: Mechanism) -> Option<f64> {
-        self.only_through.is_none_or(|only| only == mechanism).then_some(self.limit)
+        self.limit.filter(|_| self.only_through.is_none_or(|only| only == mechanism))
     }
 }
 
@@ -84,6 +94,21 @@ pub(crate) trait Job {
     fn check(size: usize, output: &[Self::Output]) -> Result<()>;
 }
 
+/// The host's part of a job that has a `.cl` twin.
+pub(crate) trait InOpenCl: Job {
+    const AGAINST_OPENCL: Target = Target::OPENCL;
+
+    fn in_opencl(cl: &Program, plan: Plan) -> Result<Outcome<Self::Output>>;
+}
+
+/// An [`InOpenCl`] without its type.
+#[derive(Clone, Copy)]
+pub(crate) struct OpenClTwin {
+    pub(crate) source: &'static str,
+    target: Target,
+    pub(crate) run: fn(&Program, Plan, Receiver) -> Result<f64>,
+}
+
 /// Takes a run's microseconds a launch, and the bytes of its output.
 pub(crate) type Receiver<'a> = &'a mut dyn FnMut(f64, &[u8]) -> Result<f64>;
 
@@ -93,6 +118,7 @@ pub(crate) struct Entry {
     pub(crate) name: &'static str,
     pub(crate) cuda_source: Option<&'static str>,
     pub(crate) dpcpp_source: Option<&'static str>,
+    pub(crate) opencl: Option<OpenClTwin>,
     pub(crate) work: &'static str,
     pub(crate) work_on_cpu: &'static str,
     pub(crate) against_cuda: Target,
@@ -119,6 +145,7 @@ impl Entry {
             name,
             cuda_source,
             dpcpp_source,
+            opencl: None,
             work: J::WORK,
             work_on_cpu: J::WORK_ON_CPU,
             against_cuda: J::TARGET,
@@ -130,15 +157,21 @@ impl Entry {
             on_gpu: J::ON_GPU,
             on_cpu: J::ON_CPU,
             in_tests: J::IN_TESTS,
-            run: |queue, plan, receive| {
-                let Outcome { microseconds, output } = J::run(queue, plan)?;
-                receive(microseconds, bytemuck::cast_slice(&output))
-            },
+            run: |queue, plan, receive| J::run(queue, plan)?.hand_to(receive),
             check: |size, bytes| {
                 let output = bytemuck::try_cast_slice(bytes);
                 J::check(size, output.map_err(|_| "it is not an array of the job's elements")?)
             },
         }
+    }
+
+    pub(crate) const fn with_opencl<J: InOpenCl>(self, source: &'static str) -> Self {
+        let twin = OpenClTwin {
+            source,
+            target: J::AGAINST_OPENCL,
+            run: |cl, plan, receive| J::in_opencl(cl, plan)?.hand_to(receive),
+        };
+        Self { opencl: Some(twin), ..self }
     }
 
     /// `None` if that peer has no version of this job.
@@ -147,6 +180,7 @@ impl Entry {
             Peer::Cuda => self.cuda_source.and(Some(self.against_cuda)),
             Peer::Dpcpp => self.dpcpp_source.and(Some(self.against_dpcpp)),
             Peer::Rayon => self.against_rayon,
+            Peer::OpenCl => self.opencl.map(|twin| twin.target),
         }
     }
 

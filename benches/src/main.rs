@@ -1,9 +1,11 @@
 //! Times kernels in safe Rust beside their peers, and checks every result.
 //!
-//! A GPU's peer is CUDA C++. The CPU's are SYCL C++ under DPC++, and rayon.
+//! A GPU's peer is CUDA C++. The CPU's are SYCL C++ under DPC++, and rayon. An OpenCL device's is
+//! OpenCL C, on the same driver.
 //!
 //! `cargo run --release -p benches` runs every job; `-- --help` lists the options. The binary
-//! carries the C++ sources, so it can be moved to a machine with only `nvcc` or `icpx`.
+//! carries the C++ and OpenCL C sources, so it can be moved to a machine with only `nvcc`, `icpx`
+//! or an OpenCL driver.
 
 mod batches;
 mod check;
@@ -84,9 +86,8 @@ fn compare_with_peers(options: &Options) -> Result<()> {
     print!("\n{table}");
     if let Some(folder) = &options.folder {
         let page = format!("{setting}\n\n{table}");
-        let name = if sides.card.is_gpu { "performance" } else { "performance-cpu" };
         for (extension, text) in [("md", page), ("svg", chart(&report))] {
-            let path = folder.join(name).with_extension(extension);
+            let path = folder.join(sides.file_stem()).with_extension(extension);
             fs::write(&path, text).map_err(|error| format!("{}: {error}", path.display()))?;
         }
     }

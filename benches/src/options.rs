@@ -14,11 +14,12 @@ Usage: benches [OPTION]... [JOB]...
 
 Times each job beside its peers, and fails if a result is wrong or a ratio is over its limit.
 A GPU's peer is CUDA C++, which needs `nvcc` on PATH. The CPU's are DPC++, which needs `icpx`, and
-rayon, which needs `cargo`.
+rayon, which needs `cargo`. An OpenCL device's is OpenCL C, which needs only the driver.
 `suite` stands for the suite's jobs. With no job named, all that have a peer run.
 
-  --mechanism NAME  Only through liboffload, direct or builtin (the CPU)
-  --write FOLDER    Also write performance.md and .svg there, or performance-cpu.md and .svg
+  --opencl N        On the device opencl:N, through direct and ur, beside OpenCL C
+  --mechanism NAME  Only through liboffload, direct, ur or builtin (the CPU)
+  --write FOLDER    Also write performance.md and .svg there; the name may end in -cpu or -opencl
   --once            Launch each side once and check nothing, for a profiler such as ncu
   --shapes          Instead, time the CPU over prime extents and short rows against round ranges
   --cores           Instead, time Mandelbrot on all of the CPU's cores against one
@@ -26,11 +27,14 @@ rayon, which needs `cargo`.
 
 /// The mechanisms that can reach a GPU, in the runtime's order of preference.
 pub(crate) const GPU_MECHANISMS: [Mechanism; 2] = [Mechanism::Liboffload, Mechanism::Direct];
+pub(crate) const OPENCL_MECHANISMS: [Mechanism; 2] = [Mechanism::Direct, Mechanism::Ur];
 
 #[derive(Default)]
 pub(crate) struct Options {
     named: Vec<&'static str>,
     suite: bool,
+    /// The OpenCL device's number.
+    pub(crate) opencl: Option<usize>,
     pub(crate) mechanism: Option<Mechanism>,
     pub(crate) folder: Option<PathBuf>,
     pub(crate) once: bool,
@@ -43,6 +47,7 @@ impl Options {
         while let Some(argument) = arguments.next() {
             let mut value = || arguments.next().ok_or(format!("`{argument}` needs a value"));
             match argument.as_str() {
+                "--opencl" => options.opencl = Some(device_numbered(&value()?)?),
                 "--mechanism" => options.mechanism = Some(mechanism_named(&value()?)?),
                 "--write" => options.folder = Some(value()?.into()),
                 "--once" => options.once = true,
@@ -59,6 +64,11 @@ impl Options {
         }
         if options.once && options.folder.is_some() {
             return Err("`--once` takes no times for `--write` to write; leave one out".into());
+        }
+        if let (Some(_), Some(mechanism)) = (options.opencl, options.mechanism)
+            && !OPENCL_MECHANISMS.contains(&mechanism)
+        {
+            return Err(format!("{mechanism} reaches no OpenCL device; write direct or ur").into());
         }
         Ok(options)
     }
@@ -77,9 +87,15 @@ impl Options {
     }
 }
 
+fn device_numbered(number: &str) -> Result<usize> {
+    number.parse().map_err(|_| {
+        format!("`{number}` is not a device's number; `sycl-ls` shows each as opencl:N").into()
+    })
+}
+
 fn mechanism_named(name: &str) -> Result<Mechanism> {
-    let mut known = GPU_MECHANISMS.into_iter().chain([Mechanism::Builtin]);
+    let mut known = GPU_MECHANISMS.into_iter().chain([Mechanism::Ur, Mechanism::Builtin]);
     known.find(|mechanism| mechanism.to_string() == name).ok_or_else(|| {
-        format!("there is no mechanism `{name}`; write liboffload, direct or builtin").into()
+        format!("there is no mechanism `{name}`; write liboffload, direct, ur or builtin").into()
     })
 }

@@ -7,14 +7,14 @@ use sycl::Mechanism;
 use crate::Result;
 use crate::batches::median;
 use crate::job::Entry;
-use crate::options::{GPU_MECHANISMS, Options};
+use crate::options::{GPU_MECHANISMS, OPENCL_MECHANISMS, Options};
 use crate::peers::{Builds, Compiler, Found, Peer};
 use crate::report::{Row, Time};
 use crate::timing::{CPU_BATCHES, CPU_ROUNDS, GPU_BATCHES};
 use crate::worker::{Card, Run, Worker};
 
 pub(crate) struct Sides {
-    pub(crate) card: Card,
+    card: Card,
     pub(crate) peers: &'static [Peer],
     pub(crate) jobs: Vec<&'static Entry>,
     ours: Vec<Worker>,
@@ -31,12 +31,10 @@ struct PeerSide {
 
 impl PeerSide {
     fn start(peer: Peer, card: &Card, jobs: &[&'static Entry]) -> Result<Found<Self>> {
-        if peer == Peer::Cuda && !card.is_cuda {
-            return Ok(Err("this is not a CUDA device"));
-        }
+        let mut worker = Worker::new(Mechanism::Builtin, None);
         let jobs: Vec<_> = jobs.iter().copied().filter(|job| job.target(peer).is_some()).collect();
-        Ok(peer.find()?.map(|compiler| Self {
-            worker: Worker::new(Mechanism::Builtin),
+        Ok(peer.find(card, &mut worker)?.map(|compiler| Self {
+            worker,
             builds: compiler.compile(&jobs),
             compiler,
         }))
@@ -45,12 +43,19 @@ impl PeerSide {
 
 impl Sides {
     pub(crate) fn start(options: &Options) -> Result<Self> {
-        let (card, mut ours) = reach_a_card(options.mechanism)?;
+        let (card, mut ours) = match options.opencl {
+            Some(index) => reach_opencl(index, options.mechanism)?,
+            None => reach_a_card(options.mechanism)?,
+        };
         if options.once {
             // The kernels are the same through each.
             ours.truncate(1);
         }
-        let peers = if card.is_gpu { Peer::OF_GPU } else { Peer::OF_CPU };
+        let peers = match options.opencl {
+            Some(_) => Peer::OF_OPENCL,
+            None if card.is_gpu => Peer::OF_GPU,
+            None => Peer::OF_CPU,
+        };
         let jobs = options.jobs(peers);
         let theirs = peers.iter().map(|&peer| PeerSide::start(peer, &card, &jobs));
         let theirs = theirs.collect::<Result<_>>()?;
@@ -70,6 +75,15 @@ impl Sides {
         let peers: Vec<_> = self.theirs.iter().zip(self.peers).map(describe).collect();
         let plural = if peers.len() > 1 { "s" } else { "" };
         format!("Device: {}. Peer{plural}: {}.", self.card.name, peers.join("; "))
+    }
+
+    /// What `--write` calls its files.
+    pub(crate) fn file_stem(&self) -> &'static str {
+        match self.peers {
+            Peer::OF_OPENCL => "performance-opencl",
+            Peer::OF_GPU => "performance",
+            _ => "performance-cpu",
+        }
     }
 
     pub(crate) fn describe_times(&self) -> String {
@@ -152,10 +166,45 @@ impl Rounds {
     }
 }
 
+/// What a worker's mechanism reaches, or why it reaches nothing.
+type Reached = std::result::Result<Card, String>;
+
 /// The best device, and a worker for each mechanism that reaches it.
 fn reach_a_card(chosen: Option<Mechanism>) -> Result<(Card, Vec<Worker>)> {
-    let mechanisms = chosen.map_or(GPU_MECHANISMS.to_vec(), |chosen| vec![chosen]);
-    let mut workers: Vec<_> = mechanisms.into_iter().map(Worker::new).collect();
+    let (workers, cards) = start_workers(chosen, &GPU_MECHANISMS, None);
+    // With the CPU filtered out, a mechanism that reaches nothing has no device to describe.
+    let gpu = cards.iter().flatten().find(|card| card.is_gpu).cloned();
+    match (gpu, chosen) {
+        (Some(gpu), _) => Ok(keep_reaching(gpu, workers, cards)),
+        (None, None) => reach_a_card(Some(Mechanism::Builtin)),
+        (None, Some(Mechanism::Builtin)) => Ok((cards[0].clone()?, workers)),
+        (None, Some(chosen)) => {
+            cards[0].clone()?;
+            Err(format!("{chosen} reaches no GPU that can run this; `sycl-ls` says why").into())
+        }
+    }
+}
+
+/// The device `opencl:index`, and a worker for each mechanism that reaches it.
+fn reach_opencl(index: usize, chosen: Option<Mechanism>) -> Result<(Card, Vec<Worker>)> {
+    let selector = format!("opencl:{index}");
+    let (workers, cards) = start_workers(chosen, &OPENCL_MECHANISMS, Some(&selector));
+    let Some(card) = cards.iter().flatten().next().cloned() else {
+        let errors: Vec<_> = cards.into_iter().filter_map(Reached::err).collect();
+        return Err(format!("nothing reaches {selector}\n{}", errors.join("\n")).into());
+    };
+    Ok(keep_reaching(card, workers, cards))
+}
+
+/// One for the chosen mechanism, or else for each of `all`.
+fn start_workers(
+    chosen: Option<Mechanism>,
+    all: &[Mechanism],
+    selector: Option<&str>,
+) -> (Vec<Worker>, Vec<Reached>) {
+    let mechanisms = chosen.map_or(all.to_vec(), |chosen| vec![chosen]);
+    let worker = |mechanism| Worker::new(mechanism, selector.map(str::to_owned));
+    let mut workers: Vec<_> = mechanisms.into_iter().map(worker).collect();
     let cards = thread::scope(|scope| {
         let describe = |worker: &mut Worker| {
             worker.describe().map_err(|error| format!("{}: {error}", worker.mechanism))
@@ -164,26 +213,17 @@ fn reach_a_card(chosen: Option<Mechanism>) -> Result<(Card, Vec<Worker>)> {
             workers.iter_mut().map(|worker| scope.spawn(move || describe(worker))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Vec<_>>()
     });
+    (workers, cards)
+}
 
-    // With the CPU filtered out, a mechanism that reaches nothing has no device to describe.
-    let gpu = cards.iter().flatten().find(|card| card.is_gpu).cloned();
-    match (gpu, chosen) {
-        (Some(gpu), _) => {
-            let mut reaching = Vec::new();
-            for (worker, card) in workers.into_iter().zip(cards) {
-                match card {
-                    Ok(card) if card == gpu => reaching.push(worker),
-                    Ok(_) => eprintln!("note: {} does not reach {}", worker.mechanism, gpu.name),
-                    Err(error) => eprintln!("note: {error}"),
-                }
-            }
-            Ok((gpu, reaching))
-        }
-        (None, None) => reach_a_card(Some(Mechanism::Builtin)),
-        (None, Some(Mechanism::Builtin)) => Ok((cards[0].clone()?, workers)),
-        (None, Some(chosen)) => {
-            cards[0].clone()?;
-            Err(format!("{chosen} reaches no GPU that can run this; `sycl-ls` says why").into())
+fn keep_reaching(wanted: Card, workers: Vec<Worker>, cards: Vec<Reached>) -> (Card, Vec<Worker>) {
+    let mut reaching = Vec::new();
+    for (worker, card) in workers.into_iter().zip(cards) {
+        match card {
+            Ok(card) if card == wanted => reaching.push(worker),
+            Ok(_) => eprintln!("note: {} does not reach {}", worker.mechanism, wanted.name),
+            Err(error) => eprintln!("note: {error}"),
         }
     }
+    (wanted, reaching)
 }

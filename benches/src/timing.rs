@@ -20,12 +20,21 @@ pub(crate) static BATCHES: AtomicUsize = AtomicUsize::new(CPU_BATCHES);
 pub(crate) fn time<T>(
     queue: &Queue,
     launches: usize,
-    mut launch: impl FnMut(usize) -> sycl::Result<T>,
+    launch: impl FnMut(usize) -> sycl::Result<T>,
 ) -> sycl::Result<f64> {
+    time_with(launches, launch, || queue.wait())
+}
+
+/// As [`time`], for any queue.
+pub(crate) fn time_with<T, E>(
+    launches: usize,
+    mut launch: impl FnMut(usize) -> Result<T, E>,
+    wait: impl Fn() -> Result<(), E>,
+) -> Result<f64, E> {
     median_of_batches(BATCHES.load(Ordering::Relaxed), launches, |launches| {
         for at in 0..launches {
             launch(at)?;
         }
-        queue.wait()
+        wait()
     })
 }

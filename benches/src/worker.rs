@@ -16,6 +16,7 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::idle::wait_until_idle;
 use crate::job::{Entry, Outcome, Plan};
+use crate::peers::opencl::{Driver, Programs};
 use crate::peers::{Build, library, program};
 use crate::timing::BATCHES;
 
@@ -28,6 +29,7 @@ const ANSWER: &str = "sycl-benches answer: ";
 #[derive(Deserialize, Serialize)]
 enum Request {
     Describe,
+    FindOpenCl(Card),
     Run(Run),
 }
 
@@ -53,16 +55,22 @@ pub(crate) struct Card {
 /// A worker, from outside. It starts on first need, and again after a crash.
 pub(crate) struct Worker {
     pub(crate) mechanism: Mechanism,
+    /// Its `SYCL_DEVICE_SELECTOR`, in place of ours.
+    selector: Option<String>,
     process: Option<(Child, BufReader<ChildStdout>)>,
 }
 
 impl Worker {
-    pub(crate) fn new(mechanism: Mechanism) -> Self {
-        Self { mechanism, process: None }
+    pub(crate) fn new(mechanism: Mechanism, selector: Option<String>) -> Self {
+        Self { mechanism, selector, process: None }
     }
 
     pub(crate) fn describe(&mut self) -> Result<Card> {
         self.ask(&Request::Describe)
+    }
+
+    pub(crate) fn find_opencl(&mut self, card: &Card) -> Result<Driver> {
+        self.ask(&Request::FindOpenCl(card.clone()))
     }
 
     /// The microseconds a launch, if the result is right.
@@ -96,6 +104,7 @@ impl Worker {
     fn start(&self) -> Result<(Child, BufReader<ChildStdout>)> {
         let mut command = Command::new(env::current_exe()?);
         command.arg(ARGUMENT).env("SYCL_MECHANISM", self.mechanism.to_string());
+        command.envs(self.selector.iter().map(|selector| ("SYCL_DEVICE_SELECTOR", selector)));
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
         Ok((child, output))
@@ -115,10 +124,12 @@ impl Drop for Worker {
 
 /// A worker, from inside.
 pub(crate) fn serve() -> Result<()> {
+    let mut opencl = None;
     for line in io::stdin().lines() {
         match serde_json::from_str(&line?)? {
             Request::Describe => answer(describe())?,
-            Request::Run(request) => answer(run(request))?,
+            Request::FindOpenCl(card) => answer(Driver::of(&card))?,
+            Request::Run(request) => answer(run(request, &mut opencl))?,
         }
     }
     Ok(())
@@ -139,12 +150,13 @@ fn describe() -> Result<Card> {
     })
 }
 
-fn run(Run { job, plan, batches, peer }: Run) -> Result<f64> {
+fn run(Run { job, plan, batches, peer }: Run, opencl: &mut Option<Programs>) -> Result<f64> {
     let job = Entry::named(&job)?;
     let check = job.checker(plan.size);
     let mut checked = |microseconds, output: &[u8]| {
         if batches == 0 { Ok(microseconds) } else { check(microseconds, output) }
     };
+    BATCHES.store(batches, Ordering::Relaxed);
     match peer {
         Some((Build::Library { path, function }, device)) => {
             library::run(&path, &function, device, plan, batches, &mut checked)
@@ -154,9 +166,10 @@ fn run(Run { job, plan, batches, peer }: Run) -> Result<f64> {
                 program::time(&mut Command::new(path), plan, batches)?;
             checked(microseconds, &output)
         }
-        None => {
-            BATCHES.store(batches, Ordering::Relaxed);
-            (job.run)(&Queue::builder().in_order().build()?, plan, &mut checked)
+        Some((Build::OpenCl { position }, _)) => {
+            let programs = opencl.take().map_or_else(|| Programs::open(position), Ok)?;
+            opencl.insert(programs).run(job, plan, &mut checked)
         }
+        None => (job.run)(&Queue::builder().in_order().build()?, plan, &mut checked),
     }
 }

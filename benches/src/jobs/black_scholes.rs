@@ -7,7 +7,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_length;
 use crate::inputs::{sample, unit};
-use crate::job::{Job, Outcome, Plan, Target};
+use crate::job::{InOpenCl, Job, Outcome, Plan, Target};
+use crate::peers::opencl::Program;
 use crate::threads::tabulate;
 use crate::timing::time;
 
@@ -91,5 +92,17 @@ impl Job for BlackScholes {
             }
         }
         Ok(())
+    }
+}
+
+impl InOpenCl for BlackScholes {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<f32>> {
+        let upload = |term: usize| cl.uploaded(tabulate(size, |at| terms(at)[term]));
+        let (spots, strikes, years) = (upload(0)?, upload(1)?, upload(2)?);
+        let (calls, puts) = (cl.zeroed(size)?, cl.zeroed(size)?);
+        let kernel =
+            cl.kernel(c"price", cl.each(size), &[&spots, &strikes, &years, &calls, &puts])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: [cl.read(&calls)?, cl.read(&puts)?].concat() })
     }
 }

@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::{small, smalls};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::{Grid, Program};
 use crate::threads::{in_parts, tabulate};
 use crate::timing::time;
 
@@ -40,5 +41,25 @@ impl Job for Dot {
         let product = |at| f64::from(small(1, at)) * f64::from(centred(at));
         let sum: f64 = in_parts(size, |part| part.map(product).sum::<f64>()).iter().sum();
         expect_all(output, 1, |_| sum as f32)
+    }
+}
+
+impl InOpenCl for Dot {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<f32>> {
+        const GROUP: usize = 256;
+        const GROUPS_PER_UNIT: usize = 8;
+        let groups = cl.device().compute_units * GROUPS_PER_UNIT;
+        let (name, group) = if cl.device().is_gpu { (c"strided", GROUP) } else { (c"chunked", 1) };
+        let (a, b) = (cl.uploaded(smalls(1, size))?, cl.uploaded(tabulate(size, centred))?);
+        let (partials, sum) = (cl.zeroed::<f32>(groups)?, cl.zeroed(1)?);
+        let grid = Grid::in_groups([groups * group], [group]);
+        let products = cl.kernel(name, grid, &[&a, &b, &partials, &size])?;
+        let grid = Grid::in_groups([GROUP], [GROUP]);
+        let total = cl.kernel(c"total", grid, &[&partials, &sum, &groups])?;
+        let microseconds = cl.time(launches, |_| {
+            products.enqueue()?;
+            total.enqueue()
+        })?;
+        Ok(Outcome { microseconds, output: cl.read(&sum)? })
     }
 }

@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::hash;
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::{Grid, Program};
 use crate::threads::{in_parts, tabulate};
 use crate::timing::time;
 
@@ -59,5 +60,18 @@ impl Job for Histogram {
             counts
         });
         expect_all(output, BINS, |bin| parts.iter().map(|counts| counts[bin]).sum())
+    }
+}
+
+impl InOpenCl for Histogram {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<u32>> {
+        let grid = Grid::in_groups([cl.device().compute_units * GROUPS_PER_UNIT * BINS], [BINS]);
+        let (keys, totals) = (cl.uploaded(tabulate(size, key))?, cl.zeroed(BINS)?);
+        let kernel = cl.kernel(c"count", grid, &[&keys, &totals, &size])?;
+        let microseconds = cl.time(launches, |_| {
+            cl.clear(&totals)?;
+            kernel.enqueue()
+        })?;
+        Ok(Outcome { microseconds, output: cl.read(&totals)? })
     }
 }

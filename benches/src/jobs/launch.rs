@@ -5,7 +5,8 @@ use sycl::prelude::*;
 
 use crate::Result;
 use crate::check::expect_all;
-use crate::job::{Job, Outcome, Plan, Target};
+use crate::job::{InOpenCl, Job, Outcome, Plan, Target};
+use crate::peers::opencl::{Grid, Program};
 use crate::timing::time;
 
 /// Each launch has a slot of its own, so that a lost one shows.
@@ -15,6 +16,22 @@ pub(super) fn marking(slots: &Buffer<u32>, at: usize) -> impl Kernel<Space = Sin
 
 pub(super) fn mark(queue: &Queue, slots: &Buffer<u32>, at: usize) -> sycl::Result<Event> {
     queue.single_task(marking(slots, at))
+}
+
+/// `then` follows each launch.
+pub(super) fn mark_in_opencl(
+    cl: &Program,
+    plan: Plan,
+    then: impl Fn() -> Result<()>,
+) -> Result<Outcome<u32>> {
+    let slots = cl.zeroed(plan.size)?;
+    let kernel = cl.kernel(c"mark", Grid::in_groups([1], [1]), &[&slots])?;
+    let microseconds = cl.time(plan.launches, |at| {
+        kernel.set(1, at as u32)?;
+        kernel.enqueue()?;
+        then()
+    })?;
+    Ok(Outcome { microseconds, output: cl.read(&slots)? })
 }
 
 pub(super) struct Launch;
@@ -37,5 +54,13 @@ impl Job for Launch {
 
     fn check(size: usize, output: &[u32]) -> Result<()> {
         expect_all(output, size, |at| at as u32 + 1)
+    }
+}
+
+impl InOpenCl for Launch {
+    const AGAINST_OPENCL: Target = Target::OPENCL_OUTSIDE_SUITE;
+
+    fn in_opencl(cl: &Program, plan: Plan) -> Result<Outcome<u32>> {
+        mark_in_opencl(cl, plan, || Ok(()))
     }
 }

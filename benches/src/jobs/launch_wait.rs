@@ -2,9 +2,10 @@
 
 use sycl::prelude::*;
 
-use super::launch::{Launch, mark};
+use super::launch::{Launch, mark, mark_in_opencl};
 use crate::Result;
-use crate::job::{Job, Outcome, Plan, Target};
+use crate::job::{InOpenCl, Job, Outcome, Plan, Target};
+use crate::peers::opencl::Program;
 use crate::timing::time;
 
 pub(super) struct LaunchWait;
@@ -27,5 +28,13 @@ impl Job for LaunchWait {
 
     fn check(size: usize, output: &[u32]) -> Result<()> {
         Launch::check(size, output)
+    }
+}
+
+impl InOpenCl for LaunchWait {
+    const AGAINST_OPENCL: Target = Target::OPENCL_OUTSIDE_SUITE;
+
+    fn in_opencl(cl: &Program, plan: Plan) -> Result<Outcome<u32>> {
+        mark_in_opencl(cl, plan, || cl.wait())
     }
 }

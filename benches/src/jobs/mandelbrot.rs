@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_length;
 use crate::inputs::sample;
-use crate::job::{Job, Outcome, Plan, Target};
+use crate::job::{InOpenCl, Job, Outcome, Plan, Target};
+use crate::peers::opencl::{Grid, Program};
 use crate::timing::time;
 
 const ITERATIONS: u32 = 1000;
@@ -57,5 +58,15 @@ impl Job for Mandelbrot {
             return Err(format!("{wrong} of {SAMPLES} pixels differ from double precision").into());
         }
         Ok(())
+    }
+}
+
+impl InOpenCl for Mandelbrot {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<u32>> {
+        let (counts, step) = (cl.zeroed(size * size)?, 3.0 / size as f32);
+        let grid = Grid::in_groups([size, size], [16, 16]);
+        let kernel = cl.kernel(c"escape_time", grid, &[&counts, &step, &size])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&counts)? })
     }
 }

@@ -6,7 +6,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_elements;
 use crate::inputs::{sample, small, smalls};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::{Grid, Program};
 use crate::timing::time;
 
 #[sycl::kernel(reqd_work_group_size(16, 16), fma)]
@@ -58,5 +59,15 @@ impl Job for Matmul {
         expect_elements(output, n * n, sample(n * n, 4096), |at| {
             (0..n).map(|k| small(1, at / n * n + k) * small(2, k * n + at % n)).sum()
         })
+    }
+}
+
+impl InOpenCl for Matmul {
+    fn in_opencl(cl: &Program, Plan { size: n, launches }: Plan) -> Result<Outcome<f32>> {
+        let (a, b) = (cl.uploaded(smalls(1, n * n))?, cl.uploaded(smalls(2, n * n))?);
+        let c = cl.zeroed(n * n)?;
+        let kernel = cl.kernel(c"matmul", Grid::in_groups([n, n], [16, 16]), &[&a, &b, &c, &n])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&c)? })
     }
 }

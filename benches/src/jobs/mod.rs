@@ -4,7 +4,9 @@
 //! - `two_words.rs`, in which `TwoWords` implements [`Job`](crate::job::Job);
 //! - its line below;
 //! - for GPUs, `two_words.cu`, in which `void two_words(const Plan &)` ends by calling `reply`;
-//! - for the CPU, `two_words.cpp` likewise, and `two_words` in the crate `rayon-peer`.
+//! - for the CPU, `two_words.cpp` likewise, and `two_words` in the crate `rayon-peer`;
+//! - for OpenCL, the kernels in `two_words.cl`, and [`InOpenCl`](crate::job::InOpenCl) to launch
+//!   them. Their `INDEX` is the type that the device indexes fastest with.
 
 mod add;
 mod black_scholes;

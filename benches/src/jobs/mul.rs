@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::{small, smalls};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::Program;
 use crate::timing::time;
 
 pub(super) struct Mul;
@@ -31,5 +32,14 @@ impl Job for Mul {
 
     fn check(size: usize, output: &[f32]) -> Result<()> {
         expect_all(output, size, |at| small(1, at) / 4.0)
+    }
+}
+
+impl InOpenCl for Mul {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<f32>> {
+        let (a, b) = (cl.zeroed(size)?, cl.uploaded(smalls(1, size))?);
+        let kernel = cl.kernel(c"mul", cl.each(size), &[&a, &b, &0.25f32])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&a)? })
     }
 }

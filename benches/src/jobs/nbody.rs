@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_length;
 use crate::inputs::{sample, unit};
-use crate::job::{Job, Outcome, Plan, Target};
+use crate::job::{InOpenCl, Job, Outcome, Plan, Target};
+use crate::peers::opencl::{Grid, Program};
 use crate::timing::time;
 
 /// Added to each squared distance, so that a body's pull on itself is zero and not NaN.
@@ -82,5 +83,16 @@ impl Job for Nbody {
             }
         }
         Ok(())
+    }
+}
+
+impl InOpenCl for Nbody {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<[f32; 3]>> {
+        let bodies = (0..size).map(body).map(|Body { x, y, z, mass }| [x, y, z, mass]);
+        let (bodies, accelerations) = (cl.uploaded(bodies.collect())?, cl.zeroed(size)?);
+        let grid = Grid::in_groups([size], [256]);
+        let kernel = cl.kernel(c"accelerate", grid, &[&bodies, &accelerations, &size])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&accelerations)? })
     }
 }

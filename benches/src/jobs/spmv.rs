@@ -7,7 +7,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::{hash, small, smalls};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::Program;
 use crate::threads::tabulate;
 use crate::timing::time;
 
@@ -57,5 +58,19 @@ impl Job for Spmv {
     fn check(size: usize, output: &[f32]) -> Result<()> {
         let term = |entry| small(1, entry) * small(2, column(entry, size));
         expect_all(output, size, |row| (row_start(row)..row_start(row + 1)).map(term).sum())
+    }
+}
+
+impl InOpenCl for Spmv {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<f32>> {
+        let entries = row_start(size);
+        let starts = cl.uploaded(tabulate(size + 1, |row| row_start(row) as u32))?;
+        let columns = cl.uploaded(tabulate(entries, |entry| column(entry, size) as u32))?;
+        let (values, x) = (cl.uploaded(smalls(1, entries))?, cl.uploaded(smalls(2, size))?);
+        let y = cl.zeroed(size)?;
+        let kernel =
+            cl.kernel(c"multiply", cl.each(size), &[&starts, &columns, &values, &x, &y])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&y)? })
     }
 }

@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::{small, smalls};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::Program;
 use crate::timing::time;
 
 #[sycl::kernel(fma)]
@@ -42,5 +43,15 @@ impl Job for Stencil {
             let around: f32 = [at - n, at - 1, at + 1, at + n].map(|it| small(1, it)).iter().sum();
             small(1, at) / 2.0 + around / 8.0
         })
+    }
+}
+
+impl InOpenCl for Stencil {
+    fn in_opencl(cl: &Program, Plan { size: n, launches }: Plan) -> Result<Outcome<f32>> {
+        let (old, new) = (cl.uploaded(smalls(1, n * n))?, cl.zeroed(n * n)?);
+        let grid = cl.plain([n, n], [64, 4]);
+        let kernel = cl.kernel(c"diffuse", grid, &[&old, &new, &0.125f32, &n])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&new)? })
     }
 }

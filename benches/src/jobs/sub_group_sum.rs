@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::{small, smalls};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::{Grid, Program};
 use crate::timing::time;
 
 const GROUP: usize = 256;
@@ -51,5 +52,14 @@ impl Job for SubGroupSum {
 
     fn check(size: usize, output: &[f32]) -> Result<()> {
         expect_all(output, size / GROUP, |at| (0..GROUP).map(|k| small(1, at * GROUP + k)).sum())
+    }
+}
+
+impl InOpenCl for SubGroupSum {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<f32>> {
+        let (x, totals) = (cl.uploaded(smalls(1, size))?, cl.zeroed(size / GROUP)?);
+        let kernel = cl.kernel(c"sum", Grid::in_groups([size], [GROUP]), &[&x, &totals])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&totals)? })
     }
 }

@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::unit;
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::{Grid, Program};
 use crate::threads::tabulate;
 use crate::timing::time;
 
@@ -54,5 +55,15 @@ impl Job for Transpose {
 
     fn check(n: usize, output: &[f32]) -> Result<()> {
         expect_all(output, n * n, |at| unit(1, at % n * n + at / n))
+    }
+}
+
+impl InOpenCl for Transpose {
+    fn in_opencl(cl: &Program, Plan { size: n, launches }: Plan) -> Result<Outcome<f32>> {
+        let (from, to) = (cl.uploaded(tabulate(n * n, |at| unit(1, at)))?, cl.zeroed(n * n)?);
+        let grid = Grid::in_groups([n, n / TILE * ROWS], [TILE, ROWS]);
+        let kernel = cl.kernel(c"transpose", grid, &[&from, &to, &n])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&to)? })
     }
 }

@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use super::sub_group_sum::SubGroupSum;
 use crate::Result;
 use crate::inputs::smalls;
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::Program;
 use crate::timing::time;
 
 const GROUP: usize = 256;
@@ -30,8 +31,9 @@ fn sum(it: NdItem, x: &[f32], total: Option<&mut f32>, #[local] tree: Tile<f32, 
 pub(super) struct TreeSum;
 
 impl Job for TreeSum {
-    const WORK: &str = "2²⁴ floats, in groups of 256";
-    const ON_GPU: Plan = Self::ON_CPU;
+    const WORK: &str = "2²⁷ floats, in groups of 256";
+    const WORK_ON_CPU: &str = "2²⁴ floats, in groups of 256";
+    const ON_GPU: Plan = Plan { size: 1 << 27, launches: 20 };
     const ON_CPU: Plan = Plan { size: 1 << 24, launches: 1 };
     const IN_TESTS: Plan = Plan { size: 4 * GROUP, launches: 1 };
     type Output = f32;
@@ -47,5 +49,12 @@ impl Job for TreeSum {
 
     fn check(size: usize, output: &[f32]) -> Result<()> {
         SubGroupSum::check(size, output)
+    }
+}
+
+impl InOpenCl for TreeSum {
+    fn in_opencl(cl: &Program, plan: Plan) -> Result<Outcome<f32>> {
+        // Only the kernel differs.
+        SubGroupSum::in_opencl(cl, plan)
     }
 }

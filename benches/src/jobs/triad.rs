@@ -5,7 +5,8 @@ use sycl::prelude::*;
 use crate::Result;
 use crate::check::expect_all;
 use crate::inputs::{small, smalls};
-use crate::job::{Job, Outcome, Plan};
+use crate::job::{InOpenCl, Job, Outcome, Plan};
+use crate::peers::opencl::Program;
 use crate::timing::time;
 
 pub(super) struct Triad;
@@ -33,5 +34,15 @@ impl Job for Triad {
 
     fn check(size: usize, output: &[f32]) -> Result<()> {
         expect_all(output, size, |at| small(1, at) + small(2, at) / 4.0)
+    }
+}
+
+impl InOpenCl for Triad {
+    fn in_opencl(cl: &Program, Plan { size, launches }: Plan) -> Result<Outcome<f32>> {
+        let a = cl.zeroed(size)?;
+        let (b, c) = (cl.uploaded(smalls(1, size))?, cl.uploaded(smalls(2, size))?);
+        let kernel = cl.kernel(c"triad", cl.each(size), &[&a, &b, &c, &0.25f32])?;
+        let microseconds = cl.time(launches, |_| kernel.enqueue())?;
+        Ok(Outcome { microseconds, output: cl.read(&a)? })
     }
 }

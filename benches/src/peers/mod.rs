@@ -3,6 +3,7 @@
 mod dpcpp;
 pub(crate) mod library;
 mod nvcc;
+pub(crate) mod opencl;
 pub(crate) mod program;
 mod rayon;
 
@@ -18,19 +19,22 @@ use self::dpcpp::Icpx;
 use self::nvcc::Nvcc;
 use self::rayon::Cargo;
 use crate::Result;
-use crate::job::Entry;
+use crate::job::{Entry, Target};
 use crate::threads::cores;
+use crate::worker::{Card, Worker};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Peer {
     Cuda,
     Dpcpp,
     Rayon,
+    OpenCl,
 }
 
 impl Peer {
     pub(crate) const OF_GPU: &[Self] = &[Self::Cuda];
     pub(crate) const OF_CPU: &[Self] = &[Self::Dpcpp, Self::Rayon];
+    pub(crate) const OF_OPENCL: &[Self] = &[Self::OpenCl];
 
     /// The most that the geometric mean of the whole suite's ratios may be.
     pub(crate) fn mean_limit(self) -> Option<f64> {
@@ -38,14 +42,24 @@ impl Peer {
             Self::Cuda => Some(1.00),
             Self::Dpcpp => Some(0.70),
             Self::Rayon => None,
+            Self::OpenCl => Some(1.25),
         }
     }
 
-    pub(crate) fn find(self) -> Result<Found<Box<dyn Compiler>>> {
+    /// The most that the worst of them may be.
+    pub(crate) fn worst_limit(self) -> Option<f64> {
+        (self != Self::OpenCl).then_some(Target::SUITE_WORST_LIMIT)
+    }
+
+    /// `worker` is the one that will run its builds.
+    pub(crate) fn find(self, card: &Card, worker: &mut Worker) -> Result<Found<Box<dyn Compiler>>> {
         Ok(match self {
+            Self::Cuda if !card.is_cuda => Err("this is not a CUDA device"),
             Self::Cuda => Nvcc::find()?.map(|nvcc| Box::new(nvcc) as _),
             Self::Dpcpp => Icpx::find()?.map(|icpx| Box::new(icpx) as _),
             Self::Rayon => Cargo::find()?.map(|cargo| Box::new(cargo) as _),
+            // Our side has reached the driver, so it is an error if the peer cannot.
+            Self::OpenCl => Ok(Box::new(worker.find_opencl(card)?)),
         })
     }
 }
@@ -56,6 +70,7 @@ impl fmt::Display for Peer {
             Self::Cuda => "CUDA C++",
             Self::Dpcpp => "DPC++",
             Self::Rayon => "rayon",
+            Self::OpenCl => "OpenCL C",
         })
     }
 }
@@ -66,8 +81,15 @@ pub(crate) type Found<T> = result::Result<T, &'static str>;
 /// A peer's version of a job, ready to run.
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) enum Build {
-    Library { path: PathBuf, function: String },
+    Library {
+        path: PathBuf,
+        function: String,
+    },
     Program(PathBuf),
+    /// The worker builds it, for the device at this position in the ICD loader's order.
+    OpenCl {
+        position: usize,
+    },
 }
 
 /// A job's build, or why it did not compile.

@@ -9,7 +9,7 @@ use sycl::Mechanism;
 
 pub(crate) use self::chart::chart;
 pub(crate) use self::table::{limit_cell, markdown, ratio_cell};
-use crate::job::{Entry, Target};
+use crate::job::Entry;
 use crate::jobs;
 use crate::peers::Peer;
 
@@ -65,7 +65,8 @@ struct Pair {
 }
 
 impl Report {
-    /// A GPU has one peer and may have several mechanisms. The CPU is the other way round.
+    /// A GPU or an OpenCL device has one peer and may have several mechanisms. The CPU device is
+    /// the other way round.
     fn has_one_peer(&self) -> bool {
         self.peers.len() == 1
     }
@@ -106,9 +107,9 @@ impl Report {
     }
 
     fn worst(&self) -> Vec<Option<Ratio>> {
-        self.summarise_suite(|_, ratios| Ratio {
+        self.summarise_suite(|peer, ratios| Ratio {
             value: ratios.iter().copied().fold(0.0, f64::max),
-            limit: Some(Target::SUITE_WORST_LIMIT),
+            limit: peer.worst_limit(),
         })
     }
 

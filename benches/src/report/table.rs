@@ -81,7 +81,7 @@ impl Report {
             Column::Ratio(pair) => ratio_cell(self.ratio(row, pair)),
             Column::Limit(at) => target(at).map_or(String::new(), |target| {
                 let scope = target.only_through.map(|only| format!(", `{only}`"));
-                limit_cell(Some(target.limit)) + &scope.unwrap_or_default()
+                limit_cell(target.limit) + &scope.unwrap_or_default()
             }),
         }
     }

@@ -1,4 +1,4 @@
-use sycl::Mechanism::{Builtin, Direct, Liboffload};
+use sycl::Mechanism::{Builtin, Direct, Liboffload, Ur};
 
 use super::*;
 use crate::options::Options;
@@ -134,4 +134,34 @@ fn a_job_without_a_cuda_twin_is_left_out_on_a_gpu() {
     let has = |peers, name| Options::default().jobs(peers).iter().any(|job| job.name == name);
     assert!(has(Peer::OF_CPU, "tree_sum") && !has(Peer::OF_GPU, "tree_sum"));
     assert!(!job("tree_sum").in_suite(Peer::OF_GPU));
+}
+
+/// Each job that has a version in OpenCL C, with its ratios through `direct` and `ur`.
+fn on_opencl(ratios: impl Fn(&str) -> [f64; 2]) -> Report {
+    let jobs = Options::default().jobs(Peer::OF_OPENCL);
+    let rows = jobs.into_iter().map(|job| row(job, ratios(job.name))).collect();
+    Report { mechanisms: vec![Direct, Ur], peers: Peer::OF_OPENCL, rows }
+}
+
+#[test]
+fn against_opencl_c_only_the_mean_has_a_limit() {
+    for (ratios, passes) in [([1.24, 1.24], true), ([1.26, 1.0], false), ([1.0, 1.26], false)] {
+        let report = on_opencl(|_| ratios);
+        assert_eq!(report.passed(), passes);
+        assert_eq!(report.table().matches("missed").count(), usize::from(!passes));
+        assert_eq!(chart(&report).matches("missed").count(), usize::from(!passes));
+    }
+    let uneven = on_opencl(|name| match name {
+        "spmv" => [3.0; 2],
+        "launch" | "launch_wait" => [100.0; 2],
+        _ => [1.0; 2],
+    });
+    assert!(uneven.passed() && !uneven.table().contains("missed"));
+}
+
+#[test]
+fn the_suite_on_opencl_is_the_cpu_s() {
+    for job in jobs::ALL {
+        assert_eq!(job.in_suite(Peer::OF_OPENCL), job.in_suite(Peer::OF_CPU), "{}", job.name);
+    }
 }

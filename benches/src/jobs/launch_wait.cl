@@ -1,0 +1,1 @@
+kernel void mark(global uint *restrict slots, uint at) { slots[at] = at + 1; }
