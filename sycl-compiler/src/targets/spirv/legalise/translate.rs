@@ -361,6 +361,8 @@ impl<'a> Translator<'a> {
             (Some(name @ ("ctlz" | "ctpop")), _) => {
                 self.arithmetic().count(name, &self.limbs(arguments[0])?).limbs
             }
+            // Inlining has added them.
+            _ if old.is_lifetime_marker() => Vec::new(),
             (_, "sycl.extents") => vec![self.surroundings.extents],
             (_, "sycl.is_private") => vec![self.is_in(Space::PRIVATE, self.one(arguments[0])?)],
             // The printer knows the rest, or refuses them. Only a barrier takes a pointer, and has no use for it.
