@@ -57,6 +57,8 @@ pub(crate) struct Kernel {
     pub(crate) origin: u64,
     /// Along x, y and z.
     pub(crate) required_size: Option<[u64; 3]>,
+    /// The most work-items that a group of it can have.
+    pub(crate) largest_group: u64,
     pub(crate) arithmetic: Arithmetic,
     pub(crate) recursion_depth: Option<u64>,
     pub(crate) launches: Launches,
@@ -153,6 +155,7 @@ pub(crate) fn run(module: &Module, machine: &Machine, describer: Value, side: Si
         site: number(site),
         origin: number(origin),
         required_size,
+        largest_group: group_size,
         arithmetic: [Arithmetic::Strict, Arithmetic::Fma, Arithmetic::Fast]
             [number(arithmetic) as usize],
         recursion_depth: Some(number(recursion_depth)).filter(|&depth| depth != 0),

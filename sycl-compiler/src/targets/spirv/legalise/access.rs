@@ -2,7 +2,7 @@
 
 use super::limbs::Limbs;
 use super::spaces::Space;
-use super::translate::{Parts, Translated, Translator, argument};
+use super::translate::{Parts, Translated, Translator};
 use super::{GLOBAL, steps, unknown};
 use crate::llvm::{Opcode, Ordering, Type, Value};
 use crate::passes::argument_block;
@@ -26,7 +26,10 @@ impl Translator<'_> {
         let bits = self.bits_of(of);
         if let Some(offset) = argument_block::offset_read_by(old, self.plan.entry) {
             let words = offset / 8..(offset + u64::from(bits.div_ceil(8))).div_ceil(8);
-            let limbs = Vec::from_iter(words.map(|word| argument(self.plan, builder, word)));
+            // Only code that never runs reads past the end.
+            let word =
+                |at| self.block_words.get(at as usize).copied().unwrap_or(Value::integer(64, 0));
+            let limbs = Vec::from_iter(words.map(word));
             let whole = Limbs { bits: 64 * limbs.len() as u32, limbs };
             return Ok(self.with_bits(of, self.arithmetic().extract(&whole, offset % 8 * 8, bits)));
         }

@@ -21,6 +21,8 @@ pub(super) struct Translator<'a> {
     old: Value,
     pub(super) builder: Builder,
     pub(super) surroundings: Surroundings,
+    /// In the entry point, each word of the argument block.
+    pub(super) block_words: Vec<Value>,
     values: HashMap<Value, Parts>,
 }
 
@@ -28,10 +30,18 @@ impl<'a> Translator<'a> {
     pub(super) fn new(plan: &'a Plan<'a>, old: Value) -> Self {
         let new = plan.functions[&old];
         let (builder, mut parameters) = (Builder::at_end(new.add_block()), new.parameters());
-        let mut values = HashMap::new();
+        let (mut values, mut block_words) = (HashMap::new(), Vec::new());
         let surroundings = if old == plan.entry {
-            let [constants, extents] =
-                [0, 1].map(|at| argument(plan, &builder, plan.block_words + at));
+            let read = |word| {
+                builder.call_by_name(
+                    plan.module,
+                    ARGUMENT,
+                    Type::integer(64),
+                    &[Value::integer(32, word)],
+                )
+            };
+            block_words.extend((0..plan.block_words).map(read));
+            let [constants, extents] = [0, 1].map(|at| read(plan.block_words + at));
             let private =
                 builder.alloca(Type::integer(64).array(plan.frames.bytes.div_ceil(8).max(1)));
             values.insert(old.parameters()[0], vec![Value::integer(64, Space::BLOCK.start())]);
@@ -47,7 +57,7 @@ impl<'a> Translator<'a> {
                 [0, 1, 2, 3, 4].map(|at| parameters[at]);
             Surroundings { block, local, private, constants, extents }
         };
-        Self { plan, old, builder, surroundings, values }
+        Self { plan, old, builder, surroundings, block_words, values }
     }
 
     pub(super) fn run(mut self) -> Translated<()> {
@@ -376,9 +386,4 @@ impl<'a> Translator<'a> {
             }
         })
     }
-}
-
-/// One word of the argument block.
-pub(super) fn argument(plan: &Plan<'_>, builder: &Builder, word: u64) -> Value {
-    builder.call_by_name(plan.module, ARGUMENT, Type::integer(64), &[Value::integer(32, word)])
 }

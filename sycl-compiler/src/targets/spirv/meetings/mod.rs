@@ -15,7 +15,6 @@ use crate::passes::describe::Kernel;
 use crate::passes::isolate::split_before;
 use crate::passes::{BALLOT, BARRIER, SAME_BYTE, SHUFFLE, SUB_GROUP_BARRIER, leave_host, meetings};
 use crate::pipeline::link_if_used;
-use crate::targets::MAX_GROUP_SIZE;
 
 /// Where a work-item lets the others of its group run.
 pub(super) const YIELD: &str = "sycl.yield";
@@ -49,8 +48,7 @@ pub(super) fn may_be_native(module: &Module) -> bool {
 /// The bytes for the marks of yielding sub-groups, and for the words that lanes exchange. There are two
 /// sets of each, used in turn, so that one barrier serves.
 fn parts(module: &Module, kernel: &Kernel) -> [u64; 2] {
-    let size = kernel.required_size.map_or(MAX_GROUP_SIZE, |size| size.iter().product());
-    let size = size.next_multiple_of(kernel.sub_group_size.into());
+    let size = kernel.largest_group.next_multiple_of(kernel.sub_group_size.into());
     let exchanges = calls_any(module, &SUB_GROUP_MEETINGS);
     let may_take_rounds = exchanges || calls_any(module, &[YIELD, "sycl.spin_wait"]);
     [(may_take_rounds, size / u64::from(kernel.sub_group_size)), (exchanges, size)]
