@@ -141,7 +141,7 @@ impl Lowering<'_> {
         library_calls::run(module);
         link_if_used(module, machine.parse(&target.late_intrinsics()));
         self.link_intrinsics(entry);
-        if facts.runs_in_lockstep {
+        if facts.exits_by_returning {
             lockstep::exit_by_returning(module, machine, entry);
         }
         narrow_comparisons::run(entry);

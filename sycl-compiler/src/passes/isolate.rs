@@ -4,7 +4,7 @@ use crate::llvm::{Builder, Machine, Value};
 
 /// Afterwards `function` has no phis, and every value that crosses a block is in a new alloca. Each
 /// call's block holds only loads of its operands, the call, a store of its result and a branch.
-pub(super) fn calls(machine: &Machine, function: Value, calls: &[Value]) {
+pub(crate) fn calls(machine: &Machine, function: Value, calls: &[Value]) {
     machine.run_on_function(function, "reg2mem");
     for &call in calls {
         split_before(call);
@@ -14,7 +14,7 @@ pub(super) fn calls(machine: &Machine, function: Value, calls: &[Value]) {
 }
 
 /// The function has no phis.
-pub(crate) fn split_before(instruction: Value) {
+pub(super) fn split_before(instruction: Value) {
     let (head, tail) = (instruction.block(), instruction.function().add_block());
     let builder = Builder::at_end(tail);
     head.instructions()

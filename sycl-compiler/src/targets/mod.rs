@@ -32,6 +32,8 @@ pub(crate) struct Facts {
     /// Its name for all work-items of a device.
     pub(crate) device_scope: &'static str,
     pub(crate) runs_in_lockstep: bool,
+    /// Whether a return is all that a work-item needs to do after a panic.
+    pub(crate) exits_by_returning: bool,
     /// Whether its next compiler leaves small loops alone.
     pub(crate) wants_unrolling: bool,
     max_group_extent: [u64; 3],

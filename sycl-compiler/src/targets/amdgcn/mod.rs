@@ -16,6 +16,7 @@ const FACTS: Facts = Facts {
     group_id_prefix: "llvm.amdgcn.workgroup.id.",
     device_scope: "agent",
     runs_in_lockstep: true,
+    exits_by_returning: true,
     wants_unrolling: true,
     max_group_extent: [1024; 3],
     max_private_bytes: 127 << 10,

@@ -20,6 +20,7 @@ const FACTS: Facts = Facts {
     group_id_prefix: "llvm.nvvm.read.ptx.sreg.ctaid.",
     device_scope: "device",
     runs_in_lockstep: false,
+    exits_by_returning: false,
     wants_unrolling: true,
     max_group_extent: [1024, 1024, 64],
     max_private_bytes: 511 << 10,

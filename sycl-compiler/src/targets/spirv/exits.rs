@@ -6,7 +6,7 @@ use crate::llvm::{Builder, Machine, Module, Opcode, Type, Value};
 use crate::passes::leave_host::OUT_OF_LINE_PREFIX;
 use crate::passes::lockstep::{self, EXIT};
 
-/// Afterwards, such a work-item leaves `entry` through an `unreachable`, and no other function has one.
+/// Afterwards, such a work-item exits from `entry`, and no other function has an `unreachable`.
 pub(super) fn raise(module: &Module, machine: &Machine, entry: Value) {
     for function in call_graph::reaching(module, YIELD).into_iter().filter(|&it| it != entry) {
         function.remove_attribute("noinline");
@@ -40,7 +40,6 @@ pub(super) fn raise(module: &Module, machine: &Machine, entry: Value) {
     }
     lockstep::pass_exits_up(module, machine, entry);
     module.definitions().into_iter().filter(|&function| function != entry).for_each(make_return);
-    module.calls_to(EXIT).into_iter().for_each(Value::delete);
 }
 
 fn ends_block(call: &Value) -> bool {

@@ -10,6 +10,7 @@ mod format;
 mod legalise;
 mod meetings;
 mod print;
+mod registers;
 
 use self::format::SpirvHeader;
 use self::legalise::Constants;
@@ -27,7 +28,8 @@ const FACTS: Facts = Facts {
     local_id_prefix: "sycl.own_id.",
     group_id_prefix: "sycl.own_group.",
     device_scope: "device",
-    runs_in_lockstep: false,
+    runs_in_lockstep: true,
+    exits_by_returning: false,
     wants_unrolling: false,
     max_group_extent: [1024; 3],
     max_private_bytes: 127 << 10,
@@ -108,7 +110,7 @@ impl Target for Spirv {
             print::run(&module, entry, job, sub_groups)
         };
         let portable = form(SubGroups::Emulated)?;
-        let native = meetings::may_be_native(module).then(|| form(SubGroups::Native));
+        let native = meetings::may_be_native(module, entry).then(|| form(SubGroups::Native));
         Ok(bundle(&portable, &native.transpose()?.unwrap_or_default(), constants))
     }
 }

@@ -1,190 +1,128 @@
-//! Loads, stores and atomics, through a pointer into the right space, of at most 64 aligned bits each.
+//! Loads, stores and atomics, of at most 64 aligned bits each.
 
 use super::limbs::Limbs;
+use super::pointers::Indexed;
 use super::spaces::Space;
-use super::translate::{Parts, Translated, Translator};
-use super::{GLOBAL, steps, unknown};
-use crate::llvm::{Opcode, Ordering, Type, Value};
+use super::translate::{Translated, Translator};
+use super::{steps, unknown};
+use crate::llvm::{Builder, Opcode, Ordering, Type, Value};
 use crate::passes::argument_block;
-
-/// An address as `base + index * unit`. A driver vectorises only what is indexed by its own width.
-#[derive(Clone, Copy)]
-struct Indexed {
-    base: Value,
-    index: Value,
-    unit: u64,
-}
 
 impl Translator<'_> {
     pub(super) fn access(&self, old: Value) -> Translated {
-        let (builder, operands) = (&self.builder, old.operands());
+        let (builder, arithmetic, operands) = (&self.builder, self.arithmetic(), old.operands());
         let of = match old.opcode() {
             Opcode::Load => old.type_of(),
             Opcode::Store => operands[0].type_of(),
             _ => operands[1].type_of(),
         };
         let bits = self.bits_of(of);
+        let bytes = u64::from(bits.div_ceil(8));
         if let Some(offset) = argument_block::offset_read_by(old, self.plan.entry) {
-            let words = offset / 8..(offset + u64::from(bits.div_ceil(8))).div_ceil(8);
             // Only code that never runs reads past the end.
             let word =
                 |at| self.block_words.get(at as usize).copied().unwrap_or(Value::integer(64, 0));
-            let limbs = Vec::from_iter(words.map(word));
+            let limbs = Vec::from_iter((offset / 8..(offset + bytes).div_ceil(8)).map(word));
             let whole = Limbs { bits: 64 * limbs.len() as u32, limbs };
-            return Ok(self.with_bits(of, self.arithmetic().extract(&whole, offset % 8 * 8, bits)));
+            return Ok(self.with_bits(of, arithmetic.extract(&whole, offset % 8 * 8, bits)));
         }
         if self.plan.machine.size_of(of) == 0 {
             return Ok(Limbs::zero(bits).limbs);
         }
-        let unit = 1 << (u64::from(bits.div_ceil(8)) | old.alignment() | 8).trailing_zeros();
-        let is_whole = 8 * unit == u64::from(bits);
-        if old.is_atomic() && !is_whole {
-            return Err(unknown(format_args!("an atomic `{}`", of.name())));
-        }
-        let word = if is_whole && of.is_float() && !old.is_atomic() {
-            of
-        } else {
-            Type::integer(8 * unit as u32)
-        };
-        let count = u64::from(bits.div_ceil(8)) / unit;
-        let words = |pointer: Value| {
-            (0..count).map(move |at| builder.element(word, pointer, Value::integer(64, at)))
-        };
-        let like_old = |access: Value| {
-            if old.is_atomic() && unit >= 4 {
-                access.set_ordering(Ordering::Relaxed);
-            } else if old.is_atomic() || old.is_volatile() {
-                access.make_volatile();
+        let unit = 1 << (bytes | old.alignment() | 8).trailing_zeros();
+        let word = match 8 * unit == u64::from(bits) {
+            true if of.is_float() && !old.is_atomic() => of,
+            false if old.is_atomic() => {
+                return Err(unknown(format_args!("an atomic `{}`", of.name())));
             }
-            access.aligned(unit)
+            _ => Type::integer(8 * unit as u32),
+        };
+        let (spaces, bases) = (self.spaces_of(old), self.surroundings.bases);
+        let first = self.split(old.accessed().expect("it is an access"), word)?;
+        let load_or_store = |at: u64, value: Option<Value>| {
+            let at = Indexed { index: builder.add(first.index, Value::integer(64, at)), ..first };
+            if spaces.len() > 1 && !old.is_atomic() && !old.is_volatile() {
+                return vec![bases.anywhere(self.plan, builder, &spaces, at, value)];
+            }
+            bases.in_each(builder, &spaces, at, |builder, pointer| {
+                let new = value
+                    .map_or_else(|| builder.load(word, pointer), |it| builder.store(it, pointer));
+                if old.is_atomic() && unit >= 4 {
+                    new.set_ordering(Ordering::Relaxed);
+                } else if old.is_atomic() || old.is_volatile() {
+                    new.make_volatile();
+                }
+                Vec::from_iter(Some(new.aligned(unit)).filter(|_| value.is_none()))
+            })
         };
 
-        match old.opcode() {
+        Ok(match old.opcode() {
+            Opcode::Load if word.is_float() => load_or_store(0, None),
+            Opcode::Store if word.is_float() => load_or_store(0, Some(self.one(operands[0])?)),
             Opcode::Load => {
-                let load = |at| like_old(builder.load(word, at));
-                let loaded =
-                    self.in_each_space(old, word, |pointer| words(pointer).map(load).collect())?;
-                if word.is_float() {
-                    return Ok(loaded);
-                }
-                let (arithmetic, mut whole) =
-                    (self.arithmetic(), Limbs::zero(bits.next_multiple_of(8)));
-                for (at, word) in (0..).zip(loaded) {
-                    whole = arithmetic.insert(&whole, 8 * unit * at, &Limbs::one(word));
-                }
-                Ok(self.with_bits(of, arithmetic.resize(&whole, bits, false)))
+                let whole = (0..bytes / unit).fold(Limbs::zero(8 * bytes as u32), |whole, at| {
+                    arithmetic.insert(
+                        &whole,
+                        8 * unit * at,
+                        &Limbs::one(load_or_store(at, None)[0]),
+                    )
+                });
+                self.with_bits(of, arithmetic.resize(&whole, bits, false))
             }
             Opcode::Store => {
-                let values = if word.is_float() {
-                    self.parts(operands[0])?
-                } else {
-                    let arithmetic = self.arithmetic();
-                    let whole = arithmetic.resize(
-                        &self.limbs(operands[0])?,
-                        bits.next_multiple_of(8),
-                        false,
+                let whole = arithmetic.resize(&self.limbs(operands[0])?, 8 * bytes as u32, false);
+                for at in 0..bytes / unit {
+                    load_or_store(
+                        at,
+                        Some(arithmetic.extract(&whole, 8 * unit * at, 8 * unit as u32).limbs[0]),
                     );
-                    (0..count)
-                        .map(|at| {
-                            arithmetic.extract(&whole, 8 * unit * at, 8 * unit as u32).limbs[0]
-                        })
-                        .collect()
-                };
-                self.in_each_space(old, word, |pointer| {
-                    for (at, &value) in words(pointer).zip(&values) {
-                        like_old(builder.store(value, at));
-                    }
-                    Vec::new()
-                })
+                }
+                Vec::new()
             }
             Opcode::AtomicUpdate => {
                 let value = self.one(operands[1])?;
-                self.in_each_space(old, word, |pointer| {
-                    vec![builder.update_like(old, pointer, value)]
+                bases.in_each(builder, &spaces, first, |builder, at| {
+                    vec![builder.update_like(old, at, value)]
                 })
             }
             _ => {
                 let (expected, new) = (self.one(operands[1])?, self.one(operands[2])?);
-                let exchange = |pointer| {
-                    vec![builder.field(builder.compare_exchange(pointer, expected, new), 0)]
+                let exchange = |builder: &Builder, at| {
+                    vec![builder.field(builder.compare_exchange(at, expected, new), 0)]
                 };
-                let found = self.in_each_space(old, word, exchange)?[0];
-                let (arithmetic, whole) =
-                    (self.arithmetic(), Limbs::zero(self.bits_of(old.type_of())));
-                let whole = arithmetic.insert(&whole, 0, &Limbs::one(found));
-                Ok(arithmetic
+                let found = bases.in_each(builder, &spaces, first, exchange)[0];
+                let whole = arithmetic.insert(
+                    &Limbs::zero(self.bits_of(old.type_of())),
+                    0,
+                    &Limbs::one(found),
+                );
+                arithmetic
                     .insert(&whole, bits.into(), &Limbs::one(builder.equal(found, expected)))
-                    .limbs)
+                    .limbs
             }
-        }
+        })
     }
 
-    pub(super) fn is_in(&self, space: Space, address: Value) -> Value {
-        let upper = self.builder.binary(Opcode::ShiftRight, address, Value::integer(64, 32));
-        self.builder.equal(upper, Value::integer(64, space.start() >> 32))
-    }
-
-    /// Has `access` do what `old` does, given a pointer to its first `word`, wherever that may be.
-    fn in_each_space(&self, old: Value, word: Type, access: impl Fn(Value) -> Parts) -> Translated {
-        let (builder, address) = (&self.builder, old.accessed().expect("it is an access"));
-        let reached = self.plan.spaces.reached_by(address);
+    /// Those that `access` may be in, of which there is at least one.
+    fn spaces_of(&self, access: Value) -> Vec<Space> {
+        let reached = self.plan.spaces.reached_by(access.accessed().expect("it is an access"));
         // Nothing writes the block, and atomics on private memory have been made plain.
         let is_possible = |&space: &Space| match space {
-            Space::BLOCK if old.opcode() != Opcode::Load || old.is_atomic() => false,
-            Space::PRIVATE if old.is_atomic() => false,
+            Space::BLOCK if access.opcode() != Opcode::Load || access.is_atomic() => false,
+            Space::PRIVATE if access.is_atomic() => false,
             _ => reached.has(space),
         };
         let mut spaces = Vec::from_iter(
             [Space::BLOCK, Space::PRIVATE, Space::LOCAL].into_iter().filter(is_possible),
         );
-        let last = if reached.has_real() { None } else { spaces.pop() };
-        let indexed = self.split(address, self.plan.machine.size_of(word))?;
-        let access_in = |space| {
-            access(builder.wrapping_element(word, self.pointer(space, indexed.base), indexed.index))
-        };
-        if spaces.is_empty() {
-            return Ok(access_in(last.unwrap_or(Space::GLOBAL)));
+        if reached.has_real() || spaces.is_empty() {
+            spaces.push(Space::GLOBAL);
         }
-
-        // The base alone may lie outside its space.
-        let whole = builder
-            .add(indexed.base, builder.multiply(indexed.index, Value::integer(64, indexed.unit)));
-        let ([join], mut arms) = (builder.new_blocks(), Vec::new());
-        let mut arm = |space| {
-            arms.push((access_in(space), builder.block()));
-            builder.branch(join);
-        };
-        for space in spaces {
-            let [then, otherwise] = builder.new_blocks();
-            builder.branch_if(self.is_in(space, whole), then, otherwise);
-            builder.enter(then);
-            arm(space);
-            builder.enter(otherwise);
-        }
-        arm(last.unwrap_or(Space::GLOBAL));
-        builder.enter(join);
-        let blocks = Vec::from_iter(arms.iter().map(|&(_, block)| block));
-        let choose = |at: usize| {
-            builder.choose(&Vec::from_iter(arms.iter().map(|(parts, _)| parts[at])), &blocks)
-        };
-        Ok((0..arms[0].0.len()).map(choose).collect())
+        spaces
     }
 
-    fn pointer(&self, space: Space, address: Value) -> Value {
-        let (builder, surroundings) = (&self.builder, self.surroundings);
-        let start = match space {
-            Space::BLOCK => surroundings.block,
-            Space::LOCAL => surroundings.local,
-            Space::PRIVATE => surroundings.private,
-            _ => {
-                return builder.cast(Opcode::IntegerToPointer, address, Type::pointer_into(GLOBAL));
-            }
-        };
-        let offset = builder.subtract(address, Value::integer(64, space.start()));
-        builder.wrapping_element(Type::integer(8), start, offset)
-    }
-
-    fn split(&self, mut address: Value, unit: u64) -> Translated<Indexed> {
+    fn split(&self, mut address: Value, word: Type) -> Translated<Indexed> {
+        let unit = self.plan.machine.size_of(word);
         let (builder, mut all) = (&self.builder, Vec::new());
         while address.operation() == Opcode::ElementPointer {
             all.extend(steps(self.plan.machine, address).into_iter().rev());
@@ -210,7 +148,7 @@ impl Translator<'_> {
             }
         }
         add(Value::integer(64, 1), constant);
-        Ok(Indexed { base, index, unit })
+        Ok(Indexed { base, index, word })
     }
 }
 

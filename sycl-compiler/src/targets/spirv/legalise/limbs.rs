@@ -235,7 +235,8 @@ impl Arithmetic<'_> {
         let [a, b] =
             [a, b].map(|it| self.filled(&self.resize(it, it.bits.max(8), is_signed), is_signed));
         let relate = |predicate, at: usize| {
-            builder.relate((predicate, is_signed && at + 1 == a.len()), a[at], b[at])
+            let has_sign = is_signed && at + 1 == a.len() && predicate != Equal;
+            builder.relate((predicate, has_sign), a[at], b[at])
         };
         (1..a.len()).fold(relate(predicate, 0), |lower, at| match predicate {
             Equal => builder.and(lower, relate(Equal, at)),

@@ -8,6 +8,7 @@ mod access;
 mod constants;
 mod frames;
 mod limbs;
+mod pointers;
 mod spaces;
 mod translate;
 
@@ -17,6 +18,7 @@ pub(super) use self::constants::Constants;
 use self::frames::Frames;
 use self::limbs::Limbs;
 pub(super) use self::limbs::MULTIPLY_HIGH;
+use self::pointers::Bases;
 use self::spaces::Spaces;
 use self::translate::Translator;
 use crate::call_graph::CallGraph;
@@ -50,9 +52,7 @@ struct Plan<'a> {
 /// What every function needs of its work-item. All but the entry point take them after their parameters.
 #[derive(Clone, Copy)]
 struct Surroundings {
-    block: Value,
-    local: Value,
-    private: Value,
+    bases: Bases,
     constants: Value,
     extents: Value,
 }
@@ -95,6 +95,8 @@ pub(super) fn run(
         functions: graph.functions.iter().map(declare).collect(),
     };
     graph.functions.iter().try_for_each(|&old| Translator::new(&plan, old).run())?;
+
+    pointers::limit_inlining(&plan);
 
     let entry = plan.functions[&entry];
     leave_host::keep_only(module, machine, &[entry]);

@@ -11,7 +11,7 @@ use crate::targets::LOCAL_MEMORY;
 use crate::targets::spirv::meetings::OWN_MEMORY;
 
 /// A set of them.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Space(u8);
 
 impl Space {

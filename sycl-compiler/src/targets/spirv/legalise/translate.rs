@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::limbs::{self, Arithmetic, Limbs};
+use super::pointers::{Bases, is_in};
 use super::spaces::Space;
 use super::{
     ARGUMENT, Plan, Surroundings, bits_of, count_parts, part_of, part_types, steps, unknown,
@@ -11,6 +12,7 @@ use crate::cfg::Cfg;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Block, Builder, Kind, Predicate, Type, Value};
 use crate::targets::LOCAL_MEMORY;
+use crate::targets::spirv::registers::EXTENTS;
 
 /// What stands for one value: a float, or an integer's limbs.
 pub(super) type Parts = Vec<Value>;
@@ -45,7 +47,11 @@ impl<'a> Translator<'a> {
             let private =
                 builder.alloca(Type::integer(64).array(plan.frames.bytes.div_ceil(8).max(1)));
             values.insert(old.parameters()[0], vec![Value::integer(64, Space::BLOCK.start())]);
-            Surroundings { block: parameters[0], local: parameters[1], private, constants, extents }
+            Surroundings {
+                bases: Bases { block: parameters[0], local: parameters[1], private },
+                constants,
+                extents,
+            }
         } else {
             for own in old.parameters() {
                 values.insert(
@@ -55,7 +61,7 @@ impl<'a> Translator<'a> {
             }
             let [block, local, private, constants, extents] =
                 [0, 1, 2, 3, 4].map(|at| parameters[at]);
-            Surroundings { block, local, private, constants, extents }
+            Surroundings { bases: Bases { block, local, private }, constants, extents }
         };
         Self { plan, old, builder, surroundings, block_words, values }
     }
@@ -123,7 +129,11 @@ impl<'a> Translator<'a> {
     }
 
     fn result_word(&self, at: u64) -> Value {
-        self.builder.element(Type::integer(64), self.surroundings.private, Value::integer(64, at))
+        self.builder.element(
+            Type::integer(64),
+            self.surroundings.bases.private,
+            Value::integer(64, at),
+        )
     }
 
     pub(super) fn arithmetic(&self) -> Arithmetic<'_> {
@@ -356,7 +366,8 @@ impl<'a> Translator<'a> {
             )
         };
         if let Some(&function) = self.plan.functions.get(&callee) {
-            let Surroundings { block, local, private, constants, extents } = self.surroundings;
+            let Surroundings { bases: Bases { block, local, private }, constants, extents } =
+                self.surroundings;
             let result = builder.call(
                 function,
                 &[parts()?, vec![block, local, private, constants, extents]].concat(),
@@ -373,8 +384,8 @@ impl<'a> Translator<'a> {
             }
             // Inlining has added them.
             _ if old.is_lifetime_marker() => Vec::new(),
-            (_, "sycl.extents") => vec![self.surroundings.extents],
-            (_, "sycl.is_private") => vec![self.is_in(Space::PRIVATE, self.one(arguments[0])?)],
+            (_, EXTENTS) => vec![self.surroundings.extents],
+            (_, "sycl.is_private") => vec![is_in(builder, Space::PRIVATE, self.one(arguments[0])?)],
             // The printer knows the rest, or refuses them. Only a barrier takes a pointer, and has no use for it.
             (_, name) => {
                 let legal = |argument: &Value| match argument.type_of() {

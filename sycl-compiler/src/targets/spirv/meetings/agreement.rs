@@ -1,16 +1,14 @@
-//! Proves that all of a group's sub-groups come to each of their meetings together, so that the group's
-//! barrier can stand for theirs.
+//! Proves that a whole group comes to some calls together.
 
-use super::SUB_GROUP_MEETINGS;
 use crate::cfg::Cfg;
 use crate::influence;
 use crate::llvm::{Module, Value};
 use crate::passes::BARRIER;
 use crate::targets::spirv::FACTS;
 
-pub(super) fn sub_groups_meet_together(module: &Module, entry: Value) -> bool {
-    let meetings = Vec::from_iter(SUB_GROUP_MEETINGS.iter().flat_map(|name| module.calls_to(name)));
-    if meetings.is_empty() {
+/// Whether the group takes together every branch that decides on any of `calls`.
+pub(super) fn is_reached_together(module: &Module, entry: Value, calls: &[Value]) -> bool {
+    if calls.is_empty() {
         return true;
     }
     let cfg = Cfg::of(entry);
@@ -39,5 +37,5 @@ pub(super) fn sub_groups_meet_together(module: &Module, entry: Value) -> bool {
     let (_, is_divided) = influence::spread_unless(&cfg, is_source, is_agreed);
     // Where no work-item returns from, branches are not followed.
     let is_together = |block: usize| !is_divided[block] && cfg.can_return[block];
-    meetings.into_iter().all(|meeting| cfg.number_of(meeting).is_none_or(is_together))
+    calls.iter().all(|&call| cfg.number_of(call).is_none_or(is_together))
 }

@@ -2,8 +2,10 @@
 ; for odd rounds and one for even ones: a work-item may be a round ahead of another.
 @sycl_own_memory = external global [0 x i8], align 256
 
-declare void @sycl.barrier(ptr) convergent nounwind
-declare i32 @sycl.rank()
+; For a kernel that needs only one word.
+define ptr @sycl.flag() {
+  ret ptr @sycl_own_memory
+}
 
 define internal ptr @word(i32 %flag, i32 %round) alwaysinline {
   %pair = getelementptr [2 x i32], ptr @sycl_own_memory, i32 %flag
@@ -21,9 +23,13 @@ define void @sycl.lower(i32 %flag) {
   ret void
 }
 
-define void @sycl.raise(i32 %flag, i32 %round) {
+define void @sycl.raise_if(i1 %holds, i32 %flag, i32 %round) {
+  br i1 %holds, label %raise, label %done
+raise:
   %word = call ptr @word(i32 %flag, i32 %round)
   store i32 %round, ptr %word, align 4
+  br label %done
+done:
   ret void
 }
 
@@ -37,7 +43,7 @@ define i1 @sycl.is_raised(i32 %flag, i32 %round) {
 define i32 @sycl.sub_group_flag() {
   %rank = call i32 @sycl.rank()
   %sub_group = udiv i32 %rank, LANES
-  %first = udiv i32 MARKS_AT, 8
+  %first = udiv i32 FLAGS_AT, 8
   %flag = add i32 %first, %sub_group
   ret i32 %flag
 }

@@ -1,175 +1,138 @@
-//! Takes a work-item that has panicked to the barriers that the rest of its group still goes to.
+//! Has a whole group leave once one of its work-items has panicked.
 //!
-//! Barriers cut a kernel into *stretches*, and a dead work-item skips from the start of each to its end.
-//! Where a stretch has several ends it cannot know which the group will take. So those share one
-//! barrier, at which it raises a flag, and the whole group leaves.
+//! That work-item raises a flag, and goes to the barrier that the others will come to next. It could not
+//! tell which that is if they had a choice, so a barrier is put in front of any such choice.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::flags::{Flags, barrier};
-use super::{Stop, cut, new_start};
-use crate::cfg::reverse_post_order;
+use super::{barrier, new_start};
+use crate::cfg::Cfg;
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Type, Value};
-use crate::passes::BARRIER;
+use crate::passes::{BARRIER, isolate};
 
-/// Blocks that are joined by no barrier.
-struct Stretch {
-    blocks: Vec<Block>,
-    /// Where a dead work-item goes in their place.
-    skip: Block,
-}
-
-struct Gatherer<'a> {
-    module: &'a Module,
-    entry: Value,
-    stops: Vec<Stop>,
-    stretches: Vec<Stretch>,
-    flags: Option<Flags<'a>>,
-    /// Variables: whether the work-item has panicked, and the end of a stretch that it has come to.
-    is_dead: Value,
-    way: Value,
-    finish: Block,
-}
-
+/// The group takes every branch that decides on a barrier together. `entry` has no phis or switches.
 pub(super) fn run(module: &Module, machine: &Machine, entry: Value) {
-    let stops = cut(module, machine, entry, &[BARRIER]);
-    // For the time being, a stretch ends as the kernel does.
-    stops.iter().for_each(|stop| Builder::at_end(stop.before).leave_with_nothing());
-    let first = entry.blocks()[0];
-    let starts = Vec::from_iter(stops.iter().map(|stop| stop.after).chain([first]));
-    let stretches = stretches(entry, &starts);
+    isolate::calls(machine, entry, &module.calls_to(BARRIER));
+    let choices = Graph::of(module, entry).choices_after_panics();
+    let added = choices.into_iter().map(|branch| barrier(module, &Builder::before(branch)));
+    isolate::calls(machine, entry, &Vec::from_iter(added));
 
-    let builder = Builder::at_end(new_start(entry));
-    let [is_dead, way] = [1, 32].map(|bits| builder.alloca(Type::integer(bits)));
-    builder.store(Value::integer(1, 0), is_dead);
-    let finish = entry.add_block();
-    let mut gatherer =
-        Gatherer { module, entry, stops, stretches, flags: None, is_dead, way, finish };
-    if gatherer.stretches.iter().any(|stretch| gatherer.ways_out_of(stretch).len() > 1) {
-        gatherer.flags = Some(Flags::new(module, &builder, &[Value::integer(32, 0)]));
+    let graph = Graph::of(module, entry);
+    let mut panics: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for block in (0..graph.cfg.blocks.len()).filter(|&block| graph.may_panic(block)) {
+        if let Some(&stop) = graph.next_barriers(block).first() {
+            panics.entry(stop).or_default().push(block);
+        }
     }
-    gatherer.enter(&builder, first);
-    gatherer.stretches.iter().for_each(|stretch| gatherer.close(stretch));
+    if panics.is_empty() {
+        return;
+    }
+
+    // The flag is the number of the barrier, so that one who is still reading at the last is not misled.
+    let (first, builder) = (entry.blocks()[0], Builder::at_end(new_start(entry)));
+    let flag = builder.call_by_name(module, "sycl.flag", Type::pointer(), &[]);
+    builder.store(Value::integer(32, 0), flag);
+    barrier(module, &builder);
+    builder.branch(first);
+    let [finish] = builder.new_blocks();
     Builder::at_end(finish).leave_with_nothing();
-}
-
-fn is_end(block: Block) -> bool {
-    block.terminator().opcode() == Opcode::Return
-}
-
-/// Panics do not join stretches: each gets its own copy of those that it leads to.
-fn stretches(entry: Value, starts: &[Block]) -> Vec<Stretch> {
-    let blocks = entry.blocks();
-    let mut before: HashMap<_, Vec<_>> = HashMap::new();
-    for &block in &blocks {
-        block
-            .successors()
-            .into_iter()
-            .for_each(|next| before.entry(Some(next)).or_default().push(Some(block)));
-    }
-    before.insert(None, blocks.iter().copied().filter(|&block| is_end(block)).map(Some).collect());
-    let earlier = |block| before.get(&block).cloned().unwrap_or_default();
-    let living: std::collections::HashSet<_> =
-        reverse_post_order(None, earlier).into_iter().flatten().collect();
-
-    let mut stretches: Vec<Stretch> = Vec::new();
-    for &start in starts {
-        if stretches.iter().any(|stretch| stretch.blocks.contains(&start)) {
-            continue;
-        }
-        let mut blocks = reverse_post_order(start, |block| {
-            let neighbours =
-                block.successors().into_iter().chain(earlier(Some(block)).into_iter().flatten());
-            neighbours.filter(|other| living.contains(&block) && living.contains(other)).collect()
-        });
-        copy_onward(entry, &mut blocks);
-        stretches.push(Stretch { blocks, skip: entry.add_block() });
-    }
-    stretches
-}
-
-/// Adds to `blocks` a copy of every other block that they lead to. No value is used outside its block.
-fn copy_onward(entry: Value, blocks: &mut Vec<Block>) {
-    let mut own: HashMap<_, _> = blocks.iter().map(|&block| (block, block)).collect();
-    let mut at = 0;
-    while let Some(&block) = blocks.get(at) {
-        for (way, next) in block.successors().into_iter().enumerate() {
-            let copy = *own.entry(next).or_insert_with(|| {
-                let (builder, mut copies) = (Builder::at_end(entry.add_block()), HashMap::new());
-                for instruction in next.instructions() {
-                    let operands = instruction.operands().into_iter();
-                    let operands =
-                        Vec::from_iter(operands.map(|it| *copies.get(&it).unwrap_or(&it)));
-                    copies.insert(instruction, builder.copy(instruction, &operands));
-                }
-                blocks.push(builder.block());
-                builder.block()
-            });
-            block.terminator().set_successor(way, copy);
-        }
-        at += 1;
-    }
-}
-
-impl Gatherer<'_> {
-    /// Where an end of a stretch leads after its barrier, or `None` if it is the kernel's.
-    fn after(&self, end: Block) -> Option<Block> {
-        self.stops.iter().find(|stop| stop.before == end).map(|stop| stop.after)
-    }
-
-    fn ways_out_of(&self, stretch: &Stretch) -> Vec<Option<Block>> {
-        let mut ways = Vec::new();
-        for way in stretch.blocks.iter().filter(|&&it| is_end(it)).map(|&end| self.after(end)) {
-            if !ways.contains(&way) {
-                ways.push(way);
-            }
-        }
-        ways
-    }
-
-    /// Goes to the start of a stretch, or past it.
-    fn enter(&self, builder: &Builder, start: Block) {
-        let stretch = self.stretches.iter().find(|stretch| stretch.blocks.contains(&start));
-        let skip = stretch.expect("each start has a stretch").skip;
-        builder.branch_if(builder.load(Type::integer(1), self.is_dead), skip, start);
-    }
-
-    fn close(&self, stretch: &Stretch) {
-        let (ways, join) = (self.ways_out_of(stretch), self.entry.add_block());
-        for &block in &stretch.blocks {
-            let end = block.terminator();
+    for (stop, sources) in panics {
+        let (block, number) = (graph.cfg.blocks[stop], Value::integer(32, stop as u64));
+        for end in graph.copy_panics(&sources) {
             let builder = Builder::before(end);
-            match end.opcode() {
-                Opcode::Unreachable => builder.branch(stretch.skip),
-                Opcode::Return => {
-                    let way = ways.iter().position(|&way| way == self.after(block));
-                    builder.store(Value::integer(32, way.unwrap_or(0) as u64), self.way);
-                    builder.branch(join);
-                }
-                _ => continue,
-            }
+            builder.store(number, flag);
+            builder.branch(block);
             end.delete();
         }
-        let (dead, builder) = (Builder::at_end(stretch.skip), Builder::at_end(join));
-        dead.store(Value::integer(1, 1), self.is_dead);
-        match (&ways[..], &self.flags) {
-            (&[Some(after)], _) => {
-                barrier(self.module, &builder);
-                self.enter(&builder, after);
-            }
-            ([_, _, ..], Some(flags)) => {
-                let flag = Value::integer(32, 0);
-                flags.raise(&dead, flag);
-                dead.store(Value::integer(32, 0), self.way);
-                let ([has_failed], onward) = (flags.meet(&builder, [flag]), self.entry.add_block());
-                builder.branch_if(has_failed, self.finish, onward);
-                builder.enter(onward);
-                builder.store(Value::integer(1, 0), self.is_dead);
-                let ways = Vec::from_iter(ways.iter().map(|way| way.unwrap_or(self.finish)));
-                builder.switch(builder.load(Type::integer(32), self.way), &ways);
-            }
-            _ => builder.branch(self.finish),
+        let (end, builder) = (block.terminator(), Builder::before(block.terminator()));
+        let has_failed = builder.equal(builder.load(Type::integer(32), flag), number);
+        if graph.next_barriers(stop).contains(&stop) {
+            barrier(module, &builder);
         }
-        dead.branch(join);
+        builder.branch_if(has_failed, finish, block.successors()[0]);
+        end.delete();
     }
+}
+
+/// The control flow, in which each barrier has a block of its own.
+struct Graph {
+    cfg: Cfg,
+    is_barrier: Vec<bool>,
+}
+
+impl Graph {
+    fn of(module: &Module, entry: Value) -> Self {
+        let cfg = Cfg::of(entry);
+        let mut is_barrier = vec![false; cfg.blocks.len()];
+        for block in module.calls_to(BARRIER).into_iter().filter_map(|call| cfg.number_of(call)) {
+            is_barrier[block] = true;
+        }
+        Self { cfg, is_barrier }
+    }
+
+    fn may_panic(&self, block: usize) -> bool {
+        let Cfg { can_return, successors, .. } = &self.cfg;
+        can_return[block] && successors[block].iter().any(|&next| !can_return[next])
+    }
+
+    fn next_barriers(&self, block: usize) -> Vec<usize> {
+        let onward = self.cfg.successors[block].iter().copied();
+        let reached = self.cfg.reach(onward, |from, _| !self.is_barrier[from]);
+        (0..reached.len()).filter(|&at| reached[at] && self.is_barrier[at]).collect()
+    }
+
+    /// The branches that decide on a barrier, and that may follow a panic with no barrier between.
+    fn choices_after_panics(&self) -> Vec<Value> {
+        let (cfg, joins) = (&self.cfg, self.cfg.immediate_post_dominators());
+        let is_choice = |block: usize| {
+            let is_before_join = |&next: &usize| Some(next) != joins[block];
+            let ways = &cfg.successors[block];
+            ways.iter().filter(|&&next| cfg.can_return[next]).count() > 1 && {
+                let between = cfg.reach(ways.iter().copied().filter(is_before_join), |_, to| {
+                    is_before_join(&to)
+                });
+                between
+                    .iter()
+                    .zip(&self.is_barrier)
+                    .any(|(&is_between, &is_barrier)| is_between && is_barrier)
+            }
+        };
+        let is_choice = Vec::from_iter((0..cfg.blocks.len()).map(is_choice));
+        let panics = (0..cfg.blocks.len()).filter(|&block| self.may_panic(block));
+        let follows = cfg.reach(panics, |from, _| !self.is_barrier[from] && !is_choice[from]);
+        let choices = (0..cfg.blocks.len()).filter(|&block| is_choice[block] && follows[block]);
+        choices.map(|block| cfg.blocks[block].terminator()).collect()
+    }
+
+    /// Gives `sources` their own copy of the panics that they lead to, and returns the ends of those.
+    fn copy_panics(&self, sources: &[usize]) -> Vec<Value> {
+        let (cfg, mut copies, mut ends) = (&self.cfg, HashMap::new(), Vec::new());
+        let mut unvisited =
+            Vec::from_iter(sources.iter().map(|&source| (source, cfg.blocks[source])));
+        while let Some((original, block)) = unvisited.pop() {
+            for (way, &next) in cfg.successors[original].iter().enumerate() {
+                if !cfg.can_return[next] {
+                    let copy = *copies.entry(next).or_insert_with(|| {
+                        let copy = copy_of(cfg.blocks[next]);
+                        unvisited.push((next, copy));
+                        copy
+                    });
+                    block.terminator().set_successor(way, copy);
+                }
+            }
+            ends.extend(Some(block.terminator()).filter(|end| end.opcode() == Opcode::Unreachable));
+        }
+        ends
+    }
+}
+
+/// No value of `block` is used outside it.
+fn copy_of(block: Block) -> Block {
+    let (builder, mut copies) = (Builder::at_end(block.function().add_block()), HashMap::new());
+    for instruction in block.instructions() {
+        let operands = instruction.operands().into_iter();
+        let operands = Vec::from_iter(operands.map(|it| *copies.get(&it).unwrap_or(&it)));
+        copies.insert(instruction, builder.copy(instruction, &operands));
+    }
+    builder.block()
 }

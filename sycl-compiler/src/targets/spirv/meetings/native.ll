@@ -37,3 +37,9 @@ define i64 @sycl.same_byte(i32 %word, ptr %site) {
   %by8 = call i64 @agreeing(i64 %by7, i32 %word, i32 128)
   ret i64 %by8
 }
+
+define i1 @sycl.any_lane(i1 %holds) {
+  %lanes = call i64 @sycl.driver.ballot(i1 %holds)
+  %any = icmp ne i64 %lanes, 0
+  ret i1 %any
+}

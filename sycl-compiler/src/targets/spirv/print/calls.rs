@@ -7,6 +7,7 @@ use crate::llvm::{Type, Value};
 use crate::passes::{BARRIER, SUB_GROUP_BARRIER};
 use crate::targets::spirv::format::{Capability, Decoration, Function, Op, Scope, StorageClass};
 use crate::targets::spirv::legalise::{ARGUMENT, MULTIPLY_HIGH, unknown};
+use crate::targets::spirv::registers::REGISTER;
 
 fn library_function(name: &str) -> Option<Function> {
     Some(match name {
@@ -48,9 +49,7 @@ impl Printer<'_> {
                 return Ok(());
             }
             ARGUMENT => self.argument(number(0))?,
-            "sycl.register" => {
-                (Op::UConvert, vec![self.register(number(0) as u32, number(1) as u32)])
-            }
+            REGISTER => (Op::UConvert, vec![self.register(number(0) as u32, number(1) as u32)]),
             "sycl.driver.shuffle" => {
                 self.writer.capabilities.insert(Capability::GroupNonUniformShuffle);
                 (
