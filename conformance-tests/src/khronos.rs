@@ -1,7 +1,7 @@
 //! The areas that are named after folders of the Khronos conformance suite.
 
-/// Left out are those about C++ itself, deprecated features, vendors' extensions, images and OpenCL.
-pub(crate) const AREAS: [&str; 62] = [
+/// Left out are those about C++ itself, deprecated features, vendors' extensions and images.
+pub(crate) const AREAS: [&str; 63] = [
     "accessor_basic",
     "accessor_generic",
     "accessor_placeholder",
@@ -45,6 +45,7 @@ pub(crate) const AREAS: [&str; 62] = [
     "math_builtin_api",
     "nd_item",
     "nd_range",
+    "opencl_interop",
     "optional_kernel_features",
     "platform",
     "pointers",

@@ -34,6 +34,10 @@ impl Display for Text<'_> {
         for Skipped { mechanism, device, reason, .. } in *skipped {
             match device {
                 Some(device) => writeln!(f, "Skipped {device}: {reason}")?,
+                // A mechanism can have several drivers.
+                None if platforms.iter().any(|platform| platform.mechanism == *mechanism) => {
+                    writeln!(f, "No more devices through {mechanism}: {reason}")?;
+                }
                 None => writeln!(f, "No devices through {mechanism}: {reason}")?,
             }
         }

@@ -87,6 +87,8 @@ impl Child {
         }
         (Self { command, folder }.env(CHILD, "1").env("SYCL_LIBOFFLOAD_PATH", library_path()))
             .env("LD_LIBRARY_PATH", search_path())
+            .env("OCL_ICD_VENDORS", "no-opencl-drivers")
+            .env("OCL_ICD_FILENAMES", "")
             .env("SYCL_MECHANISM", "liboffload")
             .env(Script::VARIABLE, script.log(LOG).to_string())
     }

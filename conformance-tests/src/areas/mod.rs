@@ -54,6 +54,7 @@ mod math_builtin_api;
 mod matmul;
 mod nd_item;
 mod nd_range;
+mod opencl_interop;
 mod optional_kernel_features;
 mod panics;
 mod platform;

@@ -2,7 +2,7 @@
 
 use offload_double::{Device, Script};
 
-use crate::harness::{CPU, Printed, SyclLs, three_gpus};
+use crate::harness::{CPU, NO_UR, Printed, SyclLs, three_gpus};
 
 const OURS: &str = "SYCL_DEVICE_SELECTOR";
 const ONEAPI: &str = "ONEAPI_DEVICE_SELECTOR";
@@ -117,7 +117,9 @@ fn no_mechanism_hides_the_cpu() {
         assert_eq!(listing.devices(), [CPU], "{list}");
         assert_eq!(listing.0["platforms"][0]["mechanism"], "builtin");
     }
-    with(MECHANISM, "ur").json().assert_one_skipped(&["`ur`", MECHANISM]);
+    let listing = with(MECHANISM, "ur").json();
+    let [reason] = listing.all_reasons()[..] else { panic!("{listing:?}") };
+    assert!(reason.contains(NO_UR) && reason.contains("SYCL_UR_PATH"), "{reason}");
 }
 
 #[test]

@@ -10,6 +10,10 @@ use serde_json::Value;
 /// How [`Listing::devices`] shows the CPU, whose name depends on the machine.
 pub(crate) const CPU: &str = "native_cpu:0";
 
+/// What keeps the machine's OpenCL drivers and Unified Runtime out.
+const NO_DRIVERS: &str = "no-opencl-drivers";
+pub(crate) const NO_UR: &str = "no-unified-runtime.so";
+
 /// Two NVIDIA GPUs, `A` and `B`, and an AMD one, `C`.
 pub(crate) fn three_gpus() -> Script {
     let script = Script::new().device(Device::cuda().name("A")).device(Device::cuda().name("B"));
@@ -34,7 +38,9 @@ impl SyclLs {
                 command.env_remove(&name);
             }
         }
-        Self(command).env("SYCL_MECHANISM", "liboffload")
+        let without_spirv =
+            Self(command).env("OCL_ICD_VENDORS", NO_DRIVERS).env("OCL_ICD_FILENAMES", "");
+        without_spirv.env("SYCL_UR_PATH", NO_UR).env("SYCL_MECHANISM", "liboffload")
     }
 
     pub(crate) fn on(script: Script) -> Self {
@@ -76,7 +82,17 @@ impl Listing {
         items(&self.0["platforms"]).map(platform).collect()
     }
 
+    /// Those for which anything but OpenCL's drivers and Unified Runtime was skipped.
     pub(crate) fn reasons(&self) -> Vec<&str> {
+        let is_kept_out = |reason: &str| {
+            [NO_UR, "no OpenCL driver offers", "cannot open OpenCL's loader"]
+                .iter()
+                .any(|words| reason.contains(words))
+        };
+        self.all_reasons().into_iter().filter(|reason| !is_kept_out(reason)).collect()
+    }
+
+    pub(crate) fn all_reasons(&self) -> Vec<&str> {
         items(&self.0["skipped"]).map(|skipped| text(&skipped["reason"])).collect()
     }
 

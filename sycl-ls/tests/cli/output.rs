@@ -14,7 +14,8 @@ fn each_device_gets_a_line_and_each_skip_its_reason() {
         .device(Device::amdgpu().name("D").failing_key(Key::OL_DEVICE_INFO_DRIVER_VERSION));
     let Printed { code, stdout, stderr } = SyclLs::on(script).env("SYCL_MECHANISM", "").run(&[]);
     assert_eq!((code, &*stderr), (Some(0), ""));
-    let [gpus @ .., cpu, "", skipped, direct] = &Vec::from_iter(stdout.lines())[..] else {
+    let [gpus @ .., cpu, "", skipped, direct, ur, opencl] = &Vec::from_iter(stdout.lines())[..]
+    else {
         panic!("{stdout}");
     };
     assert_eq!(
@@ -29,6 +30,11 @@ fn each_device_gets_a_line_and_each_skip_its_reason() {
     assert!(cpu.starts_with("[native_cpu:cpu][native_cpu:0] "), "{cpu}");
     assert!(skipped.starts_with("Skipped Faulty: ") && skipped.contains("driver"), "{skipped}");
     assert!(direct.starts_with("No devices through direct: "), "{direct}");
+    assert!(ur.starts_with("No devices through ur: "), "{ur}");
+    assert!(
+        opencl.starts_with("No devices through direct: ") && opencl.contains("OpenCL"),
+        "{opencl}"
+    );
 }
 
 #[test]
