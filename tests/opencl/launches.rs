@@ -134,11 +134,15 @@ fn a_failed_build_gives_the_log_and_is_tried_again() {
 }
 
 #[test]
-fn a_command_that_fails_in_the_driver_is_an_error() {
+fn a_launch_that_fails_in_the_driver_is_an_error() {
     with_faults(&[NO_SPIRV], |queue| {
         let data = Buffer::from([1]);
         increment(queue, &data)?.wait()?;
-        let outcome = during("commands-fail", || increment(queue, &data)?.wait());
+        let outcome = during("launches-fail", || {
+            increment(queue, &data)?;
+            let copy = Buffer::<u32>::zeroed(1)?;
+            queue.copy(&data, &copy)?.wait()
+        });
         assert_error(outcome, Errc::Runtime, &["is lost", "OpenCL error -5"]);
         assert!(data.to_vec().is_err());
         Ok(())

@@ -55,7 +55,7 @@ pub(in crate::backend) struct Abilities {
     /// The greatest distance between the rows of one copy or fill: zero if it takes only one row.
     pub(in crate::backend) max_pitch: usize,
     pub(in crate::backend) targets: &'static [&'static str],
-    /// Otherwise it has only device allocations, and copies take any host memory.
+    /// Whether its kernels reach pinned memory. Otherwise only its copies do.
     pub(in crate::backend) reaches_host: bool,
     /// Whether its events can be polled, waited for and timed.
     pub(in crate::backend) has_full_events: bool,

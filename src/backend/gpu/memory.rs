@@ -3,7 +3,6 @@
 //! Freeing waits for the whole device on CUDA. So a pool's surplus goes back once the device is idle,
 //! or else before the pool grows.
 
-use std::alloc::{self, Layout};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, MutexGuard};
@@ -13,7 +12,7 @@ use super::pool::{ALIGNMENT, Order, Pool};
 use super::raw::Called;
 use super::staging;
 use crate::backend::{Address, Memory, Runs};
-use crate::value::error::{Errc, Result, error};
+use crate::value::error::{Errc, Result};
 use crate::value::properties::UsmKind;
 
 const KINDS: [UsmKind; 3] = [UsmKind::Device, UsmKind::Host, UsmKind::Shared];
@@ -64,20 +63,8 @@ impl Gpu {
         })
     }
 
-    /// Host memory that the device reaches directly, or else that its copies take. `bytes` is not zero.
-    /// It is never freed.
+    /// Host memory that the device reaches directly, if only with its copies. It is never freed.
     pub(super) fn allocate_pinned(&self, bytes: usize) -> Result<Address> {
-        if !self.abilities.reaches_host {
-            let layout = Layout::from_size_align(bytes, ALIGNMENT).ok();
-            // SAFETY: the size is not zero.
-            let start = layout.map(|layout| unsafe { alloc::alloc(layout) });
-            return start.filter(|start| !start.is_null()).map(Address).ok_or_else(|| {
-                error!(
-                    MemoryAllocation,
-                    "the host cannot allocate {bytes} bytes for {self}; drop buffers"
-                )
-            });
-        }
         let allocate = || self.allocate_from_driver(UsmKind::Host, bytes);
         allocate().or_else(|error| {
             if self.release_all_unused(&self.pools.turn.lock()) { allocate() } else { Err(error) }

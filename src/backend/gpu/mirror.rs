@@ -1,4 +1,4 @@
-//! For a device that cannot reach host memory: the fault record and the output that a stream's launches
+//! For kernels that cannot reach host memory: the fault record and the output that a stream's launches
 //! share in device memory. They are copied back after each launch.
 
 use std::mem::{MaybeUninit, offset_of};

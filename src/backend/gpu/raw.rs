@@ -13,7 +13,7 @@ use crate::value::properties::{CudaHandles, OpenClHandles, UsmKind};
 pub(in crate::backend) type Called<T = ()> = Result<T, CallError>;
 
 /// A call that failed.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{function} failed: {cause}")]
 pub(in crate::backend) struct CallError {
     pub(in crate::backend) function: &'static str,

@@ -151,7 +151,7 @@ impl RawDevice for Device {
     }
 
     unsafe fn follow(&self, raw: RawQueue, event: RawEvent) -> Called {
-        // SAFETY: the caller's promise, and every marker is flushed as it is made.
+        // SAFETY: the caller's promise, and `record_event` flushed the event.
         unsafe { queue(raw).add(|queue| self.interface.follow(queue, event)) }
     }
 
@@ -244,7 +244,9 @@ impl RawDevice for Device {
             let size =
                 if portable.is_some() { size_of_val(&*dispatch.block) } else { grid.block_size };
             let (kernel, attached) = (handle.lock(), queue.attached.get().copied());
-            queue.add(|queue| self.interface.launch(queue, *kernel, &mut dispatch, size, attached))
+            queue.add_watched(&*self.interface, |queue| {
+                self.interface.launch(queue, *kernel, &mut dispatch, size, attached)
+            })
         }
     }
 }

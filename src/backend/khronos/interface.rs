@@ -88,7 +88,7 @@ pub(in crate::backend) trait Interface: Send + Sync + 'static {
         dispatch: &mut Dispatch,
         block_size: usize,
         attached: Option<Address>,
-    ) -> Called;
+    ) -> Called<RawEvent>;
 }
 
 /// A query's answer. `ask` takes the room, its address, and where to write the size of the answer.

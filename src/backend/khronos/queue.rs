@@ -1,7 +1,10 @@
-//! Whether a queue is idle, which only an event at its end can tell. Such markers are made on demand.
+//! A queue's state, which only events can tell.
+//!
+//! Each launch has one, since a driver that compiles late can fail a launch without failing what follows.
+//! Other work has none, and gets a marker after it when somebody asks.
 
+use std::collections::VecDeque;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
@@ -15,112 +18,121 @@ pub(super) struct Queue {
     handle: Handle,
     is_timed: bool,
     pub(super) attached: OnceLock<Address>,
-    /// The latest marker, until it is seen to be complete.
-    marker: Mutex<Option<RawEvent>>,
-    /// Whether work has been added since the latest marker was made.
-    has_grown: AtomicBool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Those that have not been seen to be complete, in order. It holds a reference to each.
+    events: VecDeque<RawEvent>,
+    /// Whether work has been added after the last event.
+    has_grown: bool,
+    needs_flush: bool,
     /// How some of its work failed. A driver need not say so twice.
-    failure: OnceLock<(&'static str, String)>,
+    failure: Option<CallError>,
+}
+
+impl State {
+    fn note(&mut self, event: Option<RawEvent>) {
+        (self.has_grown, self.needs_flush) = (event.is_none(), true);
+        self.events.extend(event);
+    }
+
+    /// Lets the complete events go.
+    unsafe fn reap(&mut self, interface: &dyn Interface) -> Called {
+        while let Some(&event) = self.events.front().filter(|_| self.failure.is_none()) {
+            // SAFETY: it holds a reference to the event until it releases that.
+            unsafe {
+                match interface.is_complete(event) {
+                    Ok(false) => break,
+                    Ok(true) => _ = (self.events.pop_front(), interface.release_event(event)),
+                    Err(error) => self.failure = Some(error),
+                }
+            }
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
 }
 
 impl Queue {
     pub(super) fn new(interface: &dyn Interface, is_timed: bool) -> Called<Self> {
         let handle = interface.create_queue(is_timed)?;
-        let (attached, marker, has_grown, failure) = Default::default();
-        Ok(Self { handle, is_timed, attached, marker, has_grown, failure })
+        Ok(Self { handle, is_timed, attached: OnceLock::new(), state: Mutex::default() })
     }
 
     /// It is idle.
     pub(super) unsafe fn destroy(self, interface: &dyn Interface) -> Called {
-        // SAFETY: all three are its own, and the caller promises that nothing uses them.
+        let mut events = self.state.into_inner().events.into_iter();
+        // SAFETY: these are all its own, and the caller promises that nothing uses them.
         unsafe {
-            self.marker.into_inner().map_or(Ok(()), |event| interface.release_event(event))?;
+            events.try_for_each(|event| interface.release_event(event))?;
             self.attached.into_inner().map_or(Ok(()), |memory| interface.free(memory))?;
             interface.release_queue(self.handle)
         }
     }
 
-    /// All work is added through this.
-    #[inline]
+    /// Adds work that has no event.
     pub(super) fn add(&self, enqueue: impl FnOnce(Handle) -> Called) -> Called {
-        enqueue(self.handle).inspect(|()| self.has_grown.store(true, Ordering::SeqCst))
+        enqueue(self.handle).map(|()| self.state.lock().note(None))
+    }
+
+    /// Adds work that has one. No other thread is adding any.
+    pub(super) unsafe fn add_watched(
+        &self,
+        interface: &dyn Interface,
+        enqueue: impl FnOnce(Handle) -> Called<RawEvent>,
+    ) -> Called {
+        enqueue(self.handle).map(|event| {
+            let mut state = self.state.lock();
+            // SAFETY: the caller's promise. A failure is kept for whoever waits.
+            let _ = unsafe { state.reap(interface) };
+            state.note(Some(event));
+        })
     }
 
     pub(super) unsafe fn flush(&self, interface: &dyn Interface) -> Called {
-        // SAFETY: the queue is live.
-        unsafe { interface.flush(self.handle) }
+        // SAFETY: the caller's promise.
+        unsafe { self.submit(interface, &mut self.state.lock()) }
+    }
+
+    unsafe fn submit(&self, interface: &dyn Interface, state: &mut State) -> Called {
+        if state.needs_flush {
+            // SAFETY: the queue is live.
+            unsafe { interface.flush(self.handle) }?;
+            state.needs_flush = false;
+        }
+        Ok(())
     }
 
     pub(super) unsafe fn finish(&self, interface: &dyn Interface) -> Called {
         // SAFETY: the queue is live.
-        unsafe { interface.finish(self.handle) }?;
-        self.check()
-    }
-
-    fn check(&self) -> Called {
-        let failure = self.failure.get().cloned();
-        failure.map_or(Ok(()), |(function, cause)| Err(CallError { function, cause }))
-    }
-
-    /// Puts a new marker in the place of the `latest`.
-    unsafe fn mark(
-        &self,
-        interface: &dyn Interface,
-        latest: &mut Option<RawEvent>,
-    ) -> Called<RawEvent> {
-        // Work that another thread adds from here on counts as later than the marker.
-        self.has_grown.store(false, Ordering::SeqCst);
-        // SAFETY: the queue is live, and it held a reference to the old marker.
-        unsafe {
-            let event = interface.mark(self.handle);
-            let event = event.inspect_err(|_| self.has_grown.store(true, Ordering::SeqCst))?;
-            latest.replace(event).map_or(Ok(()), |old| interface.release_event(old))?;
-            interface.flush(self.handle).map(|()| event)
-        }
+        unsafe { interface.finish(self.handle).and_then(|()| self.state.lock().reap(interface)) }
     }
 
     pub(super) unsafe fn is_idle(&self, interface: &dyn Interface) -> Called<bool> {
-        self.check()?;
-        let latest = &mut *self.marker.lock();
-        // SAFETY: the lock keeps the marker live.
+        let state = &mut *self.state.lock();
+        // SAFETY: the queue is live.
         unsafe {
-            if !self.has_passed(interface, latest)? {
-                return Ok(false);
+            state.reap(interface)?;
+            if state.has_grown && state.events.is_empty() {
+                state.note(Some(interface.mark(self.handle)?));
             }
-            if self.has_grown.load(Ordering::SeqCst) {
-                self.mark(interface, latest)?;
-            }
-            self.has_passed(interface, latest)
+            self.submit(interface, state)?;
         }
+        Ok(state.events.is_empty())
     }
 
-    /// Whether the `latest` marker is complete, in which case it goes.
-    unsafe fn has_passed(
-        &self,
-        interface: &dyn Interface,
-        latest: &mut Option<RawEvent>,
-    ) -> Called<bool> {
-        let Some(event) = *latest else { return Ok(true) };
-        // SAFETY: the queue holds a reference to its marker.
-        let is_complete = unsafe { interface.is_complete(event) }.inspect_err(|error| {
-            self.failure.get_or_init(|| (error.function, error.cause.clone()));
-        })?;
-        if is_complete {
-            *latest = None;
-            // SAFETY: as above.
-            unsafe { interface.release_event(event) }?;
-        }
-        Ok(is_complete)
-    }
-
-    /// A marker after all its work, of which the caller gets a reference.
+    /// An event after all its work, of which the caller gets a reference.
     pub(super) unsafe fn record_event(&self, interface: &dyn Interface) -> Called<RawEvent> {
-        let latest = &mut *self.marker.lock();
-        // An old marker has an old time.
-        let reusable = latest.filter(|_| !self.is_timed && !self.has_grown.load(Ordering::SeqCst));
-        // SAFETY: the lock keeps the marker live.
+        let state = &mut *self.state.lock();
+        // SAFETY: the queue is live, and the lock keeps its events so.
         unsafe {
-            let event = reusable.map_or_else(|| self.mark(interface, latest), Ok)?;
+            let event = match state.events.back() {
+                // An old event has an old time.
+                Some(&last) if !self.is_timed && !state.has_grown => last,
+                _ => interface.mark(self.handle).inspect(|&marker| state.note(Some(marker)))?,
+            };
+            self.submit(interface, state)?;
             interface.retain_event(event).map(|()| event)
         }
     }

@@ -38,6 +38,10 @@ functions!(Api {
 
     clCreateBuffer(context: Handle, flags: u64, bytes: usize, host: Handle) -> Handle;
     clReleaseMemObject(buffer: Handle);
+    clEnqueueMapBuffer(
+        queue: Handle, buffer: Handle, blocks: u32, flags: u64, offset: usize, bytes: usize,
+        count: u32, after: *const Handle, event: *mut Handle
+    ) -> *mut u8;
     clEnqueueReadBuffer(
         queue: Handle, from: Handle, blocks: u32, offset: usize, bytes: usize, to: *mut u8,
         count: u32, after: *const Handle, event: *mut Handle

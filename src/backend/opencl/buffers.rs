@@ -18,6 +18,8 @@ use crate::backend::khronos::{Code, Compiler, Interface};
 use crate::backend::{Address, KernelHandle};
 
 const READ_WRITE: u64 = 1;
+const IN_HOST_MEMORY: u64 = 1 << 4;
+const MAP_READ_WRITE: u64 = 1 | 2;
 const LOCATOR: &str =
     "__kernel void sycl_locate(__global ulong* buffer) { *buffer = (ulong)buffer; }";
 /// The sum of the anchors' addresses follows the block and local memory, and the anchors follow that.
@@ -76,6 +78,33 @@ impl Buffers {
             let start =
                 self.address_of(device, buffer).and_then(|start| self.list(buffer, start, bytes));
             start.inspect_err(|_| _ = self.api.call(|api| api.clReleaseMemObject(buffer)))
+        }
+    }
+
+    /// Host memory that is never freed, and that no kernel reaches. A driver may block in a copy to any
+    /// other, and is slower with it.
+    pub(super) fn pin(&self, device: &OpenClDevice, bytes: usize) -> Called<Address> {
+        let (context, queue) = (device.context()?, device.create_queue(false)?);
+        // SAFETY: the context and the queue are live. The buffer stays mapped, or else goes nowhere.
+        unsafe {
+            let start = self.api.call(|api| {
+                let buffer =
+                    api.clCreateBuffer(context, READ_WRITE | IN_HOST_MEMORY, bytes, null_mut())?;
+                api.clEnqueueMapBuffer(
+                    queue,
+                    buffer,
+                    1,
+                    MAP_READ_WRITE,
+                    0,
+                    bytes,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+                .inspect_err(|_| _ = api.clReleaseMemObject(buffer))
+            });
+            let _ = device.release_queue(queue);
+            start.map(Address)
         }
     }
 
@@ -187,13 +216,13 @@ impl Buffers {
     /// # Safety
     ///
     /// The kernel is live, has this many anchors, and is in no other thread's hands.
-    pub(super) unsafe fn anchored(
+    pub(super) unsafe fn anchored<T>(
         &self,
         kernel: Handle,
         first: Option<Address>,
         words: impl Iterator<Item = usize>,
-        launch: impl FnOnce() -> Called,
-    ) -> Called {
+        launch: impl FnOnce() -> Called<T>,
+    ) -> Called<T> {
         let refuse = |cause| CallError { function: "passing buffers", cause };
         let live = self.live.read();
         let first = first.and_then(|first| live.around(first.0.addr()));

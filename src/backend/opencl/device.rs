@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::api::{Api, UsmApi};
 use super::buffers::Buffers;
 use crate::backend::gpu::exit;
-use crate::backend::gpu::raw::{CallError, Called, Direction, RawEvent, freeze};
+use crate::backend::gpu::raw::{Called, Direction, RawEvent, freeze};
 use crate::backend::gpu::table::{Failure, Handle};
 use crate::backend::khronos::{
     Code, Compiler, Description, Images, Interface, ask_binary, ask_text, ask_value,
@@ -209,7 +209,8 @@ impl Interface for OpenClDevice {
             Memory::Buffers(buffers) if kind == UsmKind::Device => {
                 return buffers.allocate(self, bytes);
             }
-            Memory::Buffers(_) => return Err(CallError::unsupported("unified shared memory")),
+            // Without the aspects, only the runtime itself asks for any other kind.
+            Memory::Buffers(buffers) => return buffers.pin(self, bytes),
         };
         let (context, device) = (self.context()?, self.device());
         // SAFETY: the context is the device's.
@@ -345,15 +346,16 @@ impl Interface for OpenClDevice {
         dispatch: &mut Dispatch,
         block_size: usize,
         attached: Option<Address>,
-    ) -> Called {
+    ) -> Called<RawEvent> {
         let Dispatch { block, local_bytes, global_size, local_size } = dispatch;
         let (kernel, words, block) = (kernel.pointer(), block.len(), freeze(block));
-        // SAFETY: the caller's promise; the driver copies the arguments.
         let launch = || {
+            let (global, local, mut event) =
+                (global_size.as_ptr(), local_size.as_ptr(), null_mut());
+            // SAFETY: the caller's promise; the driver copies the arguments.
             self.api.call(|api| unsafe {
                 api.clSetKernelArg(kernel, 0, block_size, block.cast())?;
                 api.clSetKernelArg(kernel, 1, *local_bytes, null())?;
-                let (global, local) = (global_size.as_ptr(), local_size.as_ptr());
                 api.clEnqueueNDRangeKernel(
                     queue,
                     kernel,
@@ -363,9 +365,10 @@ impl Interface for OpenClDevice {
                     local,
                     0,
                     null(),
-                    null_mut(),
+                    &raw mut event,
                 )
-            })
+            })?;
+            Ok(RawEvent::from_pointer(event))
         };
         let Memory::Buffers(buffers) = &self.memory else { return launch() };
         // SAFETY: the block has that many words, which are frozen; the caller's promise.

@@ -342,11 +342,11 @@ impl Interface for UrDevice {
         dispatch: &mut Dispatch,
         block_size: usize,
         _: Option<Address>,
-    ) -> Called {
+    ) -> Called<RawEvent> {
         let Dispatch { block, local_bytes, global_size, local_size } = dispatch;
         let (kernel, global, local) = (kernel.pointer(), global_size.as_ptr(), local_size.as_ptr());
         // SAFETY: the caller's promise; the adapter copies the arguments.
-        self.api.call(|api| unsafe {
+        let event = self.create(|api, event| unsafe {
             api.urKernelSetArgValue(kernel, 0, block_size, null_mut(), block.as_ptr().cast())?;
             // CUDA's and HIP's adapters make it dynamic local memory, and pass an offset that goes unread.
             api.urKernelSetArgLocal(kernel, 1, (*local_bytes).max(1), null_mut())?;
@@ -362,8 +362,9 @@ impl Interface for UrDevice {
                 none,
                 0,
                 null(),
-                null_mut(),
+                event,
             )
-        })
+        });
+        event.map(RawEvent::from_pointer)
     }
 }
