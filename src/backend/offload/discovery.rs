@@ -51,20 +51,22 @@ pub(crate) fn discover(path: Option<&OsStr>, skipped: &mut Vec<Skipped>) -> Vec<
     for (position, &(device, ref location)) in others {
         let mut add = || -> Result<(), String> {
             let &(platform, backend) = location.as_ref().map_err(CallError::as_reason)?;
-            let ordinal =
+            let cuda_ordinal =
                 located[..position].iter().filter(|(_, earlier)| is_on(earlier, backend)).count();
             let backend = usable_backend(backend)?;
             let host =
                 host.ok_or("liboffload lists no host device, and copies need one; reinstall it")?;
             // SAFETY: as above.
             let (mut properties, abilities) = unsafe { describe(offload, device, backend) }?;
-            properties.ordinal = (backend == Backend::Hip).then_some(ordinal);
+            if backend == Backend::Hip {
+                properties.ordinal = grouped_position(&located, position);
+            }
             let mut cuda = None;
             if backend == Backend::Cuda {
                 properties.aspects.push(Aspect::QueueProfiling);
                 // SAFETY: as above.
                 let uid = unsafe { offload.info::<device_key::Uid>(device) }.unwrap_or_default();
-                cuda = cuda::Context::find(&properties.name, &uid, ordinal);
+                cuda = cuda::Context::find(&properties.name, &uid, cuda_ordinal);
                 cuda.iter().for_each(|cuda| cuda.add_details(&mut properties));
             }
             let raw = OffloadDevice { library: offload, handle: Handle(device), host, cuda };
@@ -124,6 +126,18 @@ fn start(path: Option<&OsStr>) -> Result<(&'static Offload, Vec<ol_device_handle
     unsafe { ol!(offload, olIterateDevices(Some(collect), (&raw mut devices).cast())) }
         .map_err(|cause| cause.as_reason())?;
     Ok((offload, devices))
+}
+
+/// A device's place among those of its backend, if they are grouped by platform.
+fn grouped_position<Device, E>(
+    located: &[(Device, Result<Location, E>)],
+    position: usize,
+) -> Option<usize> {
+    let location = |at: usize| located[at].1.as_ref().ok();
+    let key = |at: usize| ((0..=at).position(|first| location(first) == location(at)), at);
+    let (_, backend) = location(position)?;
+    let alike = (0..located.len()).filter(|&at| location(at).is_some_and(|(_, on)| on == backend));
+    Some(alike.filter(|&at| key(at) < key(position)).count())
 }
 
 type Location = (ol_platform_handle_t, ol_platform_backend_t);

@@ -165,6 +165,8 @@ impl Queries {
         };
         let stated = self.text(Key::LanguageVersion).unwrap_or_default();
         match listed.as_chunks().0.iter().map(major).max() {
+            // It lists a version that its compiler cannot start.
+            _ if self.name().is_ok_and(|name| name.starts_with("Oclgrind")) => "-w -cl-std=CL1.2",
             Some(3..) => "-w -cl-std=CL3.0",
             _ if stated.starts_with("OpenCL C 2.") => "-w -cl-std=CL2.0",
             _ => "-w -cl-std=CL1.2",
