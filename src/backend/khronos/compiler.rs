@@ -61,8 +61,8 @@ impl Compiler {
         let _span = tracing::debug_span!("compile", kernel).entered();
         let (program, kernel) = load(code)?;
         if let Some(cache) = cache {
-            // SAFETY: the program is live.
             cache.keep(&key, || {
+                // SAFETY: the program is live.
                 unsafe { interface.binary(program) }.ok().filter(|it| !it.is_empty())
             });
             exit::precede_the_driver();

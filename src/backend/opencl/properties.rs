@@ -59,8 +59,8 @@ const MINOR_AND_PATCH_BITS: u32 = 22;
 /// The platform is live.
 pub(super) unsafe fn describe_platform(api: &Api, platform: Handle) -> Called<PlatformProperties> {
     let text = |key| {
-        // SAFETY: the caller's promise; the call writes no more than it is told to.
         ask_text(|room, to, size| {
+            // SAFETY: the caller's promise; the call writes no more than it is told to.
             api.call(|api| unsafe { api.clGetPlatformInfo(platform, key, room, to, size) })
         })
     };
@@ -165,8 +165,6 @@ impl Queries {
         };
         let stated = self.text(Key::LanguageVersion).unwrap_or_default();
         match listed.as_chunks().0.iter().map(major).max() {
-            // It lists a version that its compiler cannot start.
-            _ if self.name().is_ok_and(|name| name.starts_with("Oclgrind")) => "-w -cl-std=CL1.2",
             Some(3..) => "-w -cl-std=CL3.0",
             _ if stated.starts_with("OpenCL C 2.") => "-w -cl-std=CL2.0",
             _ => "-w -cl-std=CL1.2",

@@ -137,8 +137,7 @@ impl Interface for UrDevice {
         (self.backend == Backend::OpenCl).then(|| {
             let (own, mut platform) = (ptr::with_exposed_provenance_mut(self.platform), 0);
             // SAFETY: the platform is live, and the call only writes its result.
-            self.api
-                .call(|api| unsafe { api.urPlatformGetNativeHandle(own, &raw mut platform) })?;
+            unsafe { self.api.call(|api| api.urPlatformGetNativeHandle(own, &raw mut platform)) }?;
             Ok(OpenClHandles { platform, device: self.native, context: self.native_context()? })
         })
     }

@@ -10,13 +10,15 @@ use super::properties::{Queries, describe_platform};
 use crate::backend::cache::Cache;
 use crate::backend::gpu::exit;
 use crate::backend::gpu::raw::Called;
-use crate::backend::gpu::table::Handle;
+use crate::backend::gpu::table::{self, Handle};
 use crate::backend::khronos::{ask_value, list};
 use crate::backend::{FoundPlatform, opencl};
 use crate::value::properties::{Backend, Mechanism, Skipped};
 
 const ADAPTER_BACKEND: u32 = 0;
 const ALL_KINDS: u32 = 2;
+/// The adapter calls it without a check, and Debian 12's loader has none.
+const NEEDED_OF_LEVEL_ZERO: &str = "zeDeviceGetRootDevice";
 
 /// The loader, and the address of each adapter whose backend is known.
 struct Runtime(Api, Vec<(Backend, usize)>);
@@ -29,6 +31,7 @@ pub(crate) fn discover(
     skipped: &mut Vec<Skipped>,
 ) -> Vec<FoundPlatform> {
     static RUNTIME: OnceLock<Result<Runtime, String>> = OnceLock::new();
+    let earlier = skipped.len();
     let mut skip =
         |device, reason| skipped.push(Skipped { mechanism: Mechanism::Ur, device, reason });
     let Runtime(api, adapters) = match RUNTIME.get_or_init(|| start(path)) {
@@ -41,8 +44,8 @@ pub(crate) fn discover(
     let mut found = Vec::new();
     for &(backend, adapter) in adapters.iter().filter(|(backend, _)| backends.contains(backend)) {
         let adapter = ptr::with_exposed_provenance_mut(adapter);
-        // SAFETY: the adapter came from the loader; the call writes no more than it is told to.
         let platforms = api.call(|api| {
+            // SAFETY: the adapter came from the loader; the call writes no more than it is told to.
             list(|room, to, count| unsafe { api.urPlatformGet(adapter, room, to, count) })
         });
         exit::precede_the_driver();
@@ -50,6 +53,12 @@ pub(crate) fn discover(
             skip(Some(format!("the adapter for {backend}")), cause.as_reason());
             Vec::new()
         });
+        if backend == Backend::LevelZero && !platforms.is_empty() && has_old_level_zero() {
+            let reason =
+                format!("Level Zero's loader lacks `{NEEDED_OF_LEVEL_ZERO}`; install a later one");
+            skip(Some(format!("the adapter for {backend}")), reason);
+            continue;
+        }
         for (position, platform) in platforms.into_iter().enumerate() {
             // SAFETY: the platform is that adapter's.
             match unsafe { adopt(api, platform, backend, cache, &mut skip) } {
@@ -60,7 +69,20 @@ pub(crate) fn discover(
             }
         }
     }
+    if skipped.len() == earlier && found.iter().all(|platform| platform.devices.is_empty()) {
+        let names = Vec::from_iter(backends.iter().map(|backend| backend.word())).join(" or ");
+        let reason =
+            format!("no adapter offers a device for {names}; install the adapter and its driver");
+        skipped.push(Skipped { mechanism: Mechanism::Ur, device: None, reason });
+    }
     found
+}
+
+/// Whether the loader that Level Zero's adapter has found would make it crash as it lists devices.
+fn has_old_level_zero() -> bool {
+    // SAFETY: this is the soname of a library that the adapter has opened.
+    let loader = unsafe { table::open("libze_loader.so.1".as_ref(), "", "") };
+    loader.is_ok_and(|loader| table::symbol(&loader, NEEDED_OF_LEVEL_ZERO).is_null())
 }
 
 fn start(path: Option<&OsStr>) -> Result<Runtime, String> {
