@@ -59,8 +59,8 @@ const MINOR_AND_PATCH_BITS: u32 = 22;
 /// The platform is live.
 pub(super) unsafe fn describe_platform(api: &Api, platform: Handle) -> Called<PlatformProperties> {
     let text = |key| {
-        // SAFETY: the caller's promise; the call writes no more than it is told to.
         ask_text(|room, to, size| {
+            // SAFETY: the caller's promise; the call writes no more than it is told to.
             api.call(|api| unsafe { api.clGetPlatformInfo(platform, key, room, to, size) })
         })
     };
