@@ -255,7 +255,7 @@ fn files<'code>(target: &str, code: &'code [u8]) -> Vec<(String, &'code [u8])> {
         "ptx" => vec![(target.into(), code)],
         spirv::TARGET => {
             let spirv::Image { portable, native, .. } = spirv::Image::new(code);
-            let native = native.map(|module| ("sub_groups.spv".into(), module));
+            let native = native.map(|module| ("native.spv".into(), module));
             [("spv".into(), portable)].into_iter().chain(native).collect()
         }
         processor => vec![(format!("{processor}.hsaco"), code)],

@@ -152,14 +152,13 @@ impl Description {
     }
 
     fn features(&self, platform: &PlatformProperties) -> Features {
-        // PoCL's sub-group operations are barriers of the whole work-group.
         let has_sub_groups = matches!(self.images, Images::Spirv)
             && self.spirv_version >= Some((1, 3))
-            && SUB_GROUP_EXTENSIONS.iter().all(|needed| has_word(&self.extensions, needed))
-            && !is_pocl(platform);
+            && SUB_GROUP_EXTENSIONS.iter().all(|needed| has_word(&self.extensions, needed));
         let sub_group_sizes =
             if has_sub_groups { self.sub_group_sizes.clone() } else { Vec::new() };
-        Features { has_fp64: self.has_fp64, sub_group_sizes }
+        // After a conditional barrier, PoCL may have all of a group take its first work-item's branches.
+        Features { has_fp64: self.has_fp64, has_any_barriers: !is_pocl(platform), sub_group_sizes }
     }
 
     fn aspects(&self) -> Vec<Aspect> {

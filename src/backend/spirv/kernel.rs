@@ -22,8 +22,9 @@ pub(in crate::backend) const SUB_GROUP_SIZES: &[usize] = &[4, 8, 16, 32, 64];
 #[derive(Clone, Default)]
 pub(in crate::backend) struct Features {
     pub(in crate::backend) has_fp64: bool,
-    /// The sizes that a module can require, if the device takes SPIR-V 1.3 with shuffles and ballots,
-    /// and a group's sub-groups can go different ways to those.
+    /// Whether its driver compiles barriers rightly wherever they are.
+    pub(in crate::backend) has_any_barriers: bool,
+    /// The sizes that a module can require, if the device takes SPIR-V 1.3 with shuffles and ballots.
     pub(in crate::backend) sub_group_sizes: Vec<usize>,
 }
 
@@ -52,10 +53,11 @@ impl Kernel {
         let image = Image::new(code);
         let native = image.native.map(Module::new).filter(|module| {
             let size = module.mode(ExecutionMode::SubgroupSize).unwrap_or_default();
-            size.iter().any(|&size| features.sub_group_sizes.contains(&(size as usize)))
+            features.has_any_barriers
+                && size.iter().all(|&size| features.sub_group_sizes.contains(&(size as usize)))
         });
-        let is_flat = native.is_some();
         let module = native.unwrap_or_else(|| Module::new(image.portable));
+        let is_flat = module.mode(ExecutionMode::SubgroupSize).is_some();
         if module.needs(Capability::Float64) && !features.has_fp64 {
             return Err("it computes with `f64`, which the device lacks; use `f32`, or choose a \
                         device with `aspect_selector`"

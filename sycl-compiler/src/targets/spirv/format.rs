@@ -8,10 +8,10 @@
 /// local memory. After the launch's own words the block has [`SPIRV_TAIL_WORDS`] more.
 #[derive(Clone, Copy, Debug)]
 pub struct SpirvHeader {
-    /// The words of the module that any device can run. It emulates sub-groups.
+    /// The words of the module that any device can run. It has at most one barrier, and emulates sub-groups.
     pub portable: u32,
-    /// The words of the module that uses the device's own sub-groups, if the kernel has a use for them.
-    /// Its work-groups are launched as one row.
+    /// The words of the module that has the kernel's own barriers and the device's sub-groups, if there is
+    /// one. If it requires a size of sub-group, its work-groups are launched as one row.
     pub native: u32,
     /// The words of the kernel's constants, which it reads from global memory.
     pub constants: u32,

@@ -14,7 +14,7 @@ mod registers;
 
 use self::format::SpirvHeader;
 use self::legalise::Constants;
-use self::meetings::SubGroups;
+use self::meetings::Form;
 use super::{Emission, Facts, Register, Target, neutral_machine};
 use crate::llvm::{Machine, Module, Value};
 use crate::passes::describe::Kernel;
@@ -101,16 +101,17 @@ impl Target for Spirv {
         meetings::forget_sites(module);
         expand::run(module, machine)?;
         let constants = Constants::of(module, machine)?;
-        let form = |sub_groups: SubGroups| -> Result<Vec<u32>, String> {
+        let spell = |form: Form| -> Result<Vec<u32>, String> {
             let module = module.clone();
             let entry = module.function(&entry.name()).expect("it was copied");
-            let own_bytes = meetings::run(&module, machine, entry, job.kernel, sub_groups);
+            let has_sub_groups = form == Form::Native && meetings::has_sub_groups(&module);
+            let own_bytes = meetings::run(&module, machine, entry, job.kernel, form);
             let size = job.kernel.block_size;
             let entry = legalise::run(&module, machine, entry, size, &constants, own_bytes)?;
-            print::run(&module, entry, job, sub_groups)
+            print::run(&module, entry, job, has_sub_groups)
         };
-        let portable = form(SubGroups::Emulated)?;
-        let native = meetings::may_be_native(module, entry).then(|| form(SubGroups::Native));
+        let portable = spell(Form::Portable)?;
+        let native = meetings::may_be_native(module, entry).then(|| spell(Form::Native));
         Ok(bundle(&portable, &native.transpose()?.unwrap_or_default(), constants))
     }
 }

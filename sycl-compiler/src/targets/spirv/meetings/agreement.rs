@@ -1,4 +1,4 @@
-//! Proves that a whole group comes to some calls together.
+//! Proves that a whole group comes to each barrier together, even by the branches on the way.
 
 use crate::cfg::Cfg;
 use crate::influence;
@@ -6,14 +6,15 @@ use crate::llvm::{Module, Value};
 use crate::passes::BARRIER;
 use crate::targets::spirv::FACTS;
 
-/// Whether the group takes together every branch that decides on any of `calls`.
-pub(super) fn is_reached_together(module: &Module, entry: Value, calls: &[Value]) -> bool {
+/// Whether the group takes together every branch that decides on a barrier.
+pub(super) fn is_reached_together(module: &Module, entry: Value) -> bool {
+    let calls = module.calls_to(BARRIER);
     if calls.is_empty() {
         return true;
     }
     let cfg = Cfg::of(entry);
     let mut has_barrier = vec![false; cfg.blocks.len()];
-    for block in module.calls_to(BARRIER).into_iter().filter_map(|call| cfg.number_of(call)) {
+    for block in calls.iter().filter_map(|&call| cfg.number_of(call)) {
         has_barrier[block] = true;
     }
     // The blocks at which a work-item that enters `start` may next wait for its group, or return.

@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{barrier, new_start};
+use super::new_start;
 use crate::cfg::Cfg;
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Type, Value};
 use crate::passes::{BARRIER, isolate};
 
-/// The group takes every branch that decides on a barrier together. `entry` has no phis or switches.
+/// The group takes every branch that decides on a barrier together. `entry` has no switches.
 pub(super) fn run(module: &Module, machine: &Machine, entry: Value) {
     isolate::calls(machine, entry, &module.calls_to(BARRIER));
     let choices = Graph::of(module, entry).choices_after_panics();
@@ -52,6 +52,10 @@ pub(super) fn run(module: &Module, machine: &Machine, entry: Value) {
         builder.branch_if(has_failed, finish, block.successors()[0]);
         end.delete();
     }
+}
+
+fn barrier(module: &Module, builder: &Builder) -> Value {
+    builder.call_by_name(module, BARRIER, Type::void(), &[Type::pointer().zero()])
 }
 
 /// The control flow, in which each barrier has a block of its own.

@@ -25,10 +25,13 @@ const ANY_LANE: &str = "sycl.any_lane";
 
 const SUB_GROUP_MEETINGS: [&str; 4] = [SUB_GROUP_BARRIER, SHUFFLE, BALLOT, SAME_BYTE];
 
+/// Which of an image's modules.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum SubGroups {
+pub(super) enum Form {
+    /// It runs in [`rounds`], if work-items meet at all, and emulates sub-groups.
+    Portable,
+    /// It has the kernel's own barriers, and the driver's sub-groups.
     Native,
-    Emulated,
 }
 
 fn calls_to(module: &Module, names: &[&str]) -> Vec<Value> {
@@ -42,24 +45,34 @@ pub(super) fn forget_sites(module: &Module) {
     }
 }
 
-/// Whether the kernel has a use for a driver's sub-groups, and never waits for another work-item of its
-/// group but at a barrier. A driver need not run that one meanwhile.
+pub(super) fn has_sub_groups(module: &Module) -> bool {
+    !calls_to(module, &SUB_GROUP_MEETINGS).is_empty()
+}
+
+fn can_panic(entry: Value) -> bool {
+    entry.instructions().iter().any(|end| end.opcode() == Opcode::Unreachable)
+}
+
+/// Whether the kernel has a use for [`Form::Native`], and is sure to end in it.
 pub(super) fn may_be_native(module: &Module, entry: Value) -> bool {
-    let meetings = calls_to(module, &SUB_GROUP_MEETINGS);
-    if meetings.is_empty() || !module.calls_to(YIELD).is_empty() {
-        return false;
-    }
-    let (cfg, barriers) = (Cfg::of(entry), module.calls_to(BARRIER));
+    !meetings(module).is_empty()
+        && module.calls_to(YIELD).is_empty()
+        && !may_poll(module, entry)
+        && (!can_panic(entry) || agreement::is_reached_together(module, entry))
+}
+
+/// Whether a sub-group may loop until another has done something, which a driver need not run meanwhile.
+fn may_poll(module: &Module, entry: Value) -> bool {
+    let (cfg, mut atomics) = (Cfg::of(entry), entry.instructions());
     // A check for failure is an atomic too, but its value goes no further.
-    let is_check =
-        |load: Value| load.users().iter().all(|user| user.users().iter().all(|&it| is_exit(it)));
-    let mut atomics = entry.instructions();
+    let is_check = |load: Value| load.users().iter().all(|it| it.users().into_iter().all(is_exit));
     atomics.retain(|&it| it.is_atomic() && it.type_of() != Type::void() && !is_check(it));
-    cfg.loops.iter().all(|around| {
+    let (barriers, meetings) = (module.calls_to(BARRIER), calls_to(module, &SUB_GROUP_MEETINGS));
+    cfg.loops.iter().any(|around| {
         let has = |calls: &[Value]| {
             calls.iter().filter_map(|&it| cfg.number_of(it)).any(|at| around.body[at])
         };
-        has(&barriers) || !has(&meetings) || !has(&atomics)
+        has(&meetings) && has(&atomics) && !has(&barriers)
     })
 }
 
@@ -91,9 +104,9 @@ pub(super) fn run(
     machine: &Machine,
     entry: Value,
     kernel: &Kernel,
-    sub_groups: SubGroups,
+    form: Form,
 ) -> u64 {
-    let ([flags, words], is_emulated) = (parts(module, kernel), sub_groups == SubGroups::Emulated);
+    let [flags, words] = parts(module, kernel);
     let link = |ir: &str| {
         let ir = ir
             .replace("LANES", &kernel.sub_group_size.to_string())
@@ -104,17 +117,12 @@ pub(super) fn run(
         leave_host::keep_only(module, machine, &[entry]);
         machine.run(module, "always-inline,globaldce");
     };
-    if is_emulated && replace_calls(module, ANY_LANE, || Value::integer(1, 0)) {
+    let has_lanes = form == Form::Native && has_sub_groups(module);
+    if !has_lanes && replace_calls(module, ANY_LANE, || Value::integer(1, 0)) {
         machine.run(module, "function(simplifycfg,lower-switch,adce)");
     }
-    let can_panic = entry.instructions().iter().any(|end| end.opcode() == Opcode::Unreachable);
-    let mut shared = if can_panic { module.calls_to(BARRIER) } else { Vec::new() };
-    shared.extend(calls_to(module, &SUB_GROUP_MEETINGS).into_iter().filter(|_| is_emulated));
-    let yields = !module.calls_to(YIELD).is_empty();
-    let takes_rounds = yields || !agreement::is_reached_together(module, entry, &shared);
-
-    if words > 0 {
-        link(if is_emulated { include_str!("emulated.ll") } else { include_str!("native.ll") });
+    if form == Form::Portable && has_sub_groups(module) {
+        link(include_str!("emulated.ll"));
         replace_calls(module, "sycl.turn", || {
             let builder = Builder::at_start(entry);
             let turn = builder.alloca(Type::integer(32));
@@ -122,27 +130,20 @@ pub(super) fn run(
             turn
         });
     }
-    if is_emulated && !takes_rounds {
-        for call in module.calls_to(SUB_GROUP_BARRIER) {
-            call.set_callee(module.declare(BARRIER, call.called_signature()));
-        }
-    }
     // From here on, no pass may take `unreachable` at its word.
     module.calls_to(EXIT).into_iter().for_each(Value::delete);
-    if can_panic || takes_rounds {
-        machine.run_on_function(entry, "unreachableblockelim,reg2mem");
-        reports::share(module, entry);
-    }
-    if takes_rounds {
-        rounds::run(module, machine, entry, sub_groups);
-    } else if can_panic && !module.calls_to(BARRIER).is_empty() {
-        gather::run(module, machine, entry);
+    reports::share(module, entry);
+    if form == Form::Native {
+        if can_panic(entry) && !module.calls_to(BARRIER).is_empty() {
+            gather::run(module, machine, entry);
+        }
+        link(include_str!("native.ll"));
+    } else if !meetings(module).is_empty() || !module.calls_to(YIELD).is_empty() {
+        rounds::run(module, machine, entry);
+        link(include_str!("rounds.ll"));
     }
     exits::make_return(entry);
-    link(
-        &(include_str!("flags.ll").to_owned()
-            + &registers::definitions(kernel, !is_emulated && kernel.dimensions > 1)),
-    );
+    link(&registers::definitions(kernel, has_lanes && kernel.dimensions > 1));
     machine.run(
         module,
         "function(unreachableblockelim,mem2reg,instsimplify,fix-irreducible,lower-switch)",
@@ -159,10 +160,6 @@ fn replace_calls(module: &Module, name: &str, make: impl FnOnce() -> Value) -> b
         call.delete();
     }
     true
-}
-
-fn barrier(module: &Module, builder: &Builder) -> Value {
-    builder.call_by_name(module, BARRIER, Type::void(), &[Type::pointer().zero()])
 }
 
 /// Puts a block with the variables and nothing else before all others. It has no terminator yet.

@@ -43,3 +43,10 @@ define i1 @sycl.any_lane(i1 %holds) {
   %any = icmp ne i64 %lanes, 0
   ret i1 %any
 }
+
+@sycl_own_memory = external global [0 x i8], align 256
+
+; The word in which a work-item tells its group that it has panicked.
+define ptr @sycl.flag() {
+  ret ptr @sycl_own_memory
+}

@@ -3,7 +3,7 @@
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
 use crate::passes::leave_host::OUT_OF_LINE_PREFIX;
 
-/// `entry` has no phis.
+/// Their arguments pass through variables.
 pub(super) fn share(module: &Module, entry: Value) {
     let reporters = module.definitions().into_iter();
     for reporter in reporters.filter(|it| it.name().starts_with(OUT_OF_LINE_PREFIX)) {

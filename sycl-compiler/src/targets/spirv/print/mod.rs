@@ -9,7 +9,6 @@ use std::collections::{BTreeMap, HashMap};
 use self::writer::{Id, Writer, text};
 use super::format::{Capability, Decoration, ExecutionMode, Op, SPIRV_TAIL_WORDS, StorageClass};
 use super::legalise::{GLOBAL, LOCAL, unknown};
-use super::meetings::SubGroups;
 use crate::call_graph::CallGraph;
 use crate::cfg::Cfg;
 use crate::llvm::{Block, Builder, Kind, Module, Opcode, Type, Value};
@@ -40,7 +39,7 @@ pub(super) fn run(
     module: &Module,
     entry: Value,
     job: &Emission,
-    sub_groups: SubGroups,
+    has_sub_groups: bool,
 ) -> Printed<Vec<u32>> {
     let mut writer = Writer::default();
     let library = writer.new_id();
@@ -63,12 +62,12 @@ pub(super) fn run(
         preamble.add(Op::ExecutionMode, &[&[entry, mode as u32], operands].concat());
     };
     mode(ExecutionMode::ContractionOff, &[]);
-    match (kernel.required_size.map(|size| size.map(|extent| extent as u32)), sub_groups) {
-        (Some([x, y, z]), SubGroups::Native) => mode(ExecutionMode::LocalSize, &[x * y * z, 1, 1]),
-        (Some(size), SubGroups::Emulated) => mode(ExecutionMode::LocalSize, &size),
+    match (kernel.required_size.map(|size| size.map(|extent| extent as u32)), has_sub_groups) {
+        (Some([x, y, z]), true) => mode(ExecutionMode::LocalSize, &[x * y * z, 1, 1]),
+        (Some(size), false) => mode(ExecutionMode::LocalSize, &size),
         (None, _) => {}
     }
-    if sub_groups == SubGroups::Emulated {
+    if !has_sub_groups {
         return Ok(writer.finish(0));
     }
     mode(ExecutionMode::SubgroupSize, &[kernel.sub_group_size]);
