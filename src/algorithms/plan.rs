@@ -7,6 +7,7 @@
 use std::alloc::Layout;
 
 use crate::accessor::ReadWrite;
+use crate::backend::{Format, spirv};
 use crate::buffer::Buffer;
 use crate::data::Pod;
 use crate::launchable::Kernel;
@@ -33,8 +34,12 @@ pub(super) fn sub_groups(
     let width = (!queue.device().is_cpu()).then_some(device.sub_group_size);
     #[cfg(test)]
     let width = super::tests::forced_width().or(width);
-    width
-        .filter(|&width| size <= device.max_group_size && local_bytes(width) <= device.local_memory)
+    let emulation = match queue.device().0.driver.format() {
+        Format::Image([spirv::TARGET]) => spirv::EMULATION_BYTES,
+        _ => 0,
+    };
+    let room = device.local_memory.saturating_sub(emulation);
+    width.filter(|&width| size <= device.max_group_size && local_bytes(width) <= room)
 }
 
 /// The length of a lone work-item's tile, which it can read a second time from the cache.

@@ -120,8 +120,11 @@ fn capabilities_meet_the_minima(queue: &Queue) -> Outcome {
 fn impossible_partitions_are_refused(queue: &Queue) -> Outcome {
     let device = queue.device();
     let units = device.get_info::<MaxComputeUnits>()?;
-    let (most, code) =
-        if device.is_cpu() { (units, Errc::Invalid) } else { (0, Errc::FeatureNotSupported) };
+    let (most, code) = if device.backend() == Backend::NativeCpu {
+        (units, Errc::Invalid)
+    } else {
+        (0, Errc::FeatureNotSupported)
+    };
     assert_eq!(device.get_info::<info::device::PartitionMaxSubDevices>()?, most);
     for how in [
         Equally(0),
@@ -140,7 +143,7 @@ fn impossible_partitions_are_refused(queue: &Queue) -> Outcome {
 /// 4.6.4.2, 4.6.5.1 (P12, Q2): sub-devices nest, run kernels and reductions, and share buffers.
 #[apply(case)]
 fn sub_devices_run_kernels(queue: &Queue) -> Outcome {
-    require(queue.device().is_cpu(), "the device cannot be divided")?;
+    require(queue.device().backend() == Backend::NativeCpu, "the device cannot be divided")?;
     let (whole, units) = (queue.device(), queue.device().get_info::<MaxComputeUnits>()?);
     let cores = whole.create_sub_devices(Equally(1))?;
     assert_eq!(std::collections::HashSet::<_>::from_iter(&cores).len(), units as usize);

@@ -170,7 +170,10 @@ fn replacing_the_data_clears_the_failure(queue: &Queue) -> Outcome {
 /// A launch that is already queued when its input fails does not run on what was half written.
 #[apply(case)]
 fn what_follows_a_failure_is_skipped(queue: &Queue) -> Outcome {
-    require(queue.device().is_cpu(), "a GPU has been handed the launch by then")?;
+    require(
+        queue.device().backend() == Backend::NativeCpu,
+        "a driver has been handed the launch by then",
+    )?;
     let (seeds, copy, steps) = (filled([1], 0u64), filled([1], 0u64), filled([1], 0u64));
     let gate = Gate::close(queue)?;
     queue.submit(|h| {

@@ -121,11 +121,11 @@ fn each_size_can_be_required(queue: &Queue) -> Outcome {
     check_required::<64>(queue)
 }
 
-/// 4.6.4.4 (K4): code that is written for warps runs on the CPU too.
+/// 4.6.4.4 (K4): code that is written for warps runs on the CPU and on OpenCL too.
 #[apply(case)]
-fn the_cpu_and_cuda_offer_32(queue: &Queue) -> Outcome {
+fn all_but_amd_offer_32(queue: &Queue) -> Outcome {
     let backend = queue.device().backend();
-    require(matches!(backend, Backend::NativeCpu | Backend::Cuda), "its hardware decides")?;
+    require(backend != Backend::Hip, "its hardware decides")?;
     assert!(queue.device().get_info::<info::device::SubGroupSizes>()?.contains(&32));
     Ok(())
 }

@@ -10,3 +10,6 @@ pub(super) use self::kernel::{Dispatch, Features, Kernel, MAX_GROUP_SIZE, SUB_GR
 
 /// Its name in `SYCL_TARGETS`.
 pub(crate) const TARGET: &str = "spirv";
+
+/// The most local memory that an image takes to emulate sub-groups of the usual size.
+pub(crate) const EMULATION_BYTES: usize = 8 * MAX_GROUP_SIZE + 256;

@@ -112,7 +112,7 @@ fn a_replay_inherits_the_failure_of_what_it_reads(queue: &Queue) -> Outcome {
 /// On what a failed step left, a later one might never end.
 #[apply(case)]
 fn the_cpu_skips_the_steps_after_a_panic(queue: &Queue) -> Outcome {
-    require(queue.device().is_cpu(), "a GPU goes on")?;
+    require(queue.device().backend() == Backend::NativeCpu, "a driver goes on")?;
     let (bad, total, witness) = (filled([1], usize::MAX), numbered([1]), Usm::host(1, queue)?);
     let recording = queue.record(|r| {
         r.fill(&witness, 1usize)?;

@@ -269,7 +269,10 @@ fn use_from_another_device(queue: &Queue) -> Outcome {
         let (ours, theirs) = (queue.device(), peer.device());
         let is_reached = match kind {
             UsmKind::Device => ours == theirs,
-            _ => theirs.is_cpu() || ours.platform() == theirs.platform(),
+            _ if theirs.backend() == Backend::NativeCpu => true,
+            // Each of these has a context of its own.
+            _ if matches!(ours.backend(), Backend::OpenCl | Backend::LevelZero) => ours == theirs,
+            _ => ours.platform() == theirs.platform(),
         };
         let (usm, out) = (counting(kind, 40, queue)?, filled([40], 0));
         add(queue, &usm, 100)?;
