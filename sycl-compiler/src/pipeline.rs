@@ -15,6 +15,11 @@ use crate::{Image, Tuned, tuning};
 
 pub(crate) const BODY: &str = "sycl.body";
 
+/// O3 has no option for this. A loop that is gone frees its arrays, but one that is unrolled in part is
+/// the next compiler's choice to make.
+const UNROLLING_ONLY_WHOLLY: &str = "default<O3>,function(loop-unroll<O3;no-partial;no-peeling;no-runtime>,\
+    sroa,instcombine,gvn,simplifycfg,instcombine,adce)";
+
 /// `module` holds `kernel` and all that it reaches, inlined.
 pub(crate) fn run(
     module: &Module,
@@ -99,7 +104,11 @@ impl Lowering<'_> {
         module.link(machine.parse(&target.entry_point(kernel, BODY)));
         let entry = self.entry();
         self.link_intrinsics(entry);
-        machine.run(module, "default<O3>");
+        if facts.is_gpu {
+            machine.run(module, "default<O3>");
+        } else {
+            machine.run_without_unrolling(module, UNROLLING_ONLY_WHOLLY);
+        }
 
         pin_barriers::unpin(module, entry, depths)?;
         let is_system_wide = atomics::take_system_scope(module);
@@ -130,7 +139,7 @@ impl Lowering<'_> {
         }
         fault_checks::run(module);
         uniform_barriers::run(module, entry, facts.local_id_prefix);
-        if facts.wants_unrolling {
+        if facts.is_gpu {
             unroll::run(machine, entry);
         }
         if facts.runs_in_lockstep {
@@ -144,7 +153,9 @@ impl Lowering<'_> {
         if facts.exits_by_returning {
             lockstep::exit_by_returning(module, machine, entry);
         }
-        narrow_comparisons::run(entry);
+        if facts.is_gpu {
+            narrow_comparisons::run(entry);
+        }
         machine.run(module, "function(sroa,early-cse,instsimplify,adce),globaldce");
         legality::check(module, facts.intrinsic_prefix)?;
 

@@ -19,7 +19,7 @@ const SUB_GROUP_SIZE: usize = 32;
 /// Images read a group's id in 32 bits, and NVIDIA's hardware has 16 for the later axes.
 const MAX_GRID: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
 const SUB_GROUP_EXTENSIONS: [&str; 3] =
-    ["cl_khr_subgroup_shuffle", "cl_khr_subgroup_ballot", "cl_intel_required_subgroup_size"];
+    ["cl_intel_subgroups", "cl_khr_subgroup_ballot", "cl_intel_required_subgroup_size"];
 
 /// The form in which the driver gets kernels.
 #[derive(Clone, Copy)]
@@ -158,7 +158,12 @@ impl Description {
         let sub_group_sizes =
             if has_sub_groups { self.sub_group_sizes.clone() } else { Vec::new() };
         // After a conditional barrier, PoCL may have all of a group take its first work-item's branches.
-        Features { has_fp64: self.has_fp64, has_any_barriers: !is_pocl(platform), sub_group_sizes }
+        Features {
+            has_fp64: self.has_fp64,
+            has_any_barriers: !is_pocl(platform),
+            vector_lanes: self.is_cpu().then_some(self.properties.vector_bytes as usize / 4),
+            sub_group_sizes,
+        }
     }
 
     fn aspects(&self) -> Vec<Aspect> {

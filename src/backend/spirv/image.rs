@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::module::{Module, words};
-use crate::kernel::abi::SpirvHeader;
+use crate::kernel::abi::{SPIRV_MEMORY_SHUFFLES, SpirvHeader};
 
 /// What the device compiler made of one kernel. [`SpirvHeader`] describes the parts.
 pub(crate) struct Image<'code> {
@@ -42,7 +42,9 @@ impl<'code> Image<'code> {
                     true => [0, block[at]],
                     false => [u8::MAX, 0],
                 };
-                u64::from_le_bytes(std::array::from_fn(|at| byte(id / 2 * 8 + at)[id % 2]))
+                let word =
+                    || u64::from_le_bytes(std::array::from_fn(|at| byte(id / 2 * 8 + at)[id % 2]));
+                (id != SPIRV_MEMORY_SHUFFLES as usize).then(word)
             });
             folded.extend(module.bytes());
         }

@@ -9,7 +9,9 @@ use super::module::{Module, words};
 use super::source;
 use crate::backend::Address;
 use crate::backend::gpu::raw::Grid;
-use crate::kernel::abi::{Capability, ExecutionMode, SPIRV_FLAG_BYTES, SPIRV_TAIL_WORDS};
+use crate::kernel::abi::{
+    Capability, ExecutionMode, SPIRV_FLAG_BYTES, SPIRV_MEMORY_SHUFFLES, SPIRV_TAIL_WORDS,
+};
 use crate::value::axes::{Axes, per_axis};
 
 /// Images rely on it, whatever a device allows.
@@ -26,6 +28,8 @@ pub(in crate::backend) struct Features {
     pub(in crate::backend) has_any_barriers: bool,
     /// The sizes that a module can require, if the device takes SPIR-V 1.3 with shuffles and ballots.
     pub(in crate::backend) sub_group_sizes: Vec<usize>,
+    /// Those of a CPU, whose driver would shuffle a wider sub-group lane by lane.
+    pub(in crate::backend) vector_lanes: Option<usize>,
 }
 
 pub(in crate::backend) struct Kernel {
@@ -56,8 +60,12 @@ impl Kernel {
             features.has_any_barriers
                 && size.iter().all(|&size| features.sub_group_sizes.contains(&(size as usize)))
         });
-        let module = native.unwrap_or_else(|| Module::new(image.portable));
-        let is_flat = module.mode(ExecutionMode::SubgroupSize).is_some();
+        let mut module = native.unwrap_or_else(|| Module::new(image.portable));
+        let lanes = module.mode(ExecutionMode::SubgroupSize).map(|size| size[0] as usize);
+        let is_flat = lanes.is_some();
+        if lanes.zip(features.vector_lanes).is_some_and(|(lanes, most)| lanes > most) {
+            module.specialize(|id| (id == SPIRV_MEMORY_SHUFFLES as usize).then_some(1));
+        }
         if module.needs(Capability::Float64) && !features.has_fp64 {
             return Err("it computes with `f64`, which the device lacks; use `f32`, or choose a \
                         device with `aspect_selector`"

@@ -48,8 +48,9 @@ impl Module {
         })
     }
 
-    /// Makes what `value_of` gives for its `SpecId` the default of each specialization constant.
-    pub(super) fn specialize(&mut self, value_of: impl Fn(usize) -> u64) {
+    /// Makes what `value_of` gives for its `SpecId` the default of each specialization constant,
+    /// if it gives anything.
+    pub(super) fn specialize(&mut self, value_of: impl Fn(usize) -> Option<u64>) {
         let (mut ids, mut changes, mut end) = (HashMap::new(), Vec::new(), HEADER_WORDS);
         for (op, operands) in self.declarations() {
             end += 1 + operands.len();
@@ -57,7 +58,9 @@ impl Module {
                 (Op::Decorate, &[target, kind, id]) if kind == Decoration::SpecId as u32 => {
                     ids.insert(target, id as usize);
                 }
-                (Op::SpecConstant, [_, target, _, _]) => changes.push((end, value_of(ids[target]))),
+                (Op::SpecConstant, [_, target, _, _]) => {
+                    changes.extend(value_of(ids[target]).map(|value| (end, value)))
+                }
                 _ => {}
             }
         }

@@ -133,6 +133,7 @@ functions! {
     LLVMOffsetOfElement(layout: Opaque, structure: Type, field: c_uint) -> u64;
     LLVMTargetMachineEmitToMemoryBuffer(machine: RawMachine, module: RawModule, kind: c_uint, error: *mut Text, buffer: *mut Option<Opaque>) -> Bool;
     LLVMCreatePassBuilderOptions() -> Opaque;
+    LLVMPassBuilderOptionsSetLoopUnrolling(options: Opaque, is_on: Bool);
     LLVMRunPasses(module: RawModule, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
     LLVMRunPassesOnFunction(function: Value, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
 
@@ -263,6 +264,7 @@ functions! {
     LLVMGetMaskValue(pick: Value, lane: c_uint) -> c_int;
     LLVMSetVolatile(access: Value, is_volatile: Bool);
     LLVMGetIsDisjoint(or: Value) -> Bool;
+    LLVMGetNUW(arithmetic: Value) -> Bool;
     LLVMGetVolatile(access: Value) -> Bool;
     LLVMGetIncomingBlock(phi: Value, index: c_uint) -> Block;
     LLVMSetSuccessor(terminator: Value, index: c_uint, block: Block);

@@ -104,6 +104,13 @@ impl Machine {
         check(llvm!(LLVMRunPasses(module.0, passes.as_ptr(), self.raw, self.options)));
     }
 
+    /// As [`run`](Self::run), where a default pipeline unrolls only the loops that ask for it.
+    pub(crate) fn run_without_unrolling(&self, module: &Module, passes: &str) {
+        llvm!(LLVMPassBuilderOptionsSetLoopUnrolling(self.options, 0));
+        self.run(module, passes);
+        llvm!(LLVMPassBuilderOptionsSetLoopUnrolling(self.options, 1));
+    }
+
     pub(crate) fn run_on_function(&self, function: Value, passes: &str) {
         let passes = c_string(&version::spell_passes(passes));
         check(llvm!(LLVMRunPassesOnFunction(function, passes.as_ptr(), self.raw, self.options)));

@@ -454,6 +454,11 @@ impl Value {
         llvm!(LLVMGetIsDisjoint(self)) != 0
     }
 
+    /// Whether a sum, a difference, a product or a left shift promises not to wrap as unsigned.
+    pub(crate) fn never_wraps(self) -> bool {
+        llvm!(LLVMGetNUW(self)) != 0
+    }
+
     /// For a load or a store.
     pub(crate) fn is_volatile(self) -> bool {
         llvm!(LLVMGetVolatile(self)) != 0

@@ -34,8 +34,8 @@ pub(crate) struct Facts {
     pub(crate) runs_in_lockstep: bool,
     /// Whether a return is all that a work-item needs to do after a panic.
     pub(crate) exits_by_returning: bool,
-    /// Whether its next compiler leaves small loops alone.
-    pub(crate) wants_unrolling: bool,
+    /// Whether it is sure to be one. Short indices, batches and unrolling hinder a CPU driver's vectoriser.
+    pub(crate) is_gpu: bool,
     max_group_extent: [u64; 3],
     max_private_bytes: u64,
 }

@@ -6,7 +6,7 @@
 use super::facts::{self, Fact, Relation};
 use super::term::{Earlier, LATE_BYTES, MAX_TERMS, SMALL, Term};
 use crate::cfg::Cfg;
-use crate::llvm::{Kind, Opcode, Type, Value};
+use crate::llvm::{Block, Kind, Opcode, Predicate, Type, Value};
 use crate::passes::{argument_block, coordinates};
 
 /// How many values one requirement may visit. It also ends the cycles through a loop's counters.
@@ -147,6 +147,13 @@ impl Formulas {
         match value.opcode() {
             Opcode::Load => self.add(self.field(value)?, false),
             Opcode::ZeroExtend => operand(0),
+            Opcode::Compare
+                if value.predicate() == Predicate::Unequal
+                    && operands[1].as_integer() == Some(0) =>
+            {
+                let (a, one) = (operand(0)?, self.constant(1)?);
+                self.combine(Term::Minimum, a, one)
+            }
             Opcode::Truncate => {
                 let wide = operand(0)?;
                 self.add(Term::Truncate(wide, bits), self.varies(wide))
@@ -227,18 +234,32 @@ impl Formulas {
         }
     }
 
-    /// For a `phi` that counts up to a bound.
+    /// For a `phi` that counts up to a bound, or for a number of rounds.
     fn counter(&mut self, phi: Value, bits: u8, place: Place<'_>) -> Option<Earlier> {
         let cfg = place.cfg;
         let header = cfg.number_of(phi)?;
         let around = cfg.loops.iter().find(|around| around.header == header)?;
-        let ([latch], [first, second]) = (&around.latches[..], &phi.incoming()[..]) else {
-            return None;
-        };
-        let [(start, _), (next, _)] =
-            if second.1 == cfg.blocks[*latch] { [*first, *second] } else { [*second, *first] };
-        (next.opcode() == Opcode::Add && next.operands()[0] == phi).then_some(())?;
-        let step = next.operands()[1].as_integer().filter(|&step| step < 1 << (bits - 1))?;
+        let [latch] = around.latches[..] else { return None };
+        let [start, next, step] = progression(phi, cfg.blocks[latch])?;
+        let step = step.as_integer().filter(|&step| step < 1 << (bits - 1))?;
+        let repeats_if = facts::on_edge(cfg, latch, header)?;
+
+        // `step_by` counts the rounds down to zero beside it.
+        let rounds = cfg.blocks[header].phis().into_iter().find_map(|other| {
+            let [rounds, left, change] = progression(other, cfg.blocks[latch])?;
+            let of = Some(other.type_of()).filter(|&of| of == phi.type_of())?;
+            (change == of.all_ones()
+                && repeats_if.contains(&Fact(left, Relation::Differs, of.zero())))
+            .then_some(rounds)
+        });
+        if let Some(rounds) = rounds {
+            let (start, rounds) = (self.restate(start, place)?, self.restate(rounds, place)?);
+            let (zero, one, step) = (self.constant(0)?, self.constant(1)?, self.constant(step)?);
+            let last = self.combine(|a, b| Term::Subtract(a, b, bits), rounds, one)?;
+            let round = self.add(Term::Either(zero, last), true)?;
+            let distance = self.combine(|a, b| Term::Multiply(a, b, bits), round, step)?;
+            return self.combine(|a, b| Term::Add(a, b, bits), start, distance);
+        }
 
         let starts_below = |bound: Value| {
             let numbers = start.as_integer().zip(bound.as_integer());
@@ -252,7 +273,7 @@ impl Formulas {
                 || bound.kind() == Kind::Instruction
                     && cfg.number_of(bound).is_some_and(|block| !around.body[block])
         };
-        let bound = facts::on_edge(cfg, *latch, header)?.into_iter().find_map(|fact| match fact {
+        let bound = repeats_if.into_iter().find_map(|fact| match fact {
             Fact(a, Relation::Below, bound) if a == next => Some(bound),
             // Going up by one from below, it cannot pass the bound.
             Fact(a, Relation::Differs, b) if step == 1 && (a == next || b == next) => {
@@ -275,4 +296,12 @@ impl Formulas {
         let is_argument = offset + u64::from(bytes) <= self.header_offset;
         (is_argument || offset >= self.header_offset + LATE_BYTES).then_some(field)
     }
+}
+
+/// The first value, the next and the step of a `phi` that has something added to it in each round.
+fn progression(phi: Value, latch: Block) -> Option<[Value; 3]> {
+    let [first, second] = phi.incoming()[..] else { return None };
+    let [(start, _), (next, _)] = if second.1 == latch { [first, second] } else { [second, first] };
+    (next.opcode() == Opcode::Add && next.operands()[0] == phi)
+        .then(|| [start, next, next.operands()[1]])
 }

@@ -49,7 +49,10 @@ pub(crate) fn run(
     narrow::require_small_range(module, &mut formulas)?;
     let proved = checks::remove_provable(entry, &mut formulas);
     machine.run_on_function(entry, "instsimplify,simplifycfg,adce");
-    narrow::run(module, machine, entry, &mut formulas);
+    let is_gpu = target.facts().is_gpu;
+    if is_gpu {
+        narrow::run(module, machine, entry, &mut formulas);
+    }
     coordinates::remove_markers(module);
     machine.run(module, "always-inline,function(instcombine,early-cse,simplifycfg),globaldce");
     // They have served, and would keep dead values alive.
@@ -57,10 +60,14 @@ pub(crate) fn run(
     machine.run_on_function(entry, "adce,simplifycfg");
 
     let mut batch = [1; 3];
-    if let Launches::Independent { axis } = kernel.launches {
+    if let Launches::Independent { axis } = kernel.launches
+        && is_gpu
+    {
         batch[axis] = batch::run(module, entry, kernel.header_offset, axis, target);
     }
     (proved > 0 || batch != [1; 3]).then_some(())?;
-    addresses::run(machine, entry, &mut formulas);
+    if is_gpu {
+        addresses::run(machine, entry, &mut formulas);
+    }
     Some(Tuning { batch, premises: formulas.into_terms() })
 }

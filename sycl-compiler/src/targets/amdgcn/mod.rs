@@ -17,7 +17,7 @@ const FACTS: Facts = Facts {
     device_scope: "agent",
     runs_in_lockstep: true,
     exits_by_returning: true,
-    wants_unrolling: true,
+    is_gpu: true,
     max_group_extent: [1024; 3],
     max_private_bytes: 127 << 10,
 };

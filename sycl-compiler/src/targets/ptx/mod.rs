@@ -21,7 +21,7 @@ const FACTS: Facts = Facts {
     device_scope: "device",
     runs_in_lockstep: false,
     exits_by_returning: false,
-    wants_unrolling: true,
+    is_gpu: true,
     max_group_extent: [1024, 1024, 64],
     max_private_bytes: 511 << 10,
 };

@@ -28,6 +28,9 @@ pub const SPIRV_TAIL_WORDS: usize = 2;
 /// The local memory that every launch gets for the image's own flags.
 pub const SPIRV_FLAG_BYTES: usize = 256;
 
+/// The `SpecId` of a constant that is zero, unless a native module should shuffle through local memory.
+pub const SPIRV_MEMORY_SHUFFLES: u32 = 0xffff;
+
 /// Declares some of an enumeration in SPIR-V's specification.
 macro_rules! enumeration {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $number:literal),* $(,)? }) => {
@@ -51,7 +54,7 @@ macro_rules! enumeration {
 enumeration! {
     /// The instructions that images are made of.
     Op {
-        Name = 5, ExtInstImport = 11, ExtInst = 12, MemoryModel = 14, EntryPoint = 15, ExecutionMode = 16,
+        Extension = 10, ExtInstImport = 11, ExtInst = 12, MemoryModel = 14, EntryPoint = 15, ExecutionMode = 16,
         Capability = 17, TypeVoid = 19, TypeBool = 20, TypeInt = 21, TypeFloat = 22, TypeVector = 23,
         TypeArray = 28, TypeStruct = 30, TypePointer = 32, TypeFunction = 33, ConstantTrue = 41,
         ConstantFalse = 42, Constant = 43, SpecConstant = 50, Function = 54, FunctionParameter = 55,
@@ -71,14 +74,14 @@ enumeration! {
         AtomicCompareExchange = 230, AtomicIAdd = 234, AtomicISub = 235, AtomicSMin = 236, AtomicUMin = 237,
         AtomicSMax = 238, AtomicUMax = 239, AtomicAnd = 240, AtomicOr = 241, AtomicXor = 242, Phi = 245,
         Label = 248, Branch = 249, BranchConditional = 250, Return = 253, ReturnValue = 254,
-        GroupNonUniformBallot = 339, GroupNonUniformShuffle = 345,
+        GroupNonUniformBallot = 339, SubgroupShuffleINTEL = 5571,
     }
 }
 
 enumeration! {
     /// The functions of `OpenCL.std` that images call.
     Function {
-        Ceil = 12, Cos = 14, Exp2 = 20, Fabs = 23, Floor = 25, Fma = 26, Fmax = 27, Fmin = 28, Log2 = 38,
+        Ceil = 12, Cos = 14, Exp2 = 20, Fabs = 23, Floor = 25, Fma = 26, Fmax = 27, Fmin = 28, Log2 = 38, Mad = 42,
         Rint = 53, Round = 55, Sin = 57, Sqrt = 61, Trunc = 66, Clz = 151, Popcount = 166, UMulHi = 203,
     }
 }
@@ -87,7 +90,7 @@ enumeration! {
     /// What a module can ask of a device.
     Capability {
         Addresses = 4, Kernel = 6, Float64 = 10, Int64 = 11, Int64Atomics = 12, Int16 = 22, Int8 = 39,
-        SubgroupDispatch = 58, GroupNonUniformBallot = 64, GroupNonUniformShuffle = 65,
+        SubgroupDispatch = 58, GroupNonUniformBallot = 64, SubgroupShuffleINTEL = 5568,
     }
 }
 

@@ -30,7 +30,7 @@ const FACTS: Facts = Facts {
     device_scope: "device",
     runs_in_lockstep: true,
     exits_by_returning: false,
-    wants_unrolling: false,
+    is_gpu: false,
     max_group_extent: [1024; 3],
     max_private_bytes: 127 << 10,
 };

@@ -3,7 +3,7 @@
 use super::format::BuiltIn;
 use crate::passes::describe::Kernel;
 
-/// The result calls it with a [`BuiltIn`] and an axis.
+/// The result calls it with a [`BuiltIn`] and an axis. What it gives fits 31 bits.
 pub(super) const REGISTER: &str = "sycl.register";
 /// The result calls it for the last word of the argument block.
 pub(super) const EXTENTS: &str = "sycl.extents";
@@ -18,12 +18,16 @@ const UNFLATTENED: [&str; 3] = [
 /// IR for the functions that give it. A group that `is_flat` is launched as one row.
 pub(super) fn definitions(kernel: &Kernel, is_flat: bool) -> String {
     let mut ir = format!(
-        "declare i32 @{REGISTER}(i32, i32) memory(none) nounwind willreturn
+        "declare i64 @{REGISTER}(i32, i32) memory(none) nounwind willreturn
          declare i64 @{EXTENTS}() memory(none) nounwind willreturn\n"
     );
     for (at, axis) in ["x", "y", "z"].into_iter().enumerate() {
         let read = |name: &str, register: BuiltIn, axis: usize| {
-            format!("%{name} = call i32 @{REGISTER}(i32 {}, i32 {axis})\n", register as u32)
+            format!(
+                "%{name}.wide = call i64 @{REGISTER}(i32 {}, i32 {axis})
+                 %{name} = trunc i64 %{name}.wide to i32\n",
+                register as u32
+            )
         };
         let is_used = (at as u64) < kernel.dimensions;
         let range = match kernel.required_size {

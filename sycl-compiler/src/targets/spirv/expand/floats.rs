@@ -15,7 +15,6 @@ pub(super) fn intrinsic(builder: &Builder, call: Value, name: &str) -> Option<Va
     let sign = bits(of.real(-0.0));
     let is_nan = |it| builder.not(builder.is_no_less(it, it));
     Some(match name {
-        "fmuladd" => builder.intrinsic("fma", &[of], &arguments),
         "nearbyint" | "roundeven" => builder.intrinsic("rint", &[of], &arguments),
         "canonicalize" => builder.binary(FloatMultiply, a, of.real(1.0)),
         "copysign" => {
@@ -98,5 +97,31 @@ pub(super) fn contract(builder: &Builder, sum: Value) -> Option<Value> {
         let subtracted = &mut operands[if at == 0 { 2 } else { 0 }];
         *subtracted = builder.negate(*subtracted);
     }
-    Some(builder.intrinsic("fma", &[of], &operands))
+    Some(builder.intrinsic("fmuladd", &[of], &operands))
+}
+
+/// Converts 64 bits to an `f32` by way of the leading 32. Intel's runtime would call a library for each
+/// lane.
+pub(super) fn from_long(builder: &Builder, cast: Value) -> Option<Value> {
+    let (of, word, long) = (cast.type_of(), Type::integer(32), Type::integer(64));
+    let value =
+        matches!(cast.opcode(), SignedToFloat | UnsignedToFloat).then(|| cast.operands()[0])?;
+    (value.type_of() == long && of.scalar_bits() == Some(32)).then_some(())?;
+    let is_signed = Value::integer(1, (cast.opcode() == SignedToFloat).into());
+    let is_negative = builder.and(is_signed, builder.relate((Below, true), value, long.zero()));
+    let size = builder.select(is_negative, builder.subtract(long.zero(), value), value);
+    let upper = builder.resize(builder.binary(ShiftRight, size, long.number(32)), word);
+    let excess = builder.subtract(
+        word.number(32),
+        builder.intrinsic("ctlz", &[word], &[upper, Value::integer(1, 0)]),
+    );
+    let by = builder.resize(excess, long);
+    let leading = builder.binary(ShiftRight, size, by);
+    // Rounding needs to know only whether the rest is zero.
+    let has_rest = builder.compare(Below, builder.binary(ShiftLeft, leading, by), size);
+    let leading = builder.or(builder.resize(leading, word), builder.resize(has_rest, word));
+    let exponent =
+        builder.add(excess, builder.select(is_negative, word.number(256 + 127), word.number(127)));
+    let scale = builder.cast(BitCast, builder.binary(ShiftLeft, exponent, word.number(23)), of);
+    Some(builder.binary(FloatMultiply, builder.cast(UnsignedToFloat, leading, of), scale))
 }

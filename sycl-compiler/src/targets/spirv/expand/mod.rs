@@ -36,9 +36,9 @@ pub(super) fn run(module: &Module, machine: &Machine) -> Result<(), String> {
         Some(name) => integers::intrinsic(builder, old, &name)
             .or_else(|| floats::intrinsic(builder, old, &name))
             .or_else(|| memory::intrinsic(module, builder, old, &name)),
-        None => {
-            integers::wide_division(module, builder, old).or_else(|| floats::contract(builder, old))
-        }
+        None => integers::wide_division(module, builder, old)
+            .or_else(|| floats::contract(builder, old))
+            .or_else(|| floats::from_long(builder, old)),
     }) {}
     atomics::run(module, machine)?;
     link_if_used(module, machine.parse(&(memory::loops() + include_str!("division.ll"))));

@@ -12,7 +12,10 @@ use crate::cfg::Cfg;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Block, Builder, Kind, Predicate, Type, Value};
 use crate::targets::LOCAL_MEMORY;
-use crate::targets::spirv::registers::EXTENTS;
+use crate::targets::spirv::registers::{EXTENTS, REGISTER};
+
+/// How much of a narrow index's arithmetic is done again.
+const WIDENING_DEPTH: u32 = 4;
 
 /// What stands for one value: a float, or an integer's limbs.
 pub(super) type Parts = Vec<Value>;
@@ -222,6 +225,36 @@ impl<'a> Translator<'a> {
         Ok(self.arithmetic().resize(&self.limbs(value)?, 64, true).limbs[0])
     }
 
+    /// An unsigned number as 64 bits, from operands of that width where it can be. A driver vectorises no
+    /// index that might wrap.
+    fn widened(&self, value: Value, depth: u32) -> Translated<Value> {
+        let (opcode, operands) = (value.opcode(), value.operands());
+        let opcode = match opcode {
+            Truncate
+                if operands[0].is_call_to(REGISTER) && value.type_of() == Type::integer(32) =>
+            {
+                return self.one(operands[0]);
+            }
+            _ if depth == 0 => Other,
+            Add | Subtract | Multiply if value.never_wraps() => opcode,
+            ShiftLeft
+                if value.never_wraps() && operands[1].as_integer().is_some_and(|by| by < 64) =>
+            {
+                opcode
+            }
+            Or if value.is_disjoint() => Add,
+            _ => Other,
+        };
+        if opcode == Other {
+            return Ok(self.arithmetic().resize(&self.limbs(value)?, 64, false).limbs[0]);
+        }
+        Ok(self.builder.binary(
+            opcode,
+            self.widened(operands[0], depth - 1)?,
+            self.widened(operands[1], depth - 1)?,
+        ))
+    }
+
     /// Or a constant expression.
     fn instruction(&self, old: Value) -> Translated {
         let (builder, arithmetic, of) = (&self.builder, self.arithmetic(), old.type_of());
@@ -260,8 +293,17 @@ impl<'a> Translator<'a> {
                 vec![address]
             }
             Compare => vec![arithmetic.compare(old.relation(), &limbs(0)?, &limbs(1)?)],
+            ZeroExtend if of == Type::integer(64) => {
+                vec![self.widened(operands[0], WIDENING_DEPTH)?]
+            }
             Truncate | ZeroExtend | SignExtend | PointerToInteger | IntegerToPointer => {
                 arithmetic.resize(&limbs(0)?, self.bits_of(of), opcode == SignExtend).limbs
+            }
+            Or if old.kind() == Kind::Instruction
+                && old.is_disjoint()
+                && self.bits_of(of) == 64 =>
+            {
+                vec![builder.add(self.one(operands[0])?, self.one(operands[1])?)]
             }
             // Not every driver converts narrow integers.
             FloatToSigned | FloatToUnsigned if self.bits_of(of) <= 64 => {

@@ -121,14 +121,17 @@ pub(super) fn run(
     if !has_lanes && replace_calls(module, ANY_LANE, || Value::integer(1, 0)) {
         machine.run(module, "function(simplifycfg,lower-switch,adce)");
     }
-    if form == Form::Portable && has_sub_groups(module) {
-        link(include_str!("emulated.ll"));
+    let link_meetings = |ir: &str| {
+        link(&[include_str!("exchange.ll"), ir].concat());
         replace_calls(module, "sycl.turn", || {
             let builder = Builder::at_start(entry);
             let turn = builder.alloca(Type::integer(32));
             builder.store(Value::integer(32, 0), turn);
             turn
         });
+    };
+    if form == Form::Portable && has_sub_groups(module) {
+        link_meetings(include_str!("emulated.ll"));
     }
     // From here on, no pass may take `unreachable` at its word.
     module.calls_to(EXIT).into_iter().for_each(Value::delete);
@@ -137,7 +140,7 @@ pub(super) fn run(
         if can_panic(entry) && !module.calls_to(BARRIER).is_empty() {
             gather::run(module, machine, entry);
         }
-        link(include_str!("native.ll"));
+        link_meetings(include_str!("native.ll"));
     } else if !meetings(module).is_empty() || !module.calls_to(YIELD).is_empty() {
         rounds::run(module, machine, entry);
         link(include_str!("rounds.ll"));

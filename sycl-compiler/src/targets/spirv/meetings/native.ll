@@ -1,8 +1,16 @@
 declare i32 @sycl.driver.shuffle(i32, i32) convergent nounwind
 declare i64 @sycl.driver.ballot(i1) convergent nounwind
 
-; Beyond the sub-group, a driver may read out of bounds.
+declare i1 @sycl.shuffles_in_memory() memory(none) nounwind willreturn
+
 define i32 @sycl.shuffle(i32 %word, i32 %source, ptr %site) {
+  %is_in_memory = call i1 @sycl.shuffles_in_memory()
+  br i1 %is_in_memory, label %memory, label %registers
+memory:
+  %loaded = call i32 @through_memory(i32 %word, i32 %source)
+  ret i32 %loaded
+registers:
+  ; Beyond the sub-group, a driver may read out of bounds.
   %lane = urem i32 %source, LANES
   %theirs = call i32 @sycl.driver.shuffle(i32 %word, i32 %lane)
   ret i32 %theirs
@@ -43,8 +51,6 @@ define i1 @sycl.any_lane(i1 %holds) {
   %any = icmp ne i64 %lanes, 0
   ret i1 %any
 }
-
-@sycl_own_memory = external global [0 x i8], align 256
 
 ; The word in which a work-item tells its group that it has panicked.
 define ptr @sycl.flag() {

@@ -5,7 +5,9 @@ use super::writer::Id;
 use super::{Printed, Printer};
 use crate::llvm::{Type, Value};
 use crate::passes::{BARRIER, SUB_GROUP_BARRIER};
-use crate::targets::spirv::format::{Capability, Decoration, Function, Op, Scope, StorageClass};
+use crate::targets::spirv::format::{
+    Capability, Decoration, Function, Op, SPIRV_MEMORY_SHUFFLES, Scope, StorageClass,
+};
 use crate::targets::spirv::legalise::{ARGUMENT, MULTIPLY_HIGH, unknown};
 use crate::targets::spirv::registers::REGISTER;
 
@@ -17,6 +19,7 @@ fn library_function(name: &str) -> Option<Function> {
         "fabs" => Function::Fabs,
         "floor" => Function::Floor,
         "fma" => Function::Fma,
+        "fmuladd" => Function::Mad,
         "maxnum" => Function::Fmax,
         "minnum" => Function::Fmin,
         "rint" => Function::Rint,
@@ -49,14 +52,16 @@ impl Printer<'_> {
                 return Ok(());
             }
             ARGUMENT => self.argument(number(0))?,
-            REGISTER => (Op::UConvert, vec![self.register(number(0) as u32, number(1) as u32)]),
+            REGISTER => self.register(number(0) as u32, number(1) as u32),
+            // Only Intel's drivers let a module require a size, and they do Khronos's shuffle lane by lane.
             "sycl.driver.shuffle" => {
-                self.writer.capabilities.insert(Capability::GroupNonUniformShuffle);
-                (
-                    Op::GroupNonUniformShuffle,
-                    [vec![self.scope(Scope::Subgroup)], self.ids(&arguments)?].concat(),
-                )
+                self.writer.capabilities.insert(Capability::SubgroupShuffleINTEL);
+                (Op::SubgroupShuffleINTEL, self.ids(&arguments)?)
             }
+            "sycl.shuffles_in_memory" => (
+                Op::INotEqual,
+                vec![self.specializable(SPIRV_MEMORY_SHUFFLES, 0), self.writer.number(64, 0)],
+            ),
             "sycl.driver.ballot" => self.ballot(arguments[0])?,
             _ => {
                 let function = library_function(&name)
@@ -79,23 +84,27 @@ impl Printer<'_> {
         if self.job.constants.iter().all(|bytes| bytes.end <= start || start + 8 <= bytes.start) {
             return Ok((Op::Load, vec![pointer]));
         }
-        let [kept, set] = *self.specialized.entry(word).or_insert_with(|| {
-            [(0, u32::MAX), (1, 0)].map(|(which, default)| {
-                let id = writer.new_id();
-                writer.declarations.add(Op::SpecConstant, &[long, id, default, default]);
-                writer
-                    .decorations
-                    .add(Op::Decorate, &[id, Decoration::SpecId as u32, 2 * word as u32 + which]);
-                id
-            })
-        });
+        let [kept, set] = [(0, u32::MAX), (1, 0)]
+            .map(|(at, halves)| self.specializable(2 * word as u32 + at, halves));
+        let writer = &mut self.writer;
         let passed = writer.compute(Op::Load, long, &[pointer]);
         Ok((Op::BitwiseOr, vec![writer.compute(Op::BitwiseAnd, long, &[passed, kept]), set]))
     }
 
-    fn register(&mut self, built_in: u32, axis: u32) -> Id {
+    /// The 64-bit constant with that `SpecId`, each half of whose default is `halves`.
+    fn specializable(&mut self, number: u32, halves: u32) -> Id {
         let writer = &mut self.writer;
-        let (long, axes) = (writer.integer(64), writer.vector(64, 3));
+        *self.specialized.entry(number).or_insert_with(|| {
+            let (long, id) = (writer.integer(64), writer.new_id());
+            writer.declarations.add(Op::SpecConstant, &[long, id, halves, halves]);
+            writer.decorations.add(Op::Decorate, &[id, Decoration::SpecId as u32, number]);
+            id
+        })
+    }
+
+    fn register(&mut self, built_in: u32, axis: u32) -> (Op, Vec<Id>) {
+        let writer = &mut self.writer;
+        let axes = writer.vector(64, 3);
         let variable = *self.registers.entry(built_in).or_insert_with(|| {
             let (of, id) = (writer.pointer(StorageClass::Input, axes), writer.new_id());
             writer.declarations.add(Op::Variable, &[of, id, StorageClass::Input as u32]);
@@ -103,7 +112,7 @@ impl Printer<'_> {
             id
         });
         let all = writer.compute(Op::Load, axes, &[variable]);
-        writer.compute(Op::CompositeExtract, long, &[all, axis])
+        (Op::CompositeExtract, vec![all, axis])
     }
 
     /// The first two of its four words.

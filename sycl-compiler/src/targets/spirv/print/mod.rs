@@ -31,8 +31,8 @@ struct Printer<'a> {
     labels: HashMap<Block, Id>,
     /// The variable for each built-in that is read.
     registers: BTreeMap<u32, Id>,
-    /// The two constants for each word of the block that holds a specialization constant.
-    specialized: HashMap<u64, [Id; 2]>,
+    /// By their `SpecId`.
+    specialized: HashMap<u32, Id>,
 }
 
 pub(super) fn run(
@@ -53,6 +53,9 @@ pub(super) fn run(
     let (Printer { mut writer, registers, .. }, kernel) = (printer, job.kernel);
     writer.capabilities.extend([Capability::Addresses, Capability::Kernel]);
     let preamble = &mut writer.preamble;
+    if writer.capabilities.contains(&Capability::SubgroupShuffleINTEL) {
+        preamble.add(Op::Extension, &text("SPV_INTEL_subgroups"));
+    }
     preamble.add(Op::ExtInstImport, &[vec![library], text("OpenCL.std")].concat());
     preamble.add(Op::MemoryModel, &[PHYSICAL_64, OPENCL_MEMORY_MODEL]);
     let interface = registers.into_values().collect();
