@@ -5,9 +5,9 @@ use crate::passes::describe::Kernel;
 use crate::passes::pin_barriers::Depths;
 use crate::passes::{
     Refusal, arithmetic, atomics, constants, coordinates, fault_checks, hidden_parameters,
-    host_processor, indirect_calls, inline, leave_host, legality, library_calls, lockstep,
-    math_calls, narrow_comparisons, panics, pin_barriers, private_atomics, read_only, recursion,
-    reserved_memory, uniform_barriers, unroll, unroll_requests,
+    host_processor, indirect_calls, inline, leave_host, legality, library_calls, local_limits,
+    lockstep, math_calls, narrow_comparisons, panics, pin_barriers, private_atomics, read_only,
+    recursion, reserved_memory, uniform_barriers, unroll, unroll_requests,
 };
 use crate::support::Support;
 use crate::targets::{Emission, Target};
@@ -117,6 +117,9 @@ impl Lowering<'_> {
         let constants = constants::take(module, machine, entry);
         let twin = (tunes && tuning::may_pay(module, entry, kernel))
             .then(|| Self { module: module.clone(), ..*self });
+        if !facts.is_gpu {
+            local_limits::run(module, facts.local_id_prefix);
+        }
         coordinates::remove_markers(module);
         let job = Emission { kernel, scope, constants: &constants };
         let (code, tuned) = (self.finish(&job)?, twin.and_then(|twin| twin.tune(&job)));

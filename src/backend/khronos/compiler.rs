@@ -3,11 +3,11 @@
 use std::ffi::{CStr, CString};
 
 use super::interface::Interface;
-use crate::backend::KernelHandle;
 use crate::backend::cache::{Cache, Key};
 use crate::backend::gpu::exit;
 use crate::backend::gpu::raw::Called;
 use crate::backend::gpu::table::Handle;
+use crate::backend::{KernelHandle, spirv};
 
 #[derive(Clone, Copy)]
 pub(in crate::backend) enum Code<'a> {
@@ -20,7 +20,8 @@ pub(in crate::backend) enum Code<'a> {
 
 #[derive(Clone)]
 pub(in crate::backend) struct Compiler {
-    pub(super) options: CString,
+    pub(super) options: String,
+    pub(super) is_opencl: bool,
     /// The names and versions of the device and its driver.
     pub(super) identity: String,
     pub(super) cache: Option<&'static Cache>,
@@ -33,8 +34,15 @@ impl Compiler {
         code: Code<'_>,
         name: &CStr,
     ) -> Called<KernelHandle> {
+        // OpenCL says that SPIR-V ignores the version. But Intel's runtime otherwise takes a sub-group's
+        // barrier for the whole group's, and with it, it locks the bus for each atomic in local memory.
+        let version = match code {
+            Code::Spirv(module) if self.is_opencl && spirv::has_scopes(module) => " -cl-std=CL2.0",
+            _ => "",
+        };
+        let options = CString::new([&self.options, version].concat().trim()).unwrap_or_default();
         let load = |code: Code<'_>| -> Called<(Handle, KernelHandle)> {
-            let program = interface.build(code, &self.options);
+            let program = interface.build(code, &options);
             // The driver may only now have opened its compiler.
             exit::precede_the_driver();
             let program = program?;
@@ -49,7 +57,7 @@ impl Compiler {
             Code::Source(text) => (text.as_bytes(), self.cache),
             Code::Binary(bytes) => (bytes, None),
         };
-        let key = Key::new(&[self.identity.as_bytes(), self.options.as_bytes(), bytes]);
+        let key = Key::new(&[self.identity.as_bytes(), options.as_bytes(), bytes]);
         let kernel = &*name.to_string_lossy();
         if let Some(binary) = cache.and_then(|cache| cache.find(&key)) {
             let _span = tracing::debug_span!("load_cached", kernel).entered();

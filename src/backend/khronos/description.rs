@@ -1,7 +1,5 @@
 //! What a driver says about a device, and what is made of that.
 
-use std::ffi::CString;
-
 use super::compiler::Compiler;
 use super::device::Device;
 use super::interface::Interface;
@@ -127,7 +125,7 @@ impl Description {
             (true, Backend::LevelZero) => " -ze-fp32-correctly-rounded-divide-sqrt",
             _ => "",
         };
-        let options = CString::new([&self.options, rounding].concat().trim()).unwrap_or_default();
+        let options = [&self.options, rounding].concat();
         let DeviceProperties { name, vendor_id, driver_version, vector_bytes, .. } =
             &self.properties;
         let PlatformProperties { backend, name: platform, version, .. } = platform;
@@ -148,7 +146,7 @@ impl Description {
         if self.is_cpu() {
             identity += &format!("{:?}", crate::backend::cpu::instruction_sets());
         }
-        Compiler { options, identity, cache }
+        Compiler { options, is_opencl: *backend == Backend::OpenCl, identity, cache }
     }
 
     fn features(&self, platform: &PlatformProperties) -> Features {

@@ -13,6 +13,13 @@ pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
 
 pub(super) struct Module(Vec<u32>);
 
+/// Whether `module` has sub-groups or fences, whose scopes came with OpenCL 2.0.
+pub(in crate::backend) fn has_scopes(module: &[u8]) -> bool {
+    let module = Module::new(module);
+    module.mode(ExecutionMode::SubgroupSize).is_some()
+        || module.instructions().any(|(op, _)| op == Op::MemoryBarrier)
+}
+
 impl Module {
     pub(super) fn new(bytes: &[u8]) -> Self {
         Self(words(bytes).collect())

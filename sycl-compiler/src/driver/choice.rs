@@ -40,7 +40,7 @@ fn parse(setting: &str, amd_nodes: &Path) -> Result<Vec<String>, String> {
     let words = setting.split(',').map(str::trim).filter(|word| !word.is_empty());
     let mut names: Vec<_> = words.map(str::to_ascii_lowercase).collect();
     if names.is_empty() {
-        names = amd_processors(amd_nodes).chain([HOST.into(), "ptx".into()]).collect();
+        names = amd_processors(amd_nodes).chain([HOST, "ptx", "spirv"].map(String::from)).collect();
     }
     names.sort();
     names.dedup();
@@ -83,8 +83,8 @@ mod tests {
         let parsed =
             |setting| parse(setting, "no-such-folder".as_ref()).map(|names| names.join(" "));
         for (setting, expected) in [
-            ("", "host ptx"),
-            (" ", "host ptx"),
+            ("", "host ptx spirv"),
+            (" ", "host ptx spirv"),
             ("Avx512 ,HOST", "avx512 host"),
             (" PTX, ", "ptx"),
             ("None\r", ""),
@@ -130,7 +130,7 @@ mod tests {
         }
         let (default, chosen) = (parse("", &nodes), parse("ptx", &nodes));
         fs::remove_dir_all(nodes).unwrap();
-        assert_eq!(default.unwrap(), ["gfx1101", "gfx90a", "host", "ptx"]);
+        assert_eq!(default.unwrap(), ["gfx1101", "gfx90a", "host", "ptx", "spirv"]);
         assert_eq!(chosen.unwrap(), ["ptx"]);
     }
 }

@@ -16,6 +16,7 @@ pub(crate) mod isolate;
 pub(crate) mod leave_host;
 pub(crate) mod legality;
 pub(crate) mod library_calls;
+pub(crate) mod local_limits;
 pub(crate) mod lockstep;
 pub(crate) mod math_calls;
 pub(crate) mod merge_barriers;

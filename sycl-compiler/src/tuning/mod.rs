@@ -16,7 +16,7 @@ use self::formula::Formulas;
 use self::term::Term;
 use crate::llvm::{Module, Value};
 use crate::passes::describe::{Kernel, Launches};
-use crate::passes::{coordinates, leave_host};
+use crate::passes::{coordinates, leave_host, local_limits};
 use crate::targets::Target;
 
 /// In a larger kernel, a few checks are not worth a second compilation.
@@ -52,6 +52,8 @@ pub(crate) fn run(
     let is_gpu = target.facts().is_gpu;
     if is_gpu {
         narrow::run(module, machine, entry, &mut formulas);
+    } else {
+        local_limits::run(module, target.facts().local_id_prefix);
     }
     coordinates::remove_markers(module);
     machine.run(module, "always-inline,function(instcombine,early-cse,simplifycfg),globaldce");

@@ -109,3 +109,23 @@ fn meeting_at_different_barriers_is_reported(queue: &Queue) -> Outcome {
     assert_mentions(&text, &other);
     Ok(())
 }
+
+/// 4.17.2.3 (G2): a sub-group's barrier is its own, so the rest of the group need never reach it.
+#[apply(case)]
+fn one_sub_group_meets_alone(queue: &Queue) -> Outcome {
+    let data = numbered([192]);
+    let swap = kernel!([x = data.each_mut(), tile = Local::<usize>::new(192)] |it: NdItem| {
+        let (me, sub_group) = (it.local_id()[0], it.sub_group());
+        tile.set(me, 0);
+        it.barrier();
+        if sub_group.group_linear_id() == 1 {
+            tile.set(me, *x);
+            group_barrier(sub_group);
+            *x = tile.get(me ^ 1);
+        } else {
+            *x ^= 1;
+        }
+    });
+    queue.parallel_for(NdRange::new(192, 192), swap)?;
+    expect(&data, (0..192).map(|me| me ^ 1))
+}

@@ -16,7 +16,8 @@ define internal ptr @exchange(i32 %word) alwaysinline {
   %sets = getelementptr i8, ptr @sycl_own_memory, i32 WORDS_AT
   %words = getelementptr i32, ptr %sets, i32 %set
   %rank = call i32 @sycl.rank()
-  %own = getelementptr i32, ptr %words, i32 %rank
+  %place = zext i32 %rank to i64
+  %own = getelementptr i32, ptr %words, i64 %place
   store i32 %word, ptr %own, align 4
   call void @sycl.sub_group_barrier(ptr null)
   %first = and i32 %rank, -LANES
