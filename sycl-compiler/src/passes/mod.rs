@@ -29,6 +29,7 @@ pub(crate) mod read_only;
 pub(crate) mod recursion;
 pub(crate) mod reserved_memory;
 mod rivals;
+pub(crate) mod single_entries;
 pub(crate) mod uniform_barriers;
 pub(crate) mod unroll;
 pub(crate) mod unroll_requests;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::{Emission, Facts, MAX_GROUP_SIZE, Register, Target};
 use crate::llvm::{Machine, Module, Output, Value};
 use crate::passes::describe::Kernel;
+use crate::passes::single_entries;
 
 const FACTS: Facts = Facts {
     vendor: "AMD",
@@ -111,6 +112,7 @@ impl Target for Amdgcn {
     }
 
     fn emit(&self, module: &Module, _: Value, _: &Emission) -> Result<Vec<u8>, String> {
+        single_entries::run(module, &self.machine);
         address_spaces::move_globals(module);
         // The optimiser noted which registers each function does without, and later passes added uses.
         for function in module.definitions() {

@@ -13,7 +13,9 @@ use crate::cfg::Cfg;
 use crate::llvm::{Block, Builder, Machine, Module, Opcode, Type, Value};
 use crate::passes::describe::Kernel;
 use crate::passes::lockstep::EXIT;
-use crate::passes::{BALLOT, BARRIER, SAME_BYTE, SHUFFLE, SUB_GROUP_BARRIER, leave_host, meetings};
+use crate::passes::{
+    BALLOT, BARRIER, SAME_BYTE, SHUFFLE, SUB_GROUP_BARRIER, leave_host, meetings, single_entries,
+};
 use crate::pipeline::link_if_used;
 
 /// Where a work-item lets the others of its group run.
@@ -147,10 +149,8 @@ pub(super) fn run(
     }
     exits::make_return(entry);
     link(&registers::definitions(kernel, has_lanes && kernel.dimensions > 1));
-    machine.run(
-        module,
-        "function(unreachableblockelim,mem2reg,instsimplify,fix-irreducible,lower-switch)",
-    );
+    machine.run(module, "function(unreachableblockelim,mem2reg,instsimplify,lower-switch)");
+    single_entries::run(module, machine);
     SPIRV_FLAG_BYTES as u64 + flags + words
 }
 
