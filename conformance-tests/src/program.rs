@@ -1,12 +1,18 @@
 //! Small programs that a test runs in a process of their own, to see what they print and how they end.
 
+use std::ffi::OsString;
 use std::process::{Command, ExitCode};
+use std::sync::LazyLock;
 use std::{env, io};
 
 use sycl::prelude::*;
 
 /// Names the program that this process is to be, in place of the suite.
 const VARIABLE: &str = "CONFORMANCE_PROGRAM";
+
+/// As it was at the start. The OpenCL loader in CUDA's toolkit cuts `OCL_ICD_FILENAMES` short as it reads it.
+static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
 
 pub(crate) struct Program {
     pub(crate) name: &'static str,
@@ -28,7 +34,7 @@ pub(crate) use program;
 
 /// Runs the program that this process was started as, if it is one.
 pub(crate) fn run_if_asked() -> Option<ExitCode> {
-    let name = env::var(VARIABLE).ok()?;
+    let (_, name) = ENVIRONMENT.iter().find(|(variable, _)| variable == VARIABLE)?;
     let program = inventory::iter::<Program>().find(|program| program.name == name);
     let outcome = (program.expect("the program is registered").main)();
     Some(
@@ -50,6 +56,7 @@ pub(crate) struct Ending {
 pub(crate) fn run_selecting(name: &str, selector: &str) -> Ending {
     let run = || -> io::Result<_> {
         let mut command = Command::new(env::current_exe()?);
+        command.envs(ENVIRONMENT.iter().cloned());
         command.env(VARIABLE, name).env("SYCL_DEVICE_SELECTOR", selector);
         command.env_remove("ONEAPI_DEVICE_SELECTOR").output()
     };

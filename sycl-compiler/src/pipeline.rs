@@ -16,9 +16,10 @@ use crate::{Image, Tuned, tuning};
 pub(crate) const BODY: &str = "sycl.body";
 
 /// O3 has no option for this. A loop that is gone frees its arrays, but one that is unrolled in part is
-/// the next compiler's choice to make.
+/// the next compiler's choice to make. With a block on each edge, a counter's step no longer depends on
+/// the loop's own test, which can crash Intel's vectoriser.
 const UNROLLING_ONLY_WHOLLY: &str = "default<O3>,function(loop-unroll<O3;no-partial;no-peeling;no-runtime>,\
-    sroa,instcombine,gvn,simplifycfg,instcombine,adce)";
+    sroa,break-crit-edges,instcombine,gvn,simplifycfg,instcombine,adce)";
 
 /// `module` holds `kernel` and all that it reaches, inlined.
 pub(crate) fn run(

@@ -220,6 +220,7 @@ fn an_upload_does_not_race_with_the_host(queue: &Queue) -> Outcome {
 /// The same, from pinned memory, which is copied after submission has returned.
 #[apply(case)]
 fn a_pinned_upload_does_not_race_with_the_host(queue: &Queue) -> Outcome {
+    require(queue.device().has(Aspect::UsmHostAllocations), "it has no host allocations")?;
     let pinned = Usm::from_slice(UsmKind::Host, &[1u32; 10_000], queue)?;
     let resident = Usm::<u32>::device(10_000, queue)?;
     std::mem::forget(queue.copy(&pinned, &resident)?);

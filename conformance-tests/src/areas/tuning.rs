@@ -95,6 +95,17 @@ fn a_guarded_index_is_checked_to_the_element(queue: &Queue) -> Outcome {
     )
 }
 
+/// `step_by` counts its rounds down beside the index.
+#[apply(case)]
+fn a_stepping_index_is_checked_to_the_element(queue: &Queue) -> Outcome {
+    let last = |n: usize| (n % 16 + 20 - 1) / 3 * 3;
+    check_the_edge(
+        queue,
+        |t, i, n| (0..n % 16 + 20).step_by(3).map(|j| t[i + j].strict_add(j)).sum(),
+        |n| n + last(n),
+    )
+}
+
 #[apply(case)]
 fn an_index_that_wraps_is_out_of_bounds(queue: &Queue) -> Outcome {
     let (n, table) = (many(queue), numbered([many(queue)]));

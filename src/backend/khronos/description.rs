@@ -238,6 +238,9 @@ impl Description {
             compiler,
             images: self.images,
             features: self.features(platform),
+            // It says 256 of every kernel.
+            knows_group_limits: platform.name != "NVIDIA CUDA"
+                || platform.backend != Backend::OpenCl,
             starts: Default::default(),
         };
         let driver = Gpu::start(device, &properties, abilities)?;

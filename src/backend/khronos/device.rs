@@ -25,6 +25,8 @@ pub(super) struct Device {
     pub(super) compiler: Compiler,
     pub(super) images: Images,
     pub(super) features: Features,
+    /// Whether the driver's figure for a kernel's groups is the most that it would launch.
+    pub(super) knows_group_limits: bool,
     /// Where each of the driver's allocations starts, by the aligned address that was handed out.
     pub(super) starts: Mutex<HashMap<usize, Address>>,
 }
@@ -230,7 +232,7 @@ impl RawDevice for Device {
 
     unsafe fn group_limit(&self, kernel: KernelHandle) -> Option<usize> {
         // SAFETY: the caller's promise.
-        Some(unsafe { loaded(kernel) }.group_limit)
+        self.knows_group_limits.then_some(unsafe { loaded(kernel) }.group_limit)
     }
 
     unsafe fn launch(&self, raw: RawQueue, grid: &Grid) -> Called {

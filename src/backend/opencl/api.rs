@@ -37,6 +37,7 @@ functions!(Api {
     clReleaseEvent(event: Handle);
 
     clCreateBuffer(context: Handle, flags: u64, bytes: usize, host: Handle) -> Handle;
+    clCreateSubBuffer(whole: Handle, flags: u64, kind: u32, region: *const [usize; 2]) -> Handle;
     clReleaseMemObject(buffer: Handle);
     clEnqueueMapBuffer(
         queue: Handle, buffer: Handle, blocks: u32, flags: u64, offset: usize, bytes: usize,

@@ -20,6 +20,9 @@ use crate::backend::{Address, KernelHandle};
 const READ_WRITE: u64 = 1;
 const IN_HOST_MEMORY: u64 = 1 << 4;
 const MAP_READ_WRITE: u64 = 1 | 2;
+const REGION: u32 = 0x1220;
+/// How far into a buffer one fill goes. NVIDIA's driver counts a fill's elements in 31 bits.
+const FILL_REACH: usize = 1 << 30;
 const LOCATOR: &str =
     "__kernel void sycl_locate(__global ulong* buffer) { *buffer = (ulong)buffer; }";
 /// The sum of the anchors' addresses follows the block and local memory, and the anchors follow that.
@@ -193,20 +196,31 @@ impl Buffers {
         bytes: usize,
         word: &[u8],
     ) -> Called {
-        let ((buffer, at), size) = (self.locate(to)?, word.len());
-        // SAFETY: the caller's promise.
+        let (whole, start) = self.locate(to)?;
+        let (end, pattern, size) = (start + bytes, word.as_ptr(), word.len());
+        // SAFETY: the caller's promise. The driver keeps a part for as long as a command uses it.
         self.api.call(|api| unsafe {
-            api.clEnqueueFillBuffer(
-                queue,
-                buffer,
-                word.as_ptr(),
-                size,
-                at,
-                bytes,
-                0,
-                null(),
-                null_mut(),
-            )
+            let fill = |buffer, at, bytes| {
+                api.clEnqueueFillBuffer(
+                    queue,
+                    buffer,
+                    pattern,
+                    size,
+                    at,
+                    bytes,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+            };
+            if end <= FILL_REACH {
+                return fill(whole, start, bytes);
+            }
+            (start - start % FILL_REACH..end).step_by(FILL_REACH).try_for_each(|origin| {
+                let (at, length) = (start.saturating_sub(origin), FILL_REACH.min(end - origin));
+                let part = api.clCreateSubBuffer(whole, 0, REGION, &[origin, length])?;
+                fill(part, at, length - at).and(api.clReleaseMemObject(part))
+            })
         })
     }
 

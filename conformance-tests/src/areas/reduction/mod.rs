@@ -180,10 +180,8 @@ fn a_float_sum_has_the_same_bits_every_run(queue: &Queue) -> Outcome {
 #[apply(case)]
 fn results_stay_on_the_device(queue: &Queue) -> Outcome {
     let mut totals = vec![Window::clone(&Buffer::from([0usize]))];
-    for kind in [UsmKind::Device, UsmKind::Host, UsmKind::Shared] {
-        if kind != UsmKind::Shared || queue.device().has(Aspect::UsmSharedAllocations) {
-            totals.push(Window::clone(&*Usm::from_slice(kind, &[0usize], queue)?));
-        }
+    for kind in super::usm::kinds(queue) {
+        totals.push(Window::clone(&*Usm::from_slice(kind, &[0usize], queue)?));
     }
     for total in totals {
         let (data, mut model) = (numbered([1000]), Vec::from_iter(0..1000usize));

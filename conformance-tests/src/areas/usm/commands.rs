@@ -124,6 +124,7 @@ fn every_advice(queue: &Queue) -> Outcome {
 /// 3.7.1.2 (DEP1): queues that upload, compute and download through two slots need no events.
 #[apply(case)]
 fn a_pipeline_over_three_queues(queue: &Queue) -> Outcome {
+    require(queue.device().has(Aspect::UsmHostAllocations), "it has no host allocations")?;
     let (chunk, chunks) = (2048, 12);
     let [up, compute, down] = [in_order(queue)?, in_order(queue)?, in_order(queue)?];
     let input = counting(UsmKind::Host, chunk * chunks, queue)?;

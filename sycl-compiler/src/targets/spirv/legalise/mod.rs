@@ -32,6 +32,8 @@ pub(super) const LOCAL: u32 = 3;
 
 /// The result calls it for the 64-bit word of the argument block with some number.
 pub(super) const ARGUMENT: &str = "sycl.argument";
+/// A call to it becomes a zero that no driver can know.
+pub(super) const OPAQUE_ZERO: &str = "sycl.opaque_zero";
 
 /// What is known of the whole kernel.
 struct Plan<'a> {

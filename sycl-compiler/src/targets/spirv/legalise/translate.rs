@@ -6,7 +6,8 @@ use super::limbs::{self, Arithmetic, Limbs};
 use super::pointers::{Bases, is_in};
 use super::spaces::Space;
 use super::{
-    ARGUMENT, Plan, Surroundings, bits_of, count_parts, part_of, part_types, steps, unknown,
+    ARGUMENT, OPAQUE_ZERO, Plan, Surroundings, bits_of, count_parts, part_of, part_types, steps,
+    unknown,
 };
 use crate::cfg::Cfg;
 use crate::llvm::Opcode::*;
@@ -427,6 +428,8 @@ impl<'a> Translator<'a> {
             // Inlining has added them.
             _ if old.is_lifetime_marker() => Vec::new(),
             (_, EXTENTS) => vec![self.surroundings.extents],
+            // The table is aligned.
+            (_, OPAQUE_ZERO) => vec![builder.and(self.surroundings.constants, of.number(1))],
             (_, "sycl.is_private") => vec![is_in(builder, Space::PRIVATE, self.one(arguments[0])?)],
             // The printer knows the rest, or refuses them. Only a barrier takes a pointer, and has no use for it.
             (_, name) => {
