@@ -146,7 +146,8 @@ impl Description {
         if self.is_cpu() {
             identity += &format!("{:?}", crate::backend::cpu::instruction_sets());
         }
-        Compiler { options, is_opencl: *backend == Backend::OpenCl, identity, cache }
+        let is_intels = *backend == Backend::OpenCl && platform.starts_with("Intel");
+        Compiler { options, is_intels, identity, cache }
     }
 
     fn features(&self, platform: &PlatformProperties) -> Features {
