@@ -20,6 +20,9 @@ pub(in crate::backend) const MAX_GROUP_SIZE: usize = 1024;
 /// Every device has them all: an image emulates those that the driver lacks.
 pub(in crate::backend) const SUB_GROUP_SIZES: &[usize] = &[4, 8, 16, 32, 64];
 
+/// Of a module whose sub-groups are wider than a CPU's vectors. Its driver can take minutes over more.
+const MOST_BYTES_ACROSS_VECTORS: usize = 64 << 10;
+
 /// What a device offers to a module.
 #[derive(Clone, Default)]
 pub(in crate::backend) struct Features {
@@ -55,15 +58,19 @@ impl Kernel {
     /// Or why the device cannot run `code`, in words that follow the kernel's name.
     pub(in crate::backend) fn choose(code: &[u8], features: &Features) -> Result<Self, String> {
         let image = Image::new(code);
+        let lanes = |module: &Module| Some(module.mode(ExecutionMode::SubgroupSize)?[0] as usize);
+        let spans_vectors = |module: &Module| {
+            lanes(module).zip(features.vector_lanes).is_some_and(|(lanes, most)| lanes > most)
+        };
+        let is_large = image.native.is_some_and(|bytes| bytes.len() > MOST_BYTES_ACROSS_VECTORS);
         let native = image.native.map(Module::new).filter(|module| {
-            let size = module.mode(ExecutionMode::SubgroupSize).unwrap_or_default();
             features.has_any_barriers
-                && size.iter().all(|&size| features.sub_group_sizes.contains(&(size as usize)))
+                && lanes(module).is_none_or(|lanes| features.sub_group_sizes.contains(&lanes))
+                && !(is_large && spans_vectors(module))
         });
         let mut module = native.unwrap_or_else(|| Module::new(image.portable));
-        let lanes = module.mode(ExecutionMode::SubgroupSize).map(|size| size[0] as usize);
-        let is_flat = lanes.is_some();
-        if lanes.zip(features.vector_lanes).is_some_and(|(lanes, most)| lanes > most) {
+        let is_flat = lanes(&module).is_some();
+        if spans_vectors(&module) {
             module.specialize(|id| (id == SPIRV_MEMORY_SHUFFLES as usize).then_some(1));
         }
         if module.needs(Capability::Float64) && !features.has_fp64 {

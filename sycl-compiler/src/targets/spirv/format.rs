@@ -101,7 +101,7 @@ enumeration! {
 
 enumeration! {
     /// What an entry point can ask of its launches.
-    ExecutionMode { LocalSize = 17, ContractionOff = 31, SubgroupSize = 35 }
+    ExecutionMode { LocalSize = 17, VecTypeHint = 30, ContractionOff = 31, SubgroupSize = 35 }
 }
 
 enumeration! {

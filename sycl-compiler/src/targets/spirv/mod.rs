@@ -15,9 +15,11 @@ mod registers;
 use self::format::SpirvHeader;
 use self::legalise::Constants;
 use self::meetings::Form;
+use self::print::Lanes;
 use super::{Emission, Facts, Register, Target, neutral_machine};
 use crate::llvm::{Machine, Module, Value};
 use crate::passes::describe::Kernel;
+use crate::passes::leave_host;
 
 pub(super) const NAME: &str = "spirv";
 
@@ -104,11 +106,17 @@ impl Target for Spirv {
         let spell = |form: Form| -> Result<Vec<u32>, String> {
             let module = module.clone();
             let entry = module.function(&entry.name()).expect("it was copied");
-            let has_sub_groups = form == Form::Native && meetings::has_sub_groups(&module);
+            let lanes = match form {
+                Form::Native if meetings::has_sub_groups(&module) => Lanes::SubGroups,
+                // Vectorising either can take a minute, and gains little.
+                Form::Portable if meetings::has_any(&module) => Lanes::Unwanted,
+                _ if !leave_host::is_whole(&module, entry) => Lanes::Unwanted,
+                _ => Lanes::Optional,
+            };
             let own_bytes = meetings::run(&module, machine, entry, job.kernel, form);
             let size = job.kernel.block_size;
             let entry = legalise::run(&module, machine, entry, size, &constants, own_bytes)?;
-            print::run(&module, entry, job, has_sub_groups)
+            print::run(&module, entry, job, lanes)
         };
         let portable = spell(Form::Portable)?;
         let native = meetings::may_be_native(module, entry).then(|| spell(Form::Native));

@@ -51,6 +51,11 @@ pub(super) fn has_sub_groups(module: &Module) -> bool {
     !calls_to(module, &SUB_GROUP_MEETINGS).is_empty()
 }
 
+/// Whether a work-item ever stops for another.
+pub(super) fn has_any(module: &Module) -> bool {
+    !meetings(module).is_empty() || !module.calls_to(YIELD).is_empty()
+}
+
 fn can_panic(entry: Value) -> bool {
     entry.instructions().iter().any(|end| end.opcode() == Opcode::Unreachable)
 }
@@ -143,7 +148,7 @@ pub(super) fn run(
             gather::run(module, machine, entry);
         }
         link_meetings(include_str!("native.ll"));
-    } else if !meetings(module).is_empty() || !module.calls_to(YIELD).is_empty() {
+    } else if has_any(module) {
         rounds::run(module, machine, entry);
         link(include_str!("rounds.ll"));
     }

@@ -19,6 +19,16 @@ const OPENCL_MEMORY_MODEL: u32 = 2;
 const KERNEL: u32 = 6;
 const BY_VALUE: u32 = 2;
 const DONT_INLINE: u32 = 2;
+const FOUR_INTEGERS: u32 = 4 << 16 | 2;
+
+/// What a module says about running its work-items as the lanes of vectors.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lanes {
+    Optional,
+    /// It hints at vectors of its own, so that a CPU's driver leaves it alone.
+    Unwanted,
+    SubGroups,
+}
 
 type Printed<T = Id> = Result<T, String>;
 
@@ -39,7 +49,7 @@ pub(super) fn run(
     module: &Module,
     entry: Value,
     job: &Emission,
-    has_sub_groups: bool,
+    lanes: Lanes,
 ) -> Printed<Vec<u32>> {
     let mut writer = Writer::default();
     let library = writer.new_id();
@@ -65,6 +75,10 @@ pub(super) fn run(
         preamble.add(Op::ExecutionMode, &[&[entry, mode as u32], operands].concat());
     };
     mode(ExecutionMode::ContractionOff, &[]);
+    if lanes == Lanes::Unwanted {
+        mode(ExecutionMode::VecTypeHint, &[FOUR_INTEGERS]);
+    }
+    let has_sub_groups = lanes == Lanes::SubGroups;
     match (kernel.required_size.map(|size| size.map(|extent| extent as u32)), has_sub_groups) {
         (Some([x, y, z]), true) => mode(ExecutionMode::LocalSize, &[x * y * z, 1, 1]),
         (Some(size), false) => mode(ExecutionMode::LocalSize, &size),
