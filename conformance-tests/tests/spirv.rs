@@ -9,7 +9,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-/// `ocloc` takes about a second for each module.
+/// `ocloc` takes minutes over the largest modules.
 const SAMPLE_STEP: usize = 60;
 
 static MODULES: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
@@ -71,7 +71,7 @@ fn a_sample_compiles_for_an_intel_gpu() {
 }
 
 #[test]
-#[ignore = "it takes half an hour"]
+#[ignore = "it is slow"]
 fn every_module_compiles_for_an_intel_gpu() {
     assert_compiles(1);
 }

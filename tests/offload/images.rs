@@ -44,7 +44,7 @@ fn a_launch_without_an_image_says_why_and_runs_nowhere_else() {
         let ([amd, _], data) = (queues(), counting([4]));
         let log = calls_during(|| {
             let clear = kernel!([x = data.each_mut()] |_i: Item| *x = 0);
-            let words = [file!(), "no image for gfx942", "SYCL_TARGETS=host,ptx,gfx942"];
+            let words = [file!(), "no image for gfx942", "SYCL_TARGETS=host,ptx,spirv,gfx942"];
             assert_error(amd.parallel_for(4, clear), Errc::KernelNotSupported, &words);
             Ok(())
         });

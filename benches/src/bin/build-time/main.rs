@@ -13,7 +13,7 @@ use crate::project::{Project, Result};
 /// Each time is the median of this many, taken in turn with the peer's.
 const RUNS: usize = 3;
 /// The default, on a machine without AMD's GPUs.
-const TARGETS: &str = "host,ptx";
+const TARGETS: &str = "host,ptx,spirv";
 const JOBS: [&str; 3] = ["small", "large", "first"];
 
 fn main() -> Result<ExitCode> {
