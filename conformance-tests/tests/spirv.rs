@@ -9,8 +9,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, fs};
 
-/// `ocloc` takes minutes over the largest modules.
-const SAMPLE_STEP: usize = 60;
+/// The library's kernels. `ocloc` takes a quarter of an hour over all of the suite's.
+const SAMPLES: [&str; 6] = ["copy_if", "histogram", "matmul", "reduce", "scan", "sort"];
 
 static MODULES: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("spirv");
@@ -31,8 +31,8 @@ static MODULES: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     modules
 });
 
-/// Gives every `step`th module to `program`, after `options`.
-fn assert_accepts(program: &str, options: &[&str], step: usize) {
+/// Gives each of `modules` to `program`, after `options`.
+fn assert_accepts(program: &str, options: &[&str], modules: &[PathBuf]) {
     if Command::new(program).arg("--help").output().is_err() {
         let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
         assert!(
@@ -40,7 +40,7 @@ fn assert_accepts(program: &str, options: &[&str], step: usize) {
             "`{program}` is not in PATH"
         );
         // `eprintln!` would be captured, and the skip would go unseen.
-        return writeln!(io::stderr(), "skipped: `{program}` is not in PATH").unwrap();
+        return writeln!(io::stderr().lock(), "skipped: `{program}` is not in PATH").unwrap();
     }
     let complaint = |module: &PathBuf| {
         let mut command = Command::new(program);
@@ -51,27 +51,27 @@ fn assert_accepts(program: &str, options: &[&str], step: usize) {
             format!("{}: {}\n{}", module.display(), output.status, String::from_utf8_lossy(&said))
         })
     };
-    let complaints = Vec::from_iter(MODULES.iter().step_by(step).filter_map(complaint));
+    let complaints = Vec::from_iter(modules.iter().filter_map(complaint));
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
-}
-
-/// Ponte Vecchio has `f64`.
-fn assert_compiles(step: usize) {
-    assert_accepts("ocloc", &["compile", "-device", "pvc", "-spirv_input", "-file"], step);
 }
 
 #[test]
 fn every_module_is_valid() {
-    assert_accepts("spirv-val", &[], 1);
+    assert_accepts("spirv-val", &[], &MODULES);
 }
 
 #[test]
-fn a_sample_compiles_for_an_intel_gpu() {
-    assert_compiles(SAMPLE_STEP);
-}
-
-#[test]
-#[ignore = "it is slow"]
-fn every_module_compiles_for_an_intel_gpu() {
-    assert_compiles(1);
+fn the_librarys_kernels_compile_for_an_intel_gpu() {
+    // A kernel's name is followed by a hash, and a native module comes before its portable one.
+    let first_two = |kernel: &str| {
+        let is_its = |module: &&PathBuf| {
+            let name = module.file_name().unwrap().to_str().unwrap();
+            name.rsplit_once('_').is_some_and(|(name, _)| name == kernel)
+        };
+        let modules = Vec::from_iter(MODULES.iter().filter(is_its).take(2).cloned());
+        assert!(!modules.is_empty(), "the suite has no `{kernel}`");
+        modules
+    };
+    let options = ["compile", "-device", "pvc", "-spirv_input", "-file"];
+    assert_accepts("ocloc", &options, &SAMPLES.map(first_two).concat());
 }

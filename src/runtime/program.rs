@@ -14,7 +14,7 @@ use super::room::with_room_on;
 use super::shape::PREFERRED_GROUP_SIZE;
 use super::variant::{Loaded, Variant};
 use crate::backend::cpu::HostCode;
-use crate::backend::{ArgumentBlock, Format, KernelHandle};
+use crate::backend::{ArgumentBlock, Format, KernelHandle, spirv};
 use crate::kernel::entry::{Descriptor, Mixer};
 use crate::kernel::work_item::Header;
 use crate::value::axes::{Axes, as_written};
@@ -24,6 +24,8 @@ use crate::value::error::{Result, error};
 const FEWEST_TO_BATCH: usize = 4096;
 /// Along the batch's axis. With fewer, too many of the batches would be partial.
 const FEWEST_BATCHES: usize = 4;
+/// The bytes of a work-item's variables with which any driver runs groups of the preferred size.
+const SMALL_VARIABLES: usize = 2048;
 
 /// One kernel on one device. Each of its images is loaded when a launch first needs it.
 pub(crate) struct Program {
@@ -35,6 +37,8 @@ pub(crate) struct Program {
     tuned: Option<(Variant, &'static Tuned)>,
     /// The local memory that its images keep for themselves.
     reserved_bytes: usize,
+    /// Whether they might limit its groups, on a driver that keeps a whole group's on one stack.
+    has_large_variables: bool,
     pub(super) prints: bool,
 }
 
@@ -75,6 +79,9 @@ fn find_among_all(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<
             image.tuned.as_ref().map(|tuned| (Variant::new(device, image, tuned.code), tuned))
         }),
         reserved_bytes: image.map_or(0, |(image, _)| image.local_bytes),
+        has_large_variables: image.is_some_and(|(image, code)| {
+            image.target == spirv::TARGET && spirv::Image::new(code).private_bytes > SMALL_VARIABLES
+        }),
         prints: image.is_some_and(|(image, _)| image.prints),
     };
     Ok(*PROGRAMS.entry(key).or_insert_with(|| Box::leak(Box::new(program))))
@@ -132,7 +139,7 @@ impl Program {
     #[inline]
     pub(super) fn group_limit(&self, kernel: &Descriptor) -> Result<usize> {
         // No GPU lacks the registers for this many, and asking would load an image that may never run.
-        if self.has_choice() && kernel.attributes.size_hint.is_none() {
+        if self.has_choice() && !self.has_large_variables && kernel.attributes.size_hint.is_none() {
             return Ok(PREFERRED_GROUP_SIZE.min(self.device.properties.max_group_size));
         }
         Ok(self.general()?.max_group_size)

@@ -133,3 +133,19 @@ fn queries_report_the_options(queue: &Queue) -> Outcome {
     }
     Ok(())
 }
+
+/// 4.11.13: a plain range gets groups that suit the kernel, even where a whole group shares one stack.
+#[apply(case)]
+fn a_plain_range_has_room_for_large_variables(queue: &Queue) -> Outcome {
+    const WORDS: usize = 5120;
+    let (picks, out) = (numbered([600]), filled([600], 0));
+    let pick = kernel!([picks = picks.read(), out = out.each_mut()] |i: Item| {
+        let mut words = [0; WORDS];
+        for at in 0..WORDS {
+            words[(at + picks[i]) % WORDS] = at;
+        }
+        *out = words[3 * picks[i]];
+    });
+    queue.parallel_for(600, pick)?;
+    expect(&out, (0..600).map(|i| 2 * i))
+}

@@ -123,9 +123,15 @@ impl GpuStream {
                 while let Some(&(ticket, event)) = state.events.front() {
                     // SAFETY: the event and its queue are live.
                     match unsafe { self.device.raw.is_complete(event) } {
-                        Ok(true) => self.note_finished(state, ticket),
+                        Ok(true) => {}
                         _ => break,
                     }
+                    // OpenCL may complete an event though the launch before it has just failed.
+                    let is_checked = self.device.abilities.has_full_events;
+                    if let Some(Err(cause)) = is_checked.then(|| self.queue.is_idle(self.device)) {
+                        return self.note_drained(state, Err(cause));
+                    }
+                    self.note_finished(state, ticket);
                 }
             }
             drained => self.note_drained(state, drained.map(drop)),

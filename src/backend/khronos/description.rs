@@ -87,6 +87,22 @@ fn is_pocl(platform: &PlatformProperties) -> bool {
     platform.name == "Portable Computing Language"
 }
 
+/// That of a thread that a C library starts.
+fn default_stack_bytes() -> usize {
+    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
+    let mut bytes = 1 << 20;
+    #[cfg(target_os = "linux")]
+    // SAFETY: the attributes are used only between their making and their destruction.
+    unsafe {
+        let mut attributes = std::mem::zeroed();
+        if libc::pthread_attr_init(&raw mut attributes) == 0 {
+            libc::pthread_attr_getstacksize(&raw const attributes, &raw mut bytes);
+            libc::pthread_attr_destroy(&raw mut attributes);
+        }
+    }
+    bytes
+}
+
 impl Description {
     fn is_cpu(&self) -> bool {
         self.properties.device_type == DeviceType::Cpu
@@ -161,6 +177,7 @@ impl Description {
             has_fp64: self.has_fp64,
             has_any_barriers: !is_pocl(platform),
             vector_lanes: self.is_cpu().then_some(self.properties.vector_bytes as usize / 4),
+            group_stack: (is_pocl(platform) && self.is_cpu()).then(|| default_stack_bytes() / 2),
             sub_group_sizes,
         }
     }

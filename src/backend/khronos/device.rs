@@ -221,6 +221,8 @@ impl RawDevice for Device {
         };
         // SAFETY: the kernel was just made.
         let group_limit = unsafe { self.interface.group_limit(handle) }?;
+        let group_limit =
+            portable.as_ref().map_or(group_limit, |(it, _)| it.group_limit.min(group_limit));
         let loaded = Loaded { handle: Mutex::new(handle), portable, group_limit };
         Ok(KernelHandle::from_pointer(Box::into_raw(Box::new(loaded))))
     }

@@ -12,6 +12,7 @@ pub(crate) struct Image<'code> {
     pub(super) constants: &'code [u8],
     pub(super) pointers: &'code [u8],
     pub(super) alignment: usize,
+    pub(crate) private_bytes: usize,
 }
 
 impl<'code> Image<'code> {
@@ -19,9 +20,9 @@ impl<'code> Image<'code> {
     pub(crate) fn new(code: &'code [u8]) -> Self {
         let (header, mut rest) = code.split_at(size_of::<SpirvHeader>());
         let mut header = words(header);
-        let [portable, native, constants, pointers, alignment] =
-            [(); 5].map(|()| header.next().unwrap_or(0));
-        let header = SpirvHeader { portable, native, constants, pointers, alignment };
+        let [portable, native, constants, pointers, alignment, private] =
+            [(); 6].map(|()| header.next().unwrap_or(0));
+        let header = SpirvHeader { portable, native, constants, pointers, alignment, private };
         let mut part = |words: u32| rest.split_off(..4 * words as usize).unwrap_or_default();
         Self {
             portable: part(header.portable),
@@ -29,6 +30,7 @@ impl<'code> Image<'code> {
             constants: part(header.constants),
             pointers: part(header.pointers),
             alignment: header.alignment as usize,
+            private_bytes: header.private as usize,
         }
     }
 

@@ -33,6 +33,8 @@ pub(in crate::backend) struct Features {
     pub(in crate::backend) sub_group_sizes: Vec<usize>,
     /// Those of a CPU, whose driver would shuffle a wider sub-group lane by lane.
     pub(in crate::backend) vector_lanes: Option<usize>,
+    /// The bytes that a whole group's variables may take, if the driver overruns its stack with more.
+    pub(in crate::backend) group_stack: Option<usize>,
 }
 
 pub(in crate::backend) struct Kernel {
@@ -42,6 +44,8 @@ pub(in crate::backend) struct Kernel {
     constants: Vec<u8>,
     pointers: Vec<u32>,
     alignment: usize,
+    /// The largest group that is safe, whatever the driver says.
+    pub(in crate::backend) group_limit: usize,
 }
 
 /// One launch, as a driver takes it.
@@ -79,7 +83,9 @@ impl Kernel {
                 .into());
         }
         let (constants, pointers) = (image.constants.to_vec(), words(image.pointers).collect());
-        Ok(Self { module, is_flat, constants, pointers, alignment: image.alignment })
+        let fitting = features.group_stack.and_then(|bytes| bytes.checked_div(image.private_bytes));
+        let (alignment, group_limit) = (image.alignment, fitting.unwrap_or(usize::MAX).max(1));
+        Ok(Self { module, is_flat, constants, pointers, alignment, group_limit })
     }
 
     pub(in crate::backend) fn spirv(&self) -> Vec<u8> {

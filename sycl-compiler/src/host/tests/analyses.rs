@@ -240,7 +240,8 @@ fn kernel(fixture: &Fixture<'_>, dimensions: u64, required_size: Option<[u64; 3]
         sub_group_size: 8,
         host_scratch_bytes: 0,
         on_cpu: OnCpu::Widened,
-        reserved: Reserved::measure(&fixture.module, 1),
+        reserved: Reserved::measure(&fixture.module, 1, 8),
+        largest_group: 1,
         prints: false,
     }
 }

@@ -20,6 +20,8 @@ pub struct SpirvHeader {
     pub pointers: u32,
     /// What the constants are aligned to.
     pub alignment: u32,
+    /// The bytes of a work-item's variables.
+    pub private: u32,
 }
 
 /// The address of the constants, and then the group's three extents in 16 bits each.

@@ -103,6 +103,7 @@ impl Target for Spirv {
         meetings::forget_sites(module);
         expand::run(module, machine)?;
         let constants = Constants::of(module, machine)?;
+        let private = legalise::private_bytes(module, machine);
         let spell = |form: Form| -> Result<Vec<u32>, String> {
             let module = module.clone();
             let entry = module.function(&entry.name()).expect("it was copied");
@@ -120,11 +121,11 @@ impl Target for Spirv {
         };
         let portable = spell(Form::Portable)?;
         let native = meetings::may_be_native(module, entry).then(|| spell(Form::Native));
-        Ok(bundle(&portable, &native.transpose()?.unwrap_or_default(), constants))
+        Ok(bundle(&portable, &native.transpose()?.unwrap_or_default(), constants, private))
     }
 }
 
-fn bundle(portable: &[u32], native: &[u32], constants: Constants) -> Vec<u8> {
+fn bundle(portable: &[u32], native: &[u32], constants: Constants, private: u64) -> Vec<u8> {
     let Constants { mut bytes, pointers, alignment, .. } = constants;
     bytes.resize(bytes.len().next_multiple_of(4), 0);
     let header = SpirvHeader {
@@ -133,8 +134,10 @@ fn bundle(portable: &[u32], native: &[u32], constants: Constants) -> Vec<u8> {
         constants: bytes.len() as u32 / 4,
         pointers: pointers.len() as u32,
         alignment: alignment as u32,
+        private: private as u32,
     };
-    let SpirvHeader { portable: a, native: b, constants: c, pointers: d, alignment: e } = header;
+    let SpirvHeader { portable: a, native: b, constants: c, pointers: d, alignment: e, private: f } =
+        header;
     let spell = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
-    [spell(&[a, b, c, d, e]), spell(portable), spell(native), bytes, spell(&pointers)].concat()
+    [spell(&[a, b, c, d, e, f]), spell(portable), spell(native), bytes, spell(&pointers)].concat()
 }

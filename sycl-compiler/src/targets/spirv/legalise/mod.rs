@@ -59,6 +59,11 @@ struct Surroundings {
     extents: Value,
 }
 
+/// About how much one work-item's variables take.
+pub(super) fn private_bytes(module: &Module, machine: &Machine) -> u64 {
+    Frames::of(&CallGraph::of(module), machine).bytes
+}
+
 /// Returns the new entry point, which takes pointers to the argument block and to local memory.
 pub(super) fn run(
     module: &Module,

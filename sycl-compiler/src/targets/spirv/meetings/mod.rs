@@ -72,7 +72,8 @@ pub(super) fn may_be_native(module: &Module, entry: Value) -> bool {
 fn may_poll(module: &Module, entry: Value) -> bool {
     let (cfg, mut atomics) = (Cfg::of(entry), entry.instructions());
     // A check for failure is an atomic too, but its value goes no further.
-    let is_check = |load: Value| load.users().iter().all(|it| it.users().into_iter().all(is_exit));
+    let is_test = |it: Value| it.opcode() == Opcode::Compare && it.users().into_iter().all(is_exit);
+    let is_check = |load: Value| load.users().into_iter().all(is_test);
     atomics.retain(|&it| it.is_atomic() && it.type_of() != Type::void() && !is_check(it));
     let (barriers, meetings) = (module.calls_to(BARRIER), calls_to(module, &SUB_GROUP_MEETINGS));
     cfg.loops.iter().any(|around| {
