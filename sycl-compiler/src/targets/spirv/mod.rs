@@ -103,8 +103,8 @@ impl Target for Spirv {
         meetings::forget_sites(module);
         expand::run(module, machine)?;
         let constants = Constants::of(module, machine)?;
-        let private = legalise::private_bytes(module, machine);
-        let spell = |form: Form| -> Result<Vec<u32>, String> {
+        let mut private = 0;
+        let mut spell = |form: Form| -> Result<Vec<u32>, String> {
             let module = module.clone();
             let entry = module.function(&entry.name()).expect("it was copied");
             let lanes = match form {
@@ -115,6 +115,7 @@ impl Target for Spirv {
                 _ => Lanes::Optional,
             };
             let own_bytes = meetings::run(&module, machine, entry, job.kernel, form);
+            private = private.max(legalise::private_bytes(&module, machine));
             let size = job.kernel.block_size;
             let entry = legalise::run(&module, machine, entry, size, &constants, own_bytes)?;
             print::run(&module, entry, job, lanes)

@@ -6,6 +6,7 @@ mod agreement;
 mod gather;
 mod reports;
 mod rounds;
+mod spills;
 
 use super::format::SPIRV_FLAG_BYTES;
 use super::{exits, registers};

@@ -3,7 +3,9 @@
 //! In a round, each work-item that is free to do so runs until its next stop. It is slow, and asks
 //! nothing of the kernel's shape, and little of a driver.
 
-use super::{YIELD, calls_to, new_start};
+use std::collections::HashSet;
+
+use super::{YIELD, calls_to, new_start, spills};
 use crate::llvm::{Builder, Machine, Module, Opcode, Type, Value};
 use crate::passes::{BARRIER, SUB_GROUP_BARRIER, isolate};
 
@@ -15,7 +17,12 @@ pub(super) fn run(module: &Module, machine: &Machine, entry: Value) {
     let (word, number) = (Type::integer(32), |value: usize| Value::integer(32, value as u64));
     let yields = Value::integer(1, (!module.calls_to(YIELD).is_empty()).into());
     let stops = calls_to(module, &STOPS);
+    let allocas = || entry.instructions().into_iter().filter(|it| it.opcode() == Opcode::Alloca);
+    let objects: HashSet<_> = allocas().collect();
     isolate::calls(machine, entry, &stops);
+    if stops.len() > spills::MANY_STOPS {
+        spills::run(entry, allocas().filter(|it| !objects.contains(it)).collect(), &stops);
+    }
     let (mut places, mut ends) = (vec![entry.blocks()[0]], entry.instructions());
     ends.retain(|it| matches!(it.opcode(), Opcode::Return | Opcode::Unreachable));
 
