@@ -25,7 +25,7 @@ const FEWEST_TO_BATCH: usize = 4096;
 /// Along the batch's axis. With fewer, too many of the batches would be partial.
 const FEWEST_BATCHES: usize = 4;
 /// The bytes of a work-item's variables with which any driver runs groups of the preferred size.
-const SMALL_VARIABLES: usize = 2048;
+const SMALL_VARIABLES: usize = 4096;
 
 /// One kernel on one device. Each of its images is loaded when a launch first needs it.
 pub(crate) struct Program {
@@ -80,7 +80,7 @@ fn find_among_all(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<
         }),
         reserved_bytes: image.map_or(0, |(image, _)| image.local_bytes),
         has_large_variables: image.is_some_and(|(image, code)| {
-            image.target == spirv::TARGET && spirv::Image::new(code).private_bytes > SMALL_VARIABLES
+            image.target == spirv::TARGET && spirv::Image::new(code).stack_bytes() > SMALL_VARIABLES
         }),
         prints: image.is_some_and(|(image, _)| image.prints),
     };

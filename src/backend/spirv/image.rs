@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::module::{Module, words};
-use crate::kernel::abi::{SPIRV_MEMORY_SHUFFLES, SpirvHeader};
+use crate::kernel::abi::{Op, SPIRV_MEMORY_SHUFFLES, SpirvHeader};
 
 /// What the device compiler made of one kernel. [`SpirvHeader`] describes the parts.
 pub(crate) struct Image<'code> {
@@ -12,7 +12,7 @@ pub(crate) struct Image<'code> {
     pub(super) constants: &'code [u8],
     pub(super) pointers: &'code [u8],
     pub(super) alignment: usize,
-    pub(crate) private_bytes: usize,
+    private_bytes: usize,
 }
 
 impl<'code> Image<'code> {
@@ -32,6 +32,13 @@ impl<'code> Image<'code> {
             alignment: header.alignment as usize,
             private_bytes: header.private as usize,
         }
+    }
+
+    /// About how much of its stack a CPU's driver takes for each work-item of a group.
+    pub(crate) fn stack_bytes(&self) -> usize {
+        // It also keeps what outlasts a barrier. On PoCL that comes to at most a fortieth of a large module.
+        let has_barrier = Module::new(self.portable).has(Op::ControlBarrier);
+        self.private_bytes + if has_barrier { self.portable.len() / 32 } else { 0 }
     }
 
     /// `code`, in which the `constants` of the argument block are what `block` has there.

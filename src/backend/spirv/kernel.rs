@@ -83,7 +83,7 @@ impl Kernel {
                 .into());
         }
         let (constants, pointers) = (image.constants.to_vec(), words(image.pointers).collect());
-        let fitting = features.group_stack.and_then(|bytes| bytes.checked_div(image.private_bytes));
+        let fitting = features.group_stack.and_then(|bytes| bytes.checked_div(image.stack_bytes()));
         let (alignment, group_limit) = (image.alignment, fitting.unwrap_or(usize::MAX).max(1));
         Ok(Self { module, is_flat, constants, pointers, alignment, group_limit })
     }

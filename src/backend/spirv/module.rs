@@ -16,8 +16,7 @@ pub(super) struct Module(Vec<u32>);
 /// Whether `module` has sub-groups or fences, whose scopes came with OpenCL 2.0.
 pub(in crate::backend) fn has_scopes(module: &[u8]) -> bool {
     let module = Module::new(module);
-    module.mode(ExecutionMode::SubgroupSize).is_some()
-        || module.instructions().any(|(op, _)| op == Op::MemoryBarrier)
+    module.mode(ExecutionMode::SubgroupSize).is_some() || module.has(Op::MemoryBarrier)
 }
 
 impl Module {
@@ -41,6 +40,10 @@ impl Module {
     /// Those before the first function.
     fn declarations(&self) -> impl Iterator<Item = (Op, &[u32])> {
         self.instructions().take_while(|(op, _)| *op != Op::Function)
+    }
+
+    pub(super) fn has(&self, wanted: Op) -> bool {
+        self.instructions().any(|(op, _)| op == wanted)
     }
 
     pub(super) fn needs(&self, capability: Capability) -> bool {
