@@ -4,10 +4,18 @@ use std::collections::HashMap;
 
 use crate::call_graph::CallGraph;
 use crate::llvm::{Machine, Opcode, Value};
+use crate::passes::leave_host::OUT_OF_LINE_PREFIX;
+use crate::targets::spirv::format::BuiltIn;
+
+pub(super) const REGISTERS: [BuiltIn; 3] =
+    [BuiltIn::WorkgroupSize, BuiltIn::WorkgroupId, BuiltIn::LocalInvocationId];
 
 pub(super) struct Frames {
     pub(super) offsets: HashMap<Value, u64>,
     pub(super) bytes: u64,
+    /// The first of the words in which the entry point leaves its [`REGISTERS`], if it has real callees.
+    /// PoCL would inline every function that leads to a register.
+    pub(super) registers: Option<u64>,
 }
 
 impl Frames {
@@ -16,7 +24,12 @@ impl Frames {
         let results =
             graph.functions.iter().map(|it| super::part_types(machine, it.signature().result()));
         let longest = results.map(|parts| parts.len()).filter(|&parts| parts > 1).max();
-        let mut frames = Self { offsets: HashMap::new(), bytes: 8 * longest.unwrap_or(0) as u64 };
+        let is_callee =
+            |it: &Value| !it.calls().is_empty() && !it.name().starts_with(OUT_OF_LINE_PREFIX);
+        let registers =
+            graph.functions.iter().any(is_callee).then_some(longest.unwrap_or(0) as u64);
+        let words = longest.unwrap_or(0) + registers.map_or(0, |_| 3 * REGISTERS.len());
+        let mut frames = Self { offsets: HashMap::new(), bytes: 8 * words as u64, registers };
         let mut starts = vec![frames.bytes; graph.functions.len()];
         for (at, function) in graph.functions.iter().enumerate() {
             let mut end = starts[at];

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::frames::REGISTERS;
 use super::limbs::{self, Arithmetic, Limbs};
 use super::pointers::{Bases, is_in};
 use super::spaces::Space;
@@ -70,7 +71,33 @@ impl<'a> Translator<'a> {
         Self { plan, old, builder, surroundings, block_words, values }
     }
 
+    /// Where the entry point leaves a register for its callees, if it does.
+    fn register_word(&self, built_in: u64, axis: u64) -> Option<Value> {
+        let at = REGISTERS.iter().position(|&it| it as u64 == built_in)? as u64;
+        Some(self.result_word(self.plan.frames.registers? + 3 * at + axis))
+    }
+
+    fn leave_registers(&self) {
+        for (built_in, axis) in
+            REGISTERS.into_iter().flat_map(|it| [0, 1, 2].map(|axis| (it as u64, axis)))
+        {
+            if let Some(word) = self.register_word(built_in, axis) {
+                let which = [built_in, axis].map(|number| Value::integer(32, number));
+                let value = self.builder.call_by_name(
+                    self.plan.module,
+                    REGISTER,
+                    Type::integer(64),
+                    &which,
+                );
+                self.builder.store(value, word);
+            }
+        }
+    }
+
     pub(super) fn run(mut self) -> Translated<()> {
+        if self.old == self.plan.entry {
+            self.leave_registers();
+        }
         let blocks = Cfg::of(self.old).blocks;
         let starts: HashMap<_, _> =
             blocks.iter().map(|&old| (old, self.builder.new_blocks::<1>()[0])).collect();
@@ -427,6 +454,14 @@ impl<'a> Translator<'a> {
             }
             // Inlining has added them.
             _ if old.is_lifetime_marker() => Vec::new(),
+            (_, REGISTER)
+                if self.old != self.plan.entry
+                    && let [Some(built_in), Some(axis)] =
+                        [0, 1].map(|at| arguments[at].as_integer())
+                    && let Some(word) = self.register_word(built_in, axis) =>
+            {
+                vec![builder.load(of, word)]
+            }
             (_, EXTENTS) => vec![self.surroundings.extents],
             // The table is aligned.
             (_, OPAQUE_ZERO) => vec![builder.and(self.surroundings.constants, of.number(1))],
