@@ -6,7 +6,7 @@ use crate::llvm::{Builder, Module, Type, Value};
 use crate::targets::spirv::legalise::OPAQUE_ZERO;
 
 /// Intel's and NVIDIA's compilers take an absolute value to be positive even for `MIN`, if they recognise it.
-fn opaque_zero(module: &Module, builder: &Builder, of: Type) -> Value {
+pub(super) fn opaque_zero(module: &Module, builder: &Builder, of: Type) -> Value {
     builder.resize(builder.call_by_name(module, OPAQUE_ZERO, Type::integer(64), &[]), of)
 }
 

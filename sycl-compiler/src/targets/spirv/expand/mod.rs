@@ -38,6 +38,7 @@ pub(super) fn run(module: &Module, machine: &Machine) -> Result<(), String> {
             .or_else(|| memory::intrinsic(module, builder, old, &name)),
         None => integers::wide_division(module, builder, old)
             .or_else(|| integers::short_negation(module, builder, old))
+            .or_else(|| floats::from_bool(module, builder, old))
             .or_else(|| floats::contract(builder, old))
             .or_else(|| floats::from_long(builder, old)),
     }) {}
