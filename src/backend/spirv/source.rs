@@ -209,10 +209,14 @@ impl Printer<'_> {
         if self.anchors > 0 {
             parameters.push("ulong sum".into());
             parameters.extend((0..self.anchors).map(|at| format!("__global ulong* anchor{at}")));
-            let addresses =
-                Vec::from_iter((0..self.anchors).map(|at| format!("(ulong)anchor{at}")));
-            check =
-                format!("if ({} != sum) {{ anchor0[1] = ~0ul; return; }}\n", addresses.join(" + "));
+            // Every work-item checks, so it stops soon after the last anchor that is in use.
+            for at in 0..self.anchors {
+                if at >= 4 && at.is_power_of_two() {
+                    check += &format!("if (!anchor{at}) goto summed;\n");
+                }
+                check += &format!("sum -= (ulong)anchor{at};\n");
+            }
+            check += "summed: if (sum) { anchor0[1] = ~0ul; return; }\n";
         }
         format!("__kernel {required}void {}({}) {{\n{check}", self.entry.1, parameters.join(", "))
     }
