@@ -23,8 +23,10 @@ static MODULES: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
         .env("SYCL_DEVICE_SELECTOR", "native_cpu:*")
         .env("SYCL_DUMP_IMAGES", &folder);
     assert!(suite.output().unwrap().status.success());
-    let files = [folder.join("tuned"), folder].map(|folder| fs::read_dir(folder).unwrap());
-    let mut modules = Vec::from_iter(files.into_iter().flatten().map(|file| file.unwrap().path()));
+    // A build with debug assertions has no tuned images.
+    let tuned = fs::read_dir(folder.join("tuned")).into_iter().flatten();
+    let files = fs::read_dir(folder).unwrap().chain(tuned);
+    let mut modules = Vec::from_iter(files.map(|file| file.unwrap().path()));
     modules.retain(|file| file.extension().is_some_and(|it| it == "spv"));
     modules.sort();
     assert!(modules.len() > 600, "the suite has only {} modules", modules.len());

@@ -5,25 +5,20 @@ use crate::llvm::Predicate::{Above, Below, Unequal};
 use crate::llvm::{Builder, Module, Type, Value};
 use crate::targets::spirv::legalise::OPAQUE_ZERO;
 
-/// Intel's and NVIDIA's compilers take an absolute value to be positive even for `MIN`, if they recognise it.
+/// A zero that no driver can know.
 pub(super) fn opaque_zero(module: &Module, builder: &Builder, of: Type) -> Value {
     builder.resize(builder.call_by_name(module, OPAQUE_ZERO, Type::integer(64), &[]), of)
 }
 
-/// NVIDIA's does not wrap in 16 bits, nor in the 8 that it keeps in as many.
-pub(super) fn short_negation(module: &Module, builder: &Builder, old: Value) -> Option<Value> {
-    let of = Some(old.type_of()).filter(|of| matches!(of.integer_bits(), Some(8 | 16)))?;
+/// Intel's and NVIDIA's compilers get the sign of `-MIN` wrong, if they recognise a negation.
+pub(super) fn negation(module: &Module, builder: &Builder, old: Value) -> Option<Value> {
+    let of = Some(old.type_of()).filter(|of| of.integer_bits() > Some(1))?;
     (old.opcode() == Subtract && old.operands()[0] == of.zero())
         .then(|| builder.subtract(opaque_zero(module, builder, of), old.operands()[1]))
 }
 
 /// All but `ctlz` and `ctpop`, which are simpler once a number is in limbs.
-pub(super) fn intrinsic(
-    module: &Module,
-    builder: &Builder,
-    call: Value,
-    name: &str,
-) -> Option<Value> {
+pub(super) fn intrinsic(builder: &Builder, call: Value, name: &str) -> Option<Value> {
     let arguments = call.arguments();
     let (a, b) = (*arguments.first()?, *arguments.get(1).unwrap_or(&arguments[0]));
     let (of, is_signed) = (a.type_of(), name.starts_with('s'));
@@ -34,9 +29,7 @@ pub(super) fn intrinsic(
     let limit_towards = |sign| builder.select(is_negative(sign), least, builder.not(least));
     Some(match name {
         "expect" => a,
-        "abs" => {
-            builder.select(is_negative(a), builder.subtract(opaque_zero(module, builder, of), a), a)
-        }
+        "abs" => builder.select(is_negative(a), builder.subtract(of.zero(), a), a),
         "smin" | "umin" => builder.select(is_below(a, b), a, b),
         "smax" | "umax" => builder.select(is_below(a, b), b, a),
         "scmp" | "ucmp" => {

@@ -33,11 +33,11 @@ pub(super) fn run(module: &Module, machine: &Machine) -> Result<(), String> {
     // One expansion may be in terms of another.
     while rewrite(module, |builder, old| match old.intrinsic() {
         _ if old.type_of().lanes().is_some() => None,
-        Some(name) => integers::intrinsic(module, builder, old, &name)
+        Some(name) => integers::intrinsic(builder, old, &name)
             .or_else(|| floats::intrinsic(builder, old, &name))
             .or_else(|| memory::intrinsic(module, builder, old, &name)),
         None => integers::wide_division(module, builder, old)
-            .or_else(|| integers::short_negation(module, builder, old))
+            .or_else(|| integers::negation(module, builder, old))
             .or_else(|| floats::from_bool(module, builder, old))
             .or_else(|| floats::contract(builder, old))
             .or_else(|| floats::from_long(builder, old)),
