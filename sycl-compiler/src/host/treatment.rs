@@ -118,7 +118,10 @@ impl Shapes<'_> {
                 if self.is_uniform(operands[0])
                     && instruction.users().is_empty()
                     && instruction.ordering() == Ordering::Relaxed
-                    && instruction.update() != Update::Other =>
+                    && !matches!(
+                        instruction.update(),
+                        Update::Exchange | Update::Nand | Update::Other
+                    ) =>
             {
                 Treatment::Combined
             }

@@ -140,6 +140,7 @@ fn treatment_follows_from_the_shapes_of_the_operands() {
         ("atomicrmw add ptr %out, i64 %x monotonic", Combined),
         ("atomicrmw add ptr %out, i64 %x release", EachLane),
         ("atomicrmw xchg ptr %out, i64 %x monotonic", EachLane),
+        ("atomicrmw nand ptr %out, i64 %x monotonic", EachLane),
         ("call i64 @sycl.ballot(i32 %word, ptr null)", Meeting),
     ] {
         let fixture = llvm.step(&format!("{values}; {instruction}"));
