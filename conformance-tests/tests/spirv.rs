@@ -3,7 +3,6 @@
 //! Without `spirv-val` or `ocloc` a test skips, unless the list in `SYCL_TEST_REQUIRE` names it.
 #![cfg(all(target_os = "linux", target_arch = "x86_64"))]
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -36,13 +35,7 @@ static MODULES: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
 /// Gives each of `modules` to `program`, after `options`.
 fn assert_accepts(program: &str, options: &[&str], modules: &[PathBuf]) {
     if Command::new(program).arg("--help").output().is_err() {
-        let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-        assert!(
-            required.split(',').all(|name| name.trim() != program),
-            "`{program}` is not in PATH"
-        );
-        // `eprintln!` would be captured, and the skip would go unseen.
-        return writeln!(io::stderr().lock(), "skipped: `{program}` is not in PATH").unwrap();
+        return test_skip::skip(program, "it is not in PATH");
     }
     let complaint = |module: &PathBuf| {
         let mut command = Command::new(program);

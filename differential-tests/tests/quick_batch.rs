@@ -50,9 +50,7 @@ fn check_agreement(highest: &str) -> String {
 #[test]
 fn every_image_assembles_without_a_warning() {
     if Command::new("ptxas").arg("--version").output().is_err() {
-        let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-        assert!(required.split(',').all(|name| name.trim() != "ptxas"), "`ptxas` is not in PATH");
-        return tell("skipped: `ptxas` is not in PATH");
+        return test_skip::skip("ptxas", "it is not in PATH");
     }
     let mut dump = Command::new(&BUILT.binary);
     let images = FOLDER.join("images");

@@ -134,6 +134,11 @@ pub(crate) trait Driver: Send + Sync {
         Ok(())
     }
 
+    /// Whether an image's variables might rule out groups of `size`. It asks nothing of the driver.
+    fn may_limit_groups(&self, _code: &[u8], _size: usize) -> bool {
+        false
+    }
+
     /// Loads an image in the device's format.
     fn load(&'static self, code: &[u8], symbol: &str) -> Result<KernelHandle>;
 

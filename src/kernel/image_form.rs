@@ -148,19 +148,30 @@ unsafe fn run_range<K: Body>(
     let (mut next, mut first_number) = (Some([0; 3]), 0u32);
     while let Some(first_group) = next {
         let group_id = group_in_grid::<K>(first_group);
-        let [mut x, y, z] = position_in::<K>(group_id);
-        let is_row_within = is_within::<K>([0, y, z], header.range);
-        let rounds = header.range[0].saturating_sub(x).div_ceil(stride);
-        let (mut round, rounds) = (0, if is_row_within { rounds } else { 0 });
-        while round < rounds {
-            let position = marked::<K>(sycl_intrinsic_position, [x, y, z]);
-            // SAFETY: the slot is this thread's; the caller's promise. A plain range shows no groups.
-            unsafe {
-                sycl_intrinsic_grid_slot().write_volatile(first_number.wrapping_add(round as u32));
-                run_work_item::<K>(block, header, [0; 3], position, partial);
+        let [x, y, z] = position_in::<K>(group_id);
+        let rounds_from = |x: usize| match is_within::<K>([0, y, z], header.range) {
+            true => header.range[0].saturating_sub(x).div_ceil(stride),
+            false => 0,
+        };
+        let (mut at, mut round) = (x, 0);
+        let mut run_until = |rounds: usize| {
+            while round < rounds {
+                let position = marked::<K>(sycl_intrinsic_position, [at, y, z]);
+                // SAFETY: the slot is this thread's; the caller's promise. A plain range shows no groups.
+                unsafe {
+                    sycl_intrinsic_grid_slot()
+                        .write_volatile(first_number.wrapping_add(round as u32));
+                    run_work_item::<K>(block, header, [0; 3], position, partial);
+                }
+                (at, round) = (at.wrapping_add(stride), round.wrapping_add(1));
             }
-            (x, round) = (x.wrapping_add(stride), round.wrapping_add(1));
+        };
+        // A CPU's driver vectorises a loop four times better if the whole group runs it equally often.
+        if K::DIMENSIONS == 1 && !sycl_intrinsic_is_surely_gpu() {
+            let last_in_group = group_id[0].wrapping_add(1).wrapping_mul(width).wrapping_sub(1);
+            run_until(rounds_from(last_in_group));
         }
+        run_until(rounds_from(x));
         next = next_row_of_grids::<K>(first_group, grid, header.group_range);
         first_number = first_number.wrapping_add(grids_across);
     }

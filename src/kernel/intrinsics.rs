@@ -212,6 +212,8 @@ image_only! {
     fn sycl_intrinsic_group_position(axis: u32, position: usize) -> usize;
     /// Says that `byte`, as it was read from the argument block, is part of a specialization constant.
     fn sycl_intrinsic_constant(byte: std::mem::MaybeUninit<u8>);
+    /// Whether only GPUs run the image.
+    fn sycl_intrinsic_is_surely_gpu() -> bool;
     /// The start of the group's local memory.
     fn sycl_intrinsic_local_memory() -> *mut u8;
     /// Where a work-item of a reducing kernel notes which grid it is on, for a panic to report.

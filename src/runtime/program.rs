@@ -14,7 +14,7 @@ use super::room::with_room_on;
 use super::shape::PREFERRED_GROUP_SIZE;
 use super::variant::{Loaded, Variant};
 use crate::backend::cpu::HostCode;
-use crate::backend::{ArgumentBlock, Format, KernelHandle, spirv};
+use crate::backend::{ArgumentBlock, Format, KernelHandle};
 use crate::kernel::entry::{Descriptor, Mixer};
 use crate::kernel::work_item::Header;
 use crate::value::axes::{Axes, as_written};
@@ -24,8 +24,6 @@ use crate::value::error::{Result, error};
 const FEWEST_TO_BATCH: usize = 4096;
 /// Along the batch's axis. With fewer, too many of the batches would be partial.
 const FEWEST_BATCHES: usize = 4;
-/// The bytes of a work-item's variables with which any driver runs groups of the preferred size.
-const SMALL_VARIABLES: usize = 4096;
 
 /// One kernel on one device. Each of its images is loaded when a launch first needs it.
 pub(crate) struct Program {
@@ -79,9 +77,8 @@ fn find_among_all(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<
             image.tuned.as_ref().map(|tuned| (Variant::new(device, image, tuned.code), tuned))
         }),
         reserved_bytes: image.map_or(0, |(image, _)| image.local_bytes),
-        has_large_variables: image.is_some_and(|(image, code)| {
-            image.target == spirv::TARGET && spirv::Image::new(code).stack_bytes() > SMALL_VARIABLES
-        }),
+        has_large_variables: image
+            .is_some_and(|(_, code)| device.driver.may_limit_groups(code, PREFERRED_GROUP_SIZE)),
         prints: image.is_some_and(|(image, _)| image.prints),
     };
     Ok(*PROGRAMS.entry(key).or_insert_with(|| Box::leak(Box::new(program))))

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fmt::Debug;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::sync::LazyLock;
@@ -128,14 +128,8 @@ pub(crate) fn has_ur() -> bool {
 fn finds_opencl(name: &str, mechanism: &str) -> bool {
     let listing = Child::listing().env("SYCL_MECHANISM", mechanism).list();
     if listing.opencl().is_empty() {
-        let missing = format!("an OpenCL device through `{mechanism}`");
-        let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-        assert!(
-            !required.split(',').any(|required| required.trim() == name),
-            "SYCL_TEST_REQUIRE names {name}, and a check needs {missing}: {listing:?}"
-        );
-        // `eprintln!` would be captured, and the skip would go unseen.
-        let _ = writeln!(io::stderr(), "skipped: the checks that need {missing}");
+        let reasons = &listing.skipped;
+        test_skip::skip(name, format!("`{mechanism}` finds no OpenCL device: {reasons:?}"));
     }
     !listing.opencl().is_empty()
 }

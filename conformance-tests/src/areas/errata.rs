@@ -70,3 +70,58 @@ fn a_signed_index_wraps(queue: &Queue) -> Outcome {
     queue.parallel_for(4, kernel)?;
     expect(&found, [[128, 129], [127, 128], [254, 255], [255, 0]])
 }
+
+/// Each is the same in every turn, so it is computed once, before the first barrier.
+#[apply(case)]
+fn a_negated_float_outlasts_a_barrier(queue: &Queue) -> Outcome {
+    static FACTOR: SpecializationId<f32> = SpecializationId::new(-1.0);
+    fn negations(x: f32, scale: f32, factor: f32) -> [f32; 5] {
+        let flipped = f32::from_bits(x.to_bits() ^ 1 << 31);
+        [-x, -x.abs() * scale, 7.0 - (x + 1.0) * scale, flipped / scale, (x + 2.0) * factor]
+    }
+    let (turns, scale, found) = (3, 2.0, filled([64], [0.0f32; 5]));
+    let kernel = kernel!(
+        [turns, scale, factor = &FACTOR, found = found.each_mut(), tile = Local::<f32>::new(5 * 64)]
+        |it: NdItem| {
+            let me = it.local_id()[0];
+            for _ in 0..turns {
+                for (at, value) in negations(me as f32, scale, factor).into_iter().enumerate() {
+                    tile.set(5 * me + at, value);
+                }
+                it.barrier();
+            }
+            *found = std::array::from_fn(|at| tile.get(5 * me + at));
+        }
+    );
+    queue.parallel_for(NdRange::new(64, 64), kernel)?;
+    expect(&found, (0..64u8).map(|me| negations(me.into(), scale, -1.0)))
+}
+
+/// Each loop goes on while its counter is at or beyond a bound that lies near its start.
+#[apply(case)]
+fn a_counter_moves_away_from_its_bound(queue: &Queue) -> Outcome {
+    macro_rules! check {
+        ($($integer:ty),*) => {
+            compare(queue, &[(0, 9), (1, 9), (77, 30), (-1, 5), (-20, 30)], |(start, turns): (i64, u64)| [$({
+                let start = start as $integer;
+                let sum_while = |step: i64, holds: fn($integer, $integer) -> bool| {
+                    let (mut at, mut sum) = (start, 0u64);
+                    for turn in 0..turns {
+                        if !holds(at, start) {
+                            break;
+                        }
+                        (at, sum) = (at.wrapping_add(step as $integer), sum.rotate_left(5) ^ turn);
+                    }
+                    sum
+                };
+                [
+                    sum_while(1, |at, start| at >= start),
+                    sum_while(3, |at, start| at >= start.wrapping_sub(1)),
+                    sum_while(-1, |at, start| at <= start),
+                    sum_while(-3, |at, start| at <= start.wrapping_add(2)),
+                ]
+            }),*])
+        };
+    }
+    check!(u64, i64, u32, i32, i16)
+}

@@ -104,6 +104,7 @@ impl Context {
             targets: TARGETS,
             reaches_host: true,
             has_full_events: false,
+            events_hide_failures: false,
         };
         Ok((properties, abilities))
     }

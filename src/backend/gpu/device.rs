@@ -59,6 +59,8 @@ pub(in crate::backend) struct Abilities {
     pub(in crate::backend) reaches_host: bool,
     /// Whether its events can be polled, waited for and timed.
     pub(in crate::backend) has_full_events: bool,
+    /// Whether an event may complete though the launch before it has just failed.
+    pub(in crate::backend) events_hide_failures: bool,
 }
 
 impl Gpu {
@@ -156,6 +158,10 @@ impl Driver for Gpu {
 
     fn check(&self, code: &[u8]) -> Result<(), String> {
         self.raw.check(code)
+    }
+
+    fn may_limit_groups(&self, code: &[u8], size: usize) -> bool {
+        self.raw.may_limit_groups(code, size)
     }
 
     fn prepare(&'static self, steps: &[Operation]) -> Option<Prepared> {

@@ -232,6 +232,11 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
         Ok(())
     }
 
+    /// As [`Driver::may_limit_groups`](crate::backend::Driver::may_limit_groups).
+    fn may_limit_groups(&self, _code: &[u8], _size: usize) -> bool {
+        false
+    }
+
     fn load(&self, code: &[u8], symbol: &CStr) -> Called<KernelHandle>;
 
     /// The largest group that keeps the device full, or zero if the local memory rules out all.

@@ -126,8 +126,7 @@ impl GpuStream {
                         Ok(true) => {}
                         _ => break,
                     }
-                    // OpenCL may complete an event though the launch before it has just failed.
-                    let is_checked = self.device.abilities.has_full_events;
+                    let is_checked = self.device.abilities.events_hide_failures;
                     if let Some(Err(cause)) = is_checked.then(|| self.queue.is_idle(self.device)) {
                         return self.note_drained(state, Err(cause));
                     }

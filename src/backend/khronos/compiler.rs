@@ -21,8 +21,7 @@ pub(in crate::backend) enum Code<'a> {
 #[derive(Clone)]
 pub(in crate::backend) struct Compiler {
     pub(super) options: String,
-    /// Whether it is one of Intel's OpenCL drivers.
-    pub(super) is_intels: bool,
+    pub(super) scopes_need_version_2: bool,
     /// The names and versions of the device and its driver.
     pub(super) identity: String,
     pub(super) cache: Option<&'static Cache>,
@@ -35,10 +34,10 @@ impl Compiler {
         code: Code<'_>,
         name: &CStr,
     ) -> Called<KernelHandle> {
-        // OpenCL says that SPIR-V ignores the version. But Intel's runtime otherwise takes a sub-group's
-        // barrier for the whole group's, and with it, it locks the bus for each atomic in local memory.
         let version = match code {
-            Code::Spirv(module) if self.is_intels && spirv::has_scopes(module) => " -cl-std=CL2.0",
+            Code::Spirv(module) if self.scopes_need_version_2 && spirv::has_scopes(module) => {
+                " -cl-std=CL2.0"
+            }
             _ => "",
         };
         let options = CString::new([&self.options, version].concat().trim()).unwrap_or_default();

@@ -3,9 +3,10 @@
 use super::compiler::Compiler;
 use super::device::Device;
 use super::interface::Interface;
+use super::quirks::Quirks;
 use crate::backend::cache::Cache;
 use crate::backend::gpu::{ALIGNMENT, Abilities, Gpu, MAX_LOCAL_MEMORY};
-use crate::backend::spirv::{self, Features};
+use crate::backend::spirv::{self, Features, SubGroups};
 use crate::backend::{COMMON_ASPECTS, Driver, MAX_PARAMETER_SIZE};
 use crate::kernel::abi::{SPIRV_FLAG_BYTES, SPIRV_TAIL_WORDS};
 use crate::kernel::work_item::Header;
@@ -66,6 +67,8 @@ pub(in crate::backend) struct Description {
     pub(in crate::backend) extensions: String,
     pub(in crate::backend) spirv_version: Option<(u32, u32)>,
     pub(in crate::backend) sub_group_sizes: Vec<usize>,
+    /// Whether OpenCL C reaches NVIDIA's warps through inline PTX, and their lanes can wait for each other.
+    pub(in crate::backend) has_warps: bool,
     pub(in crate::backend) host_memory: Usm,
     pub(in crate::backend) shared_memory: Usm,
 }
@@ -83,29 +86,13 @@ pub(in crate::backend) fn spirv_version(list: &str) -> Option<(u32, u32)> {
     list.split_whitespace().filter_map(parse).max()
 }
 
-fn is_pocl(platform: &PlatformProperties) -> bool {
-    platform.name == "Portable Computing Language"
-}
-
-/// That of a thread that a C library starts.
-fn default_stack_bytes() -> usize {
-    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
-    let mut bytes = 1 << 20;
-    #[cfg(target_os = "linux")]
-    // SAFETY: the attributes are used only between their making and their destruction.
-    unsafe {
-        let mut attributes = std::mem::zeroed();
-        if libc::pthread_attr_init(&raw mut attributes) == 0 {
-            libc::pthread_attr_getstacksize(&raw const attributes, &raw mut bytes);
-            libc::pthread_attr_destroy(&raw mut attributes);
-        }
-    }
-    bytes
-}
-
 impl Description {
     fn is_cpu(&self) -> bool {
         self.properties.device_type == DeviceType::Cpu
+    }
+
+    fn quirks(&self, platform: &PlatformProperties) -> Quirks {
+        Quirks::of(platform, self.is_cpu())
     }
 
     /// The reason to skip a device on which kernels could not compute as Rust does.
@@ -142,6 +129,7 @@ impl Description {
             _ => "",
         };
         let options = [&self.options, rounding].concat();
+        let Quirks { scopes_need_version_2, .. } = self.quirks(platform);
         let DeviceProperties { name, vendor_id, driver_version, vector_bytes, .. } =
             &self.properties;
         let PlatformProperties { backend, name: platform, version, .. } = platform;
@@ -162,23 +150,25 @@ impl Description {
         if self.is_cpu() {
             identity += &format!("{:?}", crate::backend::cpu::instruction_sets());
         }
-        let is_intels = *backend == Backend::OpenCl && platform.starts_with("Intel");
-        Compiler { options, is_intels, identity, cache }
+        Compiler { options, scopes_need_version_2, identity, cache }
     }
 
     fn features(&self, platform: &PlatformProperties) -> Features {
         let has_sub_groups = matches!(self.images, Images::Spirv)
             && self.spirv_version >= Some((1, 3))
             && SUB_GROUP_EXTENSIONS.iter().all(|needed| has_word(&self.extensions, needed));
-        let sub_group_sizes =
-            if has_sub_groups { self.sub_group_sizes.clone() } else { Vec::new() };
-        // After a conditional barrier, PoCL may have all of a group take its first work-item's branches.
+        let sub_groups = match self.images {
+            Images::Source { .. } if self.has_warps => SubGroups::Warps,
+            _ if has_sub_groups => SubGroups::Sized(self.sub_group_sizes.clone()),
+            _ => SubGroups::None,
+        };
+        let quirks = self.quirks(platform);
         Features {
             has_fp64: self.has_fp64,
-            has_any_barriers: !is_pocl(platform),
+            has_any_barriers: !quirks.mistakes_barriers,
             vector_lanes: self.is_cpu().then_some(self.properties.vector_bytes as usize / 4),
-            group_stack: (is_pocl(platform) && self.is_cpu()).then(|| default_stack_bytes() / 2),
-            sub_group_sizes,
+            group_stack: quirks.group_stack,
+            sub_groups,
         }
     }
 
@@ -224,8 +214,7 @@ impl Description {
         own.local_memory = own.local_memory.min(MAX_LOCAL_MEMORY as usize);
         own.max_allocation = own.max_allocation.saturating_sub(ALIGNMENT as u64);
         let room = own.max_parameter_size.saturating_sub(size_of::<Header>() + 8 * kept_words);
-        // PoCL reports the least that OpenCL allows, but on a CPU it passes each argument's address.
-        let is_unlimited = is_pocl(platform) && self.is_cpu();
+        let is_unlimited = self.quirks(platform).takes_any_arguments;
         own.max_parameter_size =
             if is_unlimited { MAX_PARAMETER_SIZE } else { room.min(MAX_PARAMETER_SIZE) };
         own
@@ -250,15 +239,14 @@ impl Description {
             },
             reaches_host: self.host_memory.is_offered(),
             has_full_events: true,
+            events_hide_failures: true,
         };
         let device = Device {
             interface: Box::new(interface),
             compiler,
             images: self.images,
             features: self.features(platform),
-            // It says 256 of every kernel.
-            knows_group_limits: platform.name != "NVIDIA CUDA"
-                || platform.backend != Backend::OpenCl,
+            knows_group_limits: !self.quirks(platform).understates_groups,
             starts: Default::default(),
         };
         let driver = Gpu::start(device, &properties, abilities)?;

@@ -204,6 +204,11 @@ impl RawDevice for Device {
         }
     }
 
+    fn may_limit_groups(&self, code: &[u8], size: usize) -> bool {
+        self.features.group_stack.is_some()
+            && spirv::Kernel::choose(code, &self.features).is_ok_and(|it| it.group_limit < size)
+    }
+
     fn load(&self, code: &[u8], symbol: &CStr) -> Called<KernelHandle> {
         let build = |code: Code<'_>| self.compiler.kernel(&*self.interface, code, symbol);
         let (handle, portable) = if let Images::Native(_) = self.images {

@@ -6,6 +6,7 @@ mod description;
 mod device;
 mod interface;
 mod queue;
+mod quirks;
 
 pub(super) use self::compiler::{Code, Compiler};
 pub(super) use self::description::{Description, Images, Usm, has_word, spirv_version};

@@ -223,9 +223,17 @@ unsafe fn describe(
         ordinal: None,
     };
     let max_grid = axes(ask!(MaxWorkSizePerDimension)?);
-    let (reaches_host, has_full_events) = (true, false);
+    let (reaches_host, has_full_events, events_hide_failures) = (true, false, false);
     Ok((
         properties,
-        Abilities { backend, max_grid, max_pitch: 0, targets, reaches_host, has_full_events },
+        Abilities {
+            backend,
+            max_grid,
+            max_pitch: 0,
+            targets,
+            reaches_host,
+            has_full_events,
+            events_hide_failures,
+        },
     ))
 }

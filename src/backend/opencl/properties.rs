@@ -39,6 +39,7 @@ enum Key {
     LanguageVersion = 0x103d,
     IlVersions = 0x105b,
     LanguageVersions = 0x1066,
+    NvidiaGeneration = 0x4000,
     SubGroupSizes = 0x4108,
     HostUsm = 0x4190,
     DeviceUsm = 0x4191,
@@ -53,6 +54,8 @@ const CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 /// A `cl_name_version` starts with a version, whose major number is above these bits.
 const NAME_VERSION_BYTES: usize = 68;
 const MINOR_AND_PATCH_BITS: u32 = 22;
+/// The first of NVIDIA's generations in which a warp's lanes can wait for each other.
+const VOLTA: u32 = 7;
 
 /// # Safety
 ///
@@ -151,6 +154,8 @@ impl Queries {
             can_round_division: floats & CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
             spirv_version,
             sub_group_sizes: ask_values(8, self.about(Key::SubGroupSizes)).unwrap_or_default(),
+            has_warps: has_word(&extensions, "cl_nv_device_attribute_query")
+                && self.short(Key::NvidiaGeneration).is_ok_and(|major| major >= VOLTA),
             host_memory,
             shared_memory,
             extensions,

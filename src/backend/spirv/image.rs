@@ -9,6 +9,7 @@ use crate::kernel::abi::{Op, SPIRV_MEMORY_SHUFFLES, SpirvHeader};
 pub(crate) struct Image<'code> {
     pub(crate) portable: &'code [u8],
     pub(crate) native: Option<&'code [u8]>,
+    pub(super) has_full_sub_groups: bool,
     pub(super) constants: &'code [u8],
     pub(super) pointers: &'code [u8],
     pub(super) alignment: usize,
@@ -20,13 +21,22 @@ impl<'code> Image<'code> {
     pub(crate) fn new(code: &'code [u8]) -> Self {
         let (header, mut rest) = code.split_at(size_of::<SpirvHeader>());
         let mut header = words(header);
-        let [portable, native, constants, pointers, alignment, private] =
-            [(); 6].map(|()| header.next().unwrap_or(0));
-        let header = SpirvHeader { portable, native, constants, pointers, alignment, private };
+        let [portable, native, constants, pointers, alignment, private, full_sub_groups] =
+            [(); 7].map(|()| header.next().unwrap_or(0));
+        let header = SpirvHeader {
+            portable,
+            native,
+            constants,
+            pointers,
+            alignment,
+            private,
+            full_sub_groups,
+        };
         let mut part = |words: u32| rest.split_off(..4 * words as usize).unwrap_or_default();
         Self {
             portable: part(header.portable),
             native: Some(part(header.native)).filter(|module| !module.is_empty()),
+            has_full_sub_groups: header.full_sub_groups != 0,
             constants: part(header.constants),
             pointers: part(header.pointers),
             alignment: header.alignment as usize,
@@ -35,7 +45,7 @@ impl<'code> Image<'code> {
     }
 
     /// About how much of its stack a CPU's driver takes for each work-item of a group.
-    pub(crate) fn stack_bytes(&self) -> usize {
+    pub(super) fn stack_bytes(&self) -> usize {
         // It also keeps what outlasts a barrier. On PoCL that comes to at most a fortieth of a large module.
         let has_barrier = Module::new(self.portable).has(Op::ControlBarrier);
         self.private_bytes + if has_barrier { self.portable.len() / 32 } else { 0 }

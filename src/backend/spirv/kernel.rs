@@ -20,8 +20,21 @@ pub(in crate::backend) const MAX_GROUP_SIZE: usize = 1024;
 /// Every device has them all: an image emulates those that the driver lacks.
 pub(in crate::backend) const SUB_GROUP_SIZES: &[usize] = &[4, 8, 16, 32, 64];
 
+const WARP_SIZE: usize = 32;
+
 /// Of a module whose sub-groups are wider than a CPU's vectors. Its driver can take minutes over more.
 const MOST_BYTES_ACROSS_VECTORS: usize = 64 << 10;
+
+/// What a driver offers a native module.
+#[derive(Clone, Default)]
+pub(in crate::backend) enum SubGroups {
+    #[default]
+    None,
+    /// SPIR-V 1.3 with shuffles and ballots, in which a module can require any of these sizes.
+    Sized(Vec<usize>),
+    /// NVIDIA's, through inline PTX. Each collective waits for every lane that has not returned.
+    Warps,
+}
 
 /// What a device offers to a module.
 #[derive(Clone, Default)]
@@ -29,8 +42,7 @@ pub(in crate::backend) struct Features {
     pub(in crate::backend) has_fp64: bool,
     /// Whether its driver compiles barriers rightly wherever they are.
     pub(in crate::backend) has_any_barriers: bool,
-    /// The sizes that a module can require, if the device takes SPIR-V 1.3 with shuffles and ballots.
-    pub(in crate::backend) sub_group_sizes: Vec<usize>,
+    pub(in crate::backend) sub_groups: SubGroups,
     /// Those of a CPU, whose driver would shuffle a wider sub-group lane by lane.
     pub(in crate::backend) vector_lanes: Option<usize>,
     /// The bytes that a whole group's variables may take, if the driver overruns its stack with more.
@@ -67,9 +79,14 @@ impl Kernel {
             lanes(module).zip(features.vector_lanes).is_some_and(|(lanes, most)| lanes > most)
         };
         let is_large = image.native.is_some_and(|bytes| bytes.len() > MOST_BYTES_ACROSS_VECTORS);
+        let is_offered = |lanes: usize| match &features.sub_groups {
+            SubGroups::None => false,
+            SubGroups::Sized(sizes) => sizes.contains(&lanes),
+            SubGroups::Warps => lanes == WARP_SIZE && image.has_full_sub_groups,
+        };
         let native = image.native.map(Module::new).filter(|module| {
             features.has_any_barriers
-                && lanes(module).is_none_or(|lanes| features.sub_group_sizes.contains(&lanes))
+                && lanes(module).is_none_or(is_offered)
                 && !(is_large && spans_vectors(module))
         });
         let mut module = native.unwrap_or_else(|| Module::new(image.portable));
@@ -92,7 +109,7 @@ impl Kernel {
         self.module.bytes()
     }
 
-    /// The same in OpenCL C 1.2. It was chosen for a device without sub-groups.
+    /// The same in OpenCL C 1.2. It was chosen for a device without sub-groups, or with warps.
     ///
     /// With `anchors`, the kernel takes that many buffers after a third argument, which is the sum of
     /// their addresses. If that is wrong it does nothing but set the first buffer's second word to ones.

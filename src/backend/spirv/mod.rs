@@ -6,7 +6,9 @@ mod module;
 mod source;
 
 pub(crate) use self::image::Image;
-pub(super) use self::kernel::{Dispatch, Features, Kernel, MAX_GROUP_SIZE, SUB_GROUP_SIZES};
+pub(super) use self::kernel::{
+    Dispatch, Features, Kernel, MAX_GROUP_SIZE, SUB_GROUP_SIZES, SubGroups,
+};
 pub(super) use self::module::has_scopes;
 
 /// Its name in `SYCL_TARGETS`.

@@ -12,6 +12,7 @@ use crate::kernel::abi::{
 };
 
 const PRELUDE: &str = include_str!("prelude.cl");
+const WARPS: &str = include_str!("warps.cl");
 /// Among an access's memory operands.
 const VOLATILE: u32 = 1;
 /// In a function's control word.
@@ -54,6 +55,9 @@ pub(super) fn print(module: &Module, anchors: usize) -> String {
         Printer { required_size, anchors, text: PRELUDE.into(), ..Default::default() };
     if module.needs(Capability::Float64) {
         printer.text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\nALIAS(double)\n";
+    }
+    if module.mode(ExecutionMode::SubgroupSize).is_some() {
+        printer.text += WARPS;
     }
     let instructions = Vec::from_iter(module.instructions());
     let first = instructions.iter().position(|(op, _)| *op == Op::Function).unwrap_or(0);
@@ -173,6 +177,7 @@ impl Printer<'_> {
                 (Op::Variable, Type::Pointer(_, to)) => {
                     let _ = writeln!(variables, "{};", self.array(&format!("v{id}"), to));
                 }
+                _ if op == Op::GroupNonUniformBallot => _ = writeln!(variables, "uint4 v{id};"),
                 // The load of a register's three axes.
                 (_, Type::Other) => _ = self.spelled.insert(id, self.value(operands[2])),
                 (_, Type::Void) => {}
@@ -239,6 +244,10 @@ impl Printer<'_> {
             }
             Op::Return => "return;".into(),
             Op::ReturnValue => format!("return {};", value(0)),
+            Op::ControlBarrier if self.constants[&operands[0]] == Scope::Subgroup as u64 => {
+                "warp_barrier();".into()
+            }
+            Op::GroupNonUniformBallot => format!("{} = warp_ballot({});", value(1), value(3)),
             Op::ControlBarrier => "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into(),
             Op::MemoryBarrier if self.constants[&operands[0]] > Scope::Device as u64 => {
                 "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);".into()
@@ -301,7 +310,11 @@ impl Printer<'_> {
             Op::Load => format!("*{}", self.address(operands[0], operands.get(1))),
             Op::AtomicLoad => format!("*{}", self.address(operands[0], Some(&VOLATILE))),
             Op::PtrAccessChain => format!("{} + {}", value(0), with_sign(1)),
-            Op::CompositeExtract => format!("{}({})", value(0), operands[1]),
+            Op::CompositeExtract if self.spelled.contains_key(&operands[0]) => {
+                format!("{}({})", value(0), operands[1])
+            }
+            Op::CompositeExtract => format!("{}.s{}", value(0), operands[1]),
+            Op::SubgroupShuffleINTEL => format!("warp_shuffle({})", list(0)),
             Op::Select => format!("{} ? {} : {}", value(0), value(1), value(2)),
             Op::FunctionCall => format!("{}({})", value(0), list(1)),
             Op::ExtInst => match Function::numbered(operands[1]) {

@@ -177,6 +177,7 @@ impl Queries {
             extensions: self.text(Key::Extensions).unwrap_or_default(),
             spirv_version: spirv_version(&self.text(Key::IlVersions).unwrap_or_default()),
             sub_group_sizes: ask_values(4, self.about(Key::SubGroupSizes)).unwrap_or_default(),
+            has_warps: false,
             host_memory: self.usm(Key::HostUsm),
             shared_memory: self.usm(Key::SharedUsm),
         })

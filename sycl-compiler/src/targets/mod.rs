@@ -166,6 +166,7 @@ impl Facts {
             by_axis("local_id", Register::LocalId),
             by_axis("group_id", Register::GroupId),
             by_axis("local_range", Register::LocalRange),
+            format!("define i1 @sycl.is_surely_gpu() {{ ret i1 {} }}\n", self.is_gpu),
             racing_accesses(),
             kernel.reserved.intrinsics(LOCAL_MEMORY),
         ]

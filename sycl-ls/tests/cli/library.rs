@@ -66,10 +66,8 @@ fn the_real_library_lists_its_gpus_or_says_that_it_has_none() {
     let listing = sycl_ls.json();
     assert_eq!(listing.devices().last().unwrap(), CPU);
     if listing.reasons().iter().any(|reason| reason.starts_with("cannot open liboffload")) {
-        let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-        assert!(required.split(',').all(|word| word.trim() != "liboffload"), "{listing:?}");
         listing.assert_one_skipped(&["SYCL_LIBOFFLOAD_PATH"]);
-        return println!("skipped: liboffload 22 is not installed");
+        return test_skip::skip("liboffload", "version 22 is not installed");
     }
     let platforms = items(&listing.0["platforms"]).filter(|it| it["mechanism"] == "liboffload");
     let devices = Vec::from_iter(platforms.flat_map(|platform| items(&platform["devices"])));

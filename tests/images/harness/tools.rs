@@ -2,16 +2,18 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
+
+use test_skip::skip;
 
 /// Whether `program` is on the path. If not, that is a skip, or a failure if `SYCL_TEST_REQUIRE` lists
 /// `name`.
 pub(crate) fn is_installed(name: &str, program: &str) -> bool {
     let Err(error) = Command::new(program).arg("--version").output() else { return true };
     assert_eq!(error.kind(), ErrorKind::NotFound, "cannot run {program}: {error}");
-    skip(name, &format!("{program}, which is not on PATH"));
+    skip(name, format!("{program} is not in PATH"));
     false
 }
 
@@ -24,19 +26,9 @@ pub(crate) fn has_standard_library(target: &str) -> bool {
     let is_there = Path::new(output_of("rustc", &Vec::from_iter(options), target).trim()).is_dir();
     if !is_there {
         let (architecture, _) = target.split_once('-').unwrap();
-        skip(architecture, &format!("the standard library for {target}, which is not installed"));
+        skip(architecture, format!("the standard library for {target} is not installed"));
     }
     is_there
-}
-
-fn skip(name: &str, missing: &str) {
-    let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-    assert!(
-        !required.split(',').any(|required| required.trim() == name),
-        "SYCL_TEST_REQUIRE names {name}, and a check needs {missing}"
-    );
-    // `eprintln!` would be captured, and the skip would go unseen.
-    let _ = writeln!(io::stderr(), "skipped: the checks that need {missing}");
 }
 
 /// What `program` prints. It must succeed, and write no error or warning.

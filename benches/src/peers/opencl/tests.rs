@@ -1,6 +1,3 @@
-use std::io::Write;
-use std::{env, io};
-
 use super::*;
 use crate::jobs;
 
@@ -17,13 +14,7 @@ fn a_device_is_found_by_its_name_and_among_namesakes_by_its_number() {
 fn each_version_passes_its_check_on_each_device() {
     let devices = Device::all().unwrap_or_default();
     if devices.is_empty() {
-        let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-        assert!(
-            required.split(',').all(|name| name.trim() != "opencl"),
-            "there is no OpenCL device"
-        );
-        // `eprintln!` would be captured, and the skip would go unseen.
-        writeln!(io::stderr().lock(), "skipped: the peer in OpenCL C needs a driver").unwrap();
+        test_skip::skip("opencl", "there is no OpenCL device");
     }
     for device in devices {
         // So that the paths for NVIDIA's driver are also taken where there is only a CPU.

@@ -1,7 +1,6 @@
 //! The table against the header and the installed library.
 
 use std::ffi::c_void;
-use std::io::Write;
 
 use super::{device, event, mem, platform, queue, symbol};
 use crate::raw::{self, ol_device_handle_t};
@@ -22,14 +21,11 @@ fn the_table_has_every_key_once() {
 }
 
 fn installed_library() -> Option<Library> {
-    let required = std::env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-    let required = required.split(',').any(|name| name.trim() == "liboffload");
     // SAFETY: the soname leads to liboffload 22.
     match unsafe { Library::open(SONAME.as_ref()) } {
         Ok(library) => Some(library),
-        Err(error @ LoadError::NotFound { .. }) if !required => {
-            // Unlike `eprintln!`, this gets past the harness's capture.
-            writeln!(std::io::stderr(), "skipped: {error}").unwrap();
+        Err(error @ LoadError::NotFound { .. }) => {
+            test_skip::skip("liboffload", error);
             None
         }
         Err(error) => panic!("{error}"),

@@ -1,7 +1,6 @@
 //! Makes a step of a few lines of IR, and runs it in this process.
 
 use std::ffi::{CString, c_void};
-use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{self, Command};
@@ -24,11 +23,7 @@ static HAS_LLVM: LazyLock<bool> = LazyLock::new(|| {
     let mut named = files.filter(|file| file.file_name().as_bytes().starts_with(b"libLLVM"));
     _ = named.any(|file| !open(&file.path(), libc::RTLD_GLOBAL).is_null());
     let Err(why) = llvm::load() else { return true };
-    let required = env::var("SYCL_TEST_REQUIRE").unwrap_or_default();
-    let is_required = required.split(',').any(|name| name.trim() == "llvm");
-    assert!(!is_required, "SYCL_TEST_REQUIRE names llvm, and {why}");
-    // `eprintln!` would be captured, and the skip would go unseen.
-    _ = writeln!(io::stderr(), "skipped: the tests of the host's passes, as {why}");
+    test_skip::skip("llvm", why);
     false
 });
 

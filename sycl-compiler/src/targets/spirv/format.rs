@@ -22,6 +22,17 @@ pub struct SpirvHeader {
     pub alignment: u32,
     /// The bytes of a work-item's variables.
     pub private: u32,
+    /// Not zero if, in the native module, each lane comes to its sub-group's every collective until it returns.
+    pub full_sub_groups: u32,
+}
+
+impl SpirvHeader {
+    /// Its fields, in order.
+    pub fn to_words(self) -> [u32; 7] {
+        let Self { portable, native, constants, pointers, alignment, private, full_sub_groups } =
+            self;
+        [portable, native, constants, pointers, alignment, private, full_sub_groups]
+    }
 }
 
 /// The address of the constants, and then the group's three extents in 16 bits each.

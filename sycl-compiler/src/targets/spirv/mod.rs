@@ -3,10 +3,12 @@
 //! The optimised kernel has its panics made into returns, and its [`meetings`] into what a driver can
 //! run. [`expand`] and [`legalise`] leave only scalars and plain operations, which [`print`] spells.
 
+mod errata;
 mod exits;
 mod expand;
 #[allow(dead_code, unreachable_pub, reason = "the text is shared with the runtime")]
 mod format;
+mod latches;
 mod legalise;
 mod meetings;
 mod print;
@@ -102,6 +104,8 @@ impl Target for Spirv {
         exits::raise(module, machine, entry);
         meetings::forget_sites(module);
         expand::run(module, machine)?;
+        latches::hoist(module);
+        errata::run(module, job);
         let constants = Constants::of(module, machine)?;
         let mut private = 0;
         let mut spell = |form: Form| -> Result<Vec<u32>, String> {
@@ -122,11 +126,17 @@ impl Target for Spirv {
         };
         let portable = spell(Form::Portable)?;
         let native = meetings::may_be_native(module, entry).then(|| spell(Form::Native));
-        Ok(bundle(&portable, &native.transpose()?.unwrap_or_default(), constants, private))
+        let modules = [portable, native.transpose()?.unwrap_or_default()];
+        Ok(bundle(modules, constants, private, meetings::keeps_sub_groups_full(module, entry)))
     }
 }
 
-fn bundle(portable: &[u32], native: &[u32], constants: Constants, private: u64) -> Vec<u8> {
+fn bundle(
+    [portable, native]: [Vec<u32>; 2],
+    constants: Constants,
+    private: u64,
+    has_full_sub_groups: bool,
+) -> Vec<u8> {
     let Constants { mut bytes, pointers, alignment, .. } = constants;
     bytes.resize(bytes.len().next_multiple_of(4), 0);
     let header = SpirvHeader {
@@ -136,9 +146,8 @@ fn bundle(portable: &[u32], native: &[u32], constants: Constants, private: u64) 
         pointers: pointers.len() as u32,
         alignment: alignment as u32,
         private: private as u32,
+        full_sub_groups: has_full_sub_groups.into(),
     };
-    let SpirvHeader { portable: a, native: b, constants: c, pointers: d, alignment: e, private: f } =
-        header;
     let spell = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
-    [spell(&[a, b, c, d, e, f]), spell(portable), spell(native), bytes, spell(&pointers)].concat()
+    [spell(&header.to_words()), spell(&portable), spell(&native), bytes, spell(&pointers)].concat()
 }

@@ -1,9 +1,8 @@
 //! The intrinsics on floats that OpenCL lacks or defines otherwise, and contraction.
 
-use super::integers::opaque_zero;
 use crate::llvm::Opcode::*;
 use crate::llvm::Predicate::Below;
-use crate::llvm::{Builder, Module, Type, Value};
+use crate::llvm::{Builder, Type, Value};
 use crate::passes::arithmetic::CONTRACT;
 
 pub(super) fn intrinsic(builder: &Builder, call: Value, name: &str) -> Option<Value> {
@@ -125,15 +124,4 @@ pub(super) fn from_long(builder: &Builder, cast: Value) -> Option<Value> {
         builder.add(excess, builder.select(is_negative, word.number(256 + 127), word.number(127)));
     let scale = builder.cast(BitCast, builder.binary(ShiftLeft, exponent, word.number(23)), of);
     Some(builder.binary(FloatMultiply, builder.cast(UnsignedToFloat, leading, of), scale))
-}
-
-/// NVIDIA's compiler can take the bits of a converted `bool` for the integer itself.
-pub(super) fn from_bool(module: &Module, builder: &Builder, cast: Value) -> Option<Value> {
-    let flag =
-        matches!(cast.opcode(), SignedToFloat | UnsignedToFloat).then(|| cast.operands()[0])?;
-    (flag.type_of() == Type::integer(1)).then_some(())?;
-    let (of, word) = (cast.type_of(), Type::integer(cast.type_of().scalar_bits()?));
-    let one = of.real(if cast.opcode() == SignedToFloat { -1.0 } else { 1.0 });
-    let zero = builder.cast(BitCast, opaque_zero(module, builder, word), of);
-    Some(builder.select(flag, one, zero))
 }

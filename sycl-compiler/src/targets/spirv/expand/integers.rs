@@ -3,19 +3,6 @@
 use crate::llvm::Opcode::*;
 use crate::llvm::Predicate::{Above, Below, Unequal};
 use crate::llvm::{Builder, Module, Type, Value};
-use crate::targets::spirv::legalise::OPAQUE_ZERO;
-
-/// A zero that no driver can know.
-pub(super) fn opaque_zero(module: &Module, builder: &Builder, of: Type) -> Value {
-    builder.resize(builder.call_by_name(module, OPAQUE_ZERO, Type::integer(64), &[]), of)
-}
-
-/// Intel's and NVIDIA's compilers get the sign of `-MIN` wrong, if they recognise a negation.
-pub(super) fn negation(module: &Module, builder: &Builder, old: Value) -> Option<Value> {
-    let of = Some(old.type_of()).filter(|of| of.integer_bits() > Some(1))?;
-    (old.opcode() == Subtract && old.operands()[0] == of.zero())
-        .then(|| builder.subtract(opaque_zero(module, builder, of), old.operands()[1]))
-}
 
 /// All but `ctlz` and `ctpop`, which are simpler once a number is in limbs.
 pub(super) fn intrinsic(builder: &Builder, call: Value, name: &str) -> Option<Value> {

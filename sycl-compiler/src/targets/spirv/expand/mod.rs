@@ -37,8 +37,6 @@ pub(super) fn run(module: &Module, machine: &Machine) -> Result<(), String> {
             .or_else(|| floats::intrinsic(builder, old, &name))
             .or_else(|| memory::intrinsic(module, builder, old, &name)),
         None => integers::wide_division(module, builder, old)
-            .or_else(|| integers::negation(module, builder, old))
-            .or_else(|| floats::from_bool(module, builder, old))
             .or_else(|| floats::contract(builder, old))
             .or_else(|| floats::from_long(builder, old)),
     }) {}
@@ -50,7 +48,7 @@ pub(super) fn run(module: &Module, machine: &Machine) -> Result<(), String> {
 }
 
 /// Replaces each instruction for which `expand` gives a value, and says whether there was any.
-fn rewrite(module: &Module, expand: impl Fn(&Builder, Value) -> Option<Value>) -> bool {
+pub(super) fn rewrite(module: &Module, expand: impl Fn(&Builder, Value) -> Option<Value>) -> bool {
     let mut has_changed = false;
     for old in module.instructions().into_iter().filter(|it| it.opcode() != Opcode::Phi) {
         if let Some(new) = expand(&Builder::before(old), old) {

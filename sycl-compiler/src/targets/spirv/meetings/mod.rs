@@ -69,6 +69,16 @@ pub(super) fn may_be_native(module: &Module, entry: Value) -> bool {
         && (!can_panic(entry) || agreement::is_reached_together(module, entry))
 }
 
+/// Whether each lane of the native module comes to its sub-group's every collective until it returns.
+/// One that has panicked would be waiting at the group's barrier instead.
+pub(super) fn keeps_sub_groups_full(module: &Module, entry: Value) -> bool {
+    module.calls_to(ANY_LANE).is_empty() && !needs_gathering(module, entry)
+}
+
+fn needs_gathering(module: &Module, entry: Value) -> bool {
+    can_panic(entry) && !module.calls_to(BARRIER).is_empty()
+}
+
 /// Whether a sub-group may loop until another has done something, which a driver need not run meanwhile.
 fn may_poll(module: &Module, entry: Value) -> bool {
     let (cfg, mut atomics) = (Cfg::of(entry), entry.instructions());
@@ -146,7 +156,7 @@ pub(super) fn run(
     module.calls_to(EXIT).into_iter().for_each(Value::delete);
     reports::share(module, entry);
     if form == Form::Native {
-        if can_panic(entry) && !module.calls_to(BARRIER).is_empty() {
+        if needs_gathering(module, entry) {
             gather::run(module, machine, entry);
         }
         link_meetings(include_str!("native.ll"));
