@@ -18,7 +18,7 @@ use crate::kernel::strided::Strided;
 use crate::kernel::view::{View, ViewMut};
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::area::Mode;
-use crate::runtime::binder::{Binder, Division};
+use crate::runtime::binder::{Binder, Division, Intent};
 use crate::value::axes::{Axes, to_axes};
 use crate::value::range::Range;
 use crate::window::Window;
@@ -42,13 +42,13 @@ macro_rules! writers {
         #[must_use = "an accessor does nothing until it is passed to a kernel"]
         pub struct $name<T $(, const $dimensions: usize = 1)?> {
             pub(crate) window: Window<T $(, $dimensions)?>,
-            pub(crate) mode: Mode,
+            pub(crate) intent: Intent,
             $($field: $type,)?
         }
 
         impl<T $(, const $dimensions: usize)?> $name<T $(, $dimensions)?> {
             pub(crate) fn new(window: Window<T $(, $dimensions)?> $(, $field: $type)?) -> Self {
-                Self { window, mode: Mode::ReadWrite $(, $field)? }
+                Self { window, intent: Mode::ReadWrite.into() $(, $field)? }
             }
 
             /// Discards the old contents of the elements that the launch can reach, which saves
@@ -57,7 +57,8 @@ macro_rules! writers {
             where
                 T: Pod,
             {
-                Self { mode: Mode::Discard, ..self }
+                let is_unpadded = T::FIELD_BYTES == size_of::<T>();
+Self { intent: Intent { mode: Mode::Discard, is_unpadded }, ..self }
             }
         }
 
@@ -83,7 +84,7 @@ writers! {
 impl<T, const D: usize> EachMut<T, D> {
     /// Allows a launch larger than the buffer, as from [`NdRange::covering`](crate::NdRange::covering).
     pub fn padded(self) -> Padded<T, D> {
-        Padded { mode: self.mode, ..Padded::new(self.window) }
+        Padded { intent: self.intent, ..Padded::new(self.window) }
     }
 }
 
@@ -119,7 +120,7 @@ macro_rules! argument {
 
 argument! {
     [T: DeviceCopy] Read<T, 1> => &'item [T], packed as Strided<T, 1>;
-    pack(self, binder) { binder.bind_whole(&self.0.area, Mode::Read) }
+    pack(self, binder) { binder.bind_whole(&self.0.area, Mode::Read.into()) }
     unpack(elements, item) {
         // SAFETY: nothing writes the window during the launch.
         unsafe { slice::from_raw_parts(elements.read_only(item.form).first(), elements.extent()[0]) }
@@ -128,7 +129,7 @@ argument! {
 
 argument! {
     [T: DeviceCopy] Pointer<T> => DevicePtr<T>, packed as *mut T;
-    pack(self, binder) { binder.bind_whole::<T, 1>(&self.0.area, Mode::ReadWrite).first() }
+    pack(self, binder) { binder.bind_pointer(&self.0.area) }
     unpack(first, _) {
         // Following it is `unsafe`.
         DevicePtr::new(*first)
@@ -140,7 +141,7 @@ macro_rules! read_views {
         argument! {
             [T: DeviceCopy] Read<T, $dimensions> => View<'item, T, $dimensions>,
                 packed as Strided<T, $dimensions>;
-            pack(self, binder) { binder.bind_whole(&self.0.area, Mode::Read) }
+            pack(self, binder) { binder.bind_whole(&self.0.area, Mode::Read.into()) }
             unpack(elements, item) {
                 // SAFETY: nothing writes the window during the launch.
                 unsafe { View::new(elements.read_only(item.form)) }
@@ -152,7 +153,7 @@ read_views!(2 3);
 
 argument! {
     [T: Pod, const D: usize] ReadWrite<T, D> => Shared<'item, T, D>, packed as Strided<T, D>;
-    pack(self, binder) { binder.bind_whole(&self.window.area, self.mode) }
+    pack(self, binder) { binder.bind_whole(&self.window.area, self.intent) }
     unpack(elements, item) {
         // SAFETY: during the launch the window is reached only through this argument.
         unsafe { Shared::new(*elements, item.form) }
@@ -161,7 +162,7 @@ argument! {
 
 argument! {
     [T: DeviceCopy, const D: usize] EachMut<T, D> => &'item mut T, packed as Strided<T, D>;
-    pack(self, binder) { binder.bind_divided(&self.window.area, self.mode, Division::Each) }
+    pack(self, binder) { binder.bind_divided(&self.window.area, self.intent, Division::Each) }
     unpack(elements, item) {
         // SAFETY: the binder saw that every id is in the window, and no two work-items share one.
         unsafe { &mut *elements.element_unchecked(item.id_in(D)) }
@@ -170,7 +171,7 @@ argument! {
 
 argument! {
     [T: DeviceCopy, const D: usize] Padded<T, D> => Option<&'item mut T>, packed as Strided<T, D>;
-    pack(self, binder) { binder.bind_divided(&self.window.area, self.mode, Division::Padded) }
+    pack(self, binder) { binder.bind_divided(&self.window.area, self.intent, Division::Padded) }
     unpack(elements, item) {
         // SAFETY: the element is in the window, and no two work-items share an id.
         elements.try_element(item.id_in(D)).map(|element| unsafe { &mut *element })
@@ -180,7 +181,7 @@ argument! {
 argument! {
     [T: DeviceCopy, const D: usize] PerGroupMut<T, D> => Option<&'item mut T>,
         packed as Strided<T, D>;
-    pack(self, binder) { binder.bind_divided(&self.window.area, self.mode, Division::PerGroup) }
+    pack(self, binder) { binder.bind_divided(&self.window.area, self.intent, Division::PerGroup) }
     unpack(elements, item) {
         let [x, y, z] = item.local_id;
         // SAFETY: the binder saw that every group's id is in the window, and a group has one leader.
@@ -192,7 +193,7 @@ argument! {
     [T: DeviceCopy] ChunksMut<T> => &'item mut [T], packed as (Strided<T, 1>, usize);
     pack(self, binder) {
         let division = Division::Tiles([self.length, 1, 1]);
-        (binder.bind_divided(&self.window.area, self.mode, division), self.length)
+        (binder.bind_divided(&self.window.area, self.intent, division), self.length)
     }
     unpack((elements, length), item) {
         // SAFETY: the binder saw that every id's chunk starts in the window, and chunks are disjoint.
@@ -208,7 +209,7 @@ argument! {
         packed as (Strided<T, D>, Range<D>);
     pack(self, binder) {
         let shape: Axes = to_axes(self.shape.0, 1);
-        (binder.bind_divided(&self.window.area, self.mode, Division::Tiles(shape)), self.shape)
+        (binder.bind_divided(&self.window.area, self.intent, Division::Tiles(shape)), self.shape)
     }
     unpack((elements, shape), item) {
         // SAFETY: the binder saw that every id's tile starts in the window, and tiles are disjoint.

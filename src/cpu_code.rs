@@ -47,6 +47,9 @@ impl Device {
     /// ```
     pub fn cpu_code(&self, kernel: &impl Kernel) -> Option<CpuCode> {
         let Format::Host(sets) = self.0.driver.format() else { return None };
+        if self.0.driver.check_seed().is_some() {
+            return Some(CpuCode::PlainRust { reason: "SYCL_CHECK is on".into() });
+        }
         Some(match images::find_on_host(&kernel.descriptor(), sets) {
             Ok((instruction_set, code)) => match code.most_lanes() {
                 1 => CpuCode::Scalar { reason: code.why_scalar.into() },

@@ -67,11 +67,11 @@ macro_rules! accessors {
     )*};
     (writers $($accessor:ident $bound:ident),*) => {$(
         accessors! {
-            $accessor<T: $bound, 1>, |self| self.window, self.mode
+            $accessor<T: $bound, 1>, |self| self.window, self.intent.mode
                 => &'task mut [T], |row| slice::from_raw_parts_mut(row.first(), row.extent()[0]);
-            $accessor<T: $bound, 2>, |self| self.window, self.mode
+            $accessor<T: $bound, 2>, |self| self.window, self.intent.mode
                 => ViewMut<'task, T, 2>, |rows| ViewMut::new(rows);
-            $accessor<T: $bound, 3>, |self| self.window, self.mode
+            $accessor<T: $bound, 3>, |self| self.window, self.intent.mode
                 => ViewMut<'task, T, 3>, |rows| ViewMut::new(rows);
         }
     )*};

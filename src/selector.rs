@@ -6,7 +6,8 @@ use crate::device::Device;
 use crate::runtime::images;
 use crate::value::properties::{Aspect, Backend, DeviceType};
 
-/// Prefers a GPU through its own backend, then one through OpenCL, then the CPU.
+/// Prefers a GPU through its own backend, then one through OpenCL, then the CPU. With
+/// `SYCL_CHECK=1` the CPU comes first, since it is the device that checks.
 ///
 /// A device for which the program has no image comes last: it is chosen only if nothing else is
 /// left, and a launch on it then says what is missing.
@@ -15,6 +16,7 @@ pub fn default_selector(device: &Device) -> i32 {
         return 0;
     }
     match (device.0.properties.device_type, device.backend()) {
+        _ if device.0.driver.check_seed().is_some() => 600,
         (DeviceType::Gpu, Backend::OpenCl) => 400,
         (DeviceType::Gpu, _) => 500,
         (_, Backend::NativeCpu) => 300,

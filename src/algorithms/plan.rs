@@ -77,7 +77,7 @@ pub(super) fn scratch<T: Pod>(queue: &Queue, length: usize) -> Result<Buffer<T>>
 ///
 /// The kernel does not write through it.
 pub(super) unsafe fn read_as_shared<T: Pod>(window: &Window<T>) -> ReadWrite<T> {
-    ReadWrite { window: window.clone(), mode: Mode::Read }
+    ReadWrite { window: window.clone(), intent: Mode::Read.into() }
 }
 
 /// Zeros that are made by a step, so that each replay makes them again.

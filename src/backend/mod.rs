@@ -7,6 +7,7 @@ pub(crate) mod cache;
 pub(crate) mod cpu;
 pub(crate) mod cuda;
 mod gpu;
+mod inspection;
 mod khronos;
 pub(crate) mod offload;
 pub(crate) mod opencl;
@@ -18,6 +19,7 @@ pub(crate) mod ur;
 use std::any::Any;
 use std::ops;
 
+pub(crate) use self::inspection::{Inspection, Operand, Role};
 pub(crate) use self::operation::{
     ArgumentBlock, Hint, Launch, Operation, Pattern, Prepared, Sequence, Span,
 };
@@ -87,6 +89,11 @@ pub(crate) struct FoundPlatform {
 /// One device.
 pub(crate) trait Driver: Send + Sync {
     fn format(&self) -> Format;
+
+    /// If it checks its launches, the seed of their order. Each then needs an [`Inspection`].
+    fn check_seed(&self) -> Option<u64> {
+        None
+    }
 
     /// Its own memory, or `None` if it works in the host's.
     fn memory(&'static self) -> Option<&'static dyn Memory>;

@@ -8,7 +8,7 @@ use std::{fmt, iter};
 use smallvec::SmallVec;
 
 use super::cpu::HostCode;
-use super::{Address, KernelHandle};
+use super::{Address, Inspection, KernelHandle};
 use crate::data::DeviceCopy;
 use crate::kernel::entry::{Block, Descriptor};
 use crate::kernel::work_item::Header;
@@ -87,6 +87,8 @@ pub(crate) struct Launch {
     pub(crate) host_code: Option<&'static HostCode>,
     /// An output with an element for each work-item, if it is too large to be worth the CPU's caches.
     pub(crate) streamed: Option<Box<Span>>,
+    /// Only the checking device gets one.
+    pub(crate) inspection: Option<Box<Inspection>>,
 }
 
 impl Launch {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::{self, Ordering};
 
+use super::checks::{self, Effect};
 use super::ordering::{MemoryOrder, MemoryScope};
 use crate::data::Pod;
 
@@ -144,7 +145,9 @@ macro_rules! updates {
     ($($(#[$doc:meta])* $method:ident)*) => {$(
         $(#[$doc])*
         #[inline]
+        #[track_caller]
         pub fn $method(self, value: T, order: MemoryOrder) -> T {
+            self.check(Effect::Update, order.for_update());
             self.scope.around(order.for_update(), |order| T::$method(self.atomic, value, order))
         }
     )*};
@@ -174,21 +177,35 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
         Self { scope, ..self }
     }
 
+    /// What `effect` points to is a `T`.
+    #[inline]
+    #[track_caller]
+    fn check(self, effect: Effect, order: Ordering) {
+        // SAFETY: both are words of the atomic's size and alignment.
+        unsafe { checks::atomic(self.atomic, effect, order, self.scope) };
+    }
+
     /// Reads the element.
     #[inline]
+    #[track_caller]
     pub fn load(self, order: MemoryOrder) -> T {
+        self.check(Effect::Load, order.for_load());
         self.scope.around(order.for_load(), |order| T::atomic_load(self.atomic, order))
     }
 
     /// Writes the element.
     #[inline]
+    #[track_caller]
     pub fn store(self, value: T, order: MemoryOrder) {
+        self.check(Effect::Store, order.for_store());
         self.scope.around(order.for_store(), |order| T::atomic_store(self.atomic, value, order));
     }
 
     /// Writes the element and returns what it held.
     #[inline]
+    #[track_caller]
     pub fn exchange(self, value: T, order: MemoryOrder) -> T {
+        self.check(Effect::Exchange, order.for_update());
         self.scope.around(order.for_update(), |order| T::swap(self.atomic, value, order))
     }
 
@@ -196,6 +213,7 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
     ///
     /// It returns what the element held: as `Ok` if it was written, otherwise as `Err`.
     #[inline]
+    #[track_caller]
     pub fn compare_exchange(
         self,
         expected: T,
@@ -203,6 +221,8 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
         success: MemoryOrder,
         failure: MemoryOrder,
     ) -> Result<T, T> {
+        let effect = Effect::CompareExchange((&raw const expected).cast(), failure.for_load());
+        self.check(effect, success.for_update());
         // Fences cannot depend on the outcome, so success is made as strong as failure.
         let failure = failure.for_load();
         let success = match (success.for_update(), failure) {

@@ -9,6 +9,7 @@ use std::panic::Location;
 use std::sync::atomic::{self, Ordering};
 use std::{fmt, ptr};
 
+use super::checks::{Step, with_inspector};
 use super::work_item::WorkItem;
 
 pub(crate) type Site = &'static Location<'static>;
@@ -17,6 +18,8 @@ pub(crate) type Site = &'static Location<'static>;
 pub(crate) trait GroupRunner {
     /// Returns once every work-item of the group has arrived from `site`.
     fn barrier(&self, site: Site);
+    /// The same for the sub-group.
+    fn sub_group_barrier(&self, site: Site);
     /// Returns once every work-item of the sub-group has arrived from `site`, with each one's `word`.
     fn meet(&self, word: u32, site: Site) -> &[Cell<u32>];
     /// Lets other work-items run, and ends this one if the launch has failed.
@@ -68,7 +71,7 @@ pub(crate) fn sycl_intrinsic_barrier(site: Site) {
 
 #[inline(never)]
 pub(crate) fn sycl_intrinsic_sub_group_barrier(site: Site) {
-    with_runner(|runner| _ = runner.meet(0, site));
+    with_runner(|runner| runner.sub_group_barrier(site));
 }
 
 /// The `word` of the lane `source`, or some number if there is no such lane.
@@ -112,6 +115,17 @@ pub(crate) fn sycl_intrinsic_spin_wait() {
     with_runner(|runner| runner.spin_wait());
 }
 
+/// Tells the checking device, if that is running this. An image has no calls to it.
+///
+/// # Safety
+///
+/// As for [`Inspector::inspect`](super::checks::Inspector::inspect).
+#[inline(never)]
+pub(crate) unsafe fn sycl_intrinsic_check(step: &Step, site: Site) {
+    // SAFETY: the caller's promise.
+    with_inspector(|inspector| unsafe { inspector.inspect(step, site) });
+}
+
 /// Has an image unroll the innermost loop around it whole. Its count must fold to a constant.
 #[inline(never)]
 pub(crate) fn sycl_intrinsic_unroll() {
@@ -134,6 +148,9 @@ pub(crate) fn sycl_intrinsic_system_scope() {
 /// Adds `text` to the launch's output, in one piece.
 #[inline(never)]
 pub(crate) fn sycl_intrinsic_print(text: &[u8]) {
+    if with_inspector(|inspector| inspector.is_muted()) == Some(true) {
+        return;
+    }
     let mut output = io::stdout().lock();
     // A closed output is no reason to fail a launch.
     let _ = output.write_all(text).and_then(|()| output.flush());

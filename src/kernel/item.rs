@@ -3,6 +3,7 @@
 use std::panic::Location;
 use std::{fmt, ops};
 
+use super::checks;
 use super::group::{Group, SubGroup};
 use super::intrinsics::{sycl_intrinsic_barrier, sycl_intrinsic_spin_wait};
 use super::word::Form;
@@ -169,7 +170,9 @@ impl<'item, const D: usize> NdItem<'item, D> {
     /// It lets the rest of the group run, and ends this work-item if any in the launch has panicked.
     /// Wait only for this group or for one that has started: no device runs all groups at once.
     #[inline]
+    #[track_caller]
     pub fn spin_wait(self) {
+        checks::spin();
         sycl_intrinsic_spin_wait();
     }
 }

@@ -5,6 +5,7 @@
 
 mod assertions;
 pub(crate) mod atomic;
+pub(crate) mod checks;
 pub(crate) mod deferred_float;
 pub(crate) mod entry;
 pub mod group;

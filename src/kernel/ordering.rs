@@ -4,6 +4,7 @@ use std::sync::atomic::{self, Ordering};
 
 use serde::Serialize;
 
+use super::checks;
 use super::intrinsics::{sycl_intrinsic_group_fence, sycl_intrinsic_system_scope};
 
 /// How an atomic operation orders the memory accesses around it.
@@ -97,6 +98,9 @@ impl MemoryScope {
 /// any of them, and with [`MemoryOrder::Relaxed`] it does nothing.
 #[inline]
 pub fn atomic_fence(order: MemoryOrder, scope: MemoryScope) {
+    if order != MemoryOrder::Relaxed && scope != MemoryScope::WorkItem {
+        checks::fence(order.for_update(), scope);
+    }
     match (order, scope) {
         (MemoryOrder::Relaxed, _) | (_, MemoryScope::WorkItem) => {}
         (_, MemoryScope::SubGroup | MemoryScope::WorkGroup) => sycl_intrinsic_group_fence(),

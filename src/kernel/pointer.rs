@@ -1,9 +1,11 @@
 //! Raw addresses of unified shared memory (SYCL 2020, 4.8).
 
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::{fmt, ptr};
 
 use super::atomic::{AtomicElement, AtomicRef};
+use super::checks;
 
 /// An address in a [`Usm`](crate::Usm) allocation. It is [`Pod`](crate::Pod), so one allocation can
 /// point into another.
@@ -54,7 +56,10 @@ impl<T> DevicePtr<T> {
     ///
     /// See [the type](Self#safety-of-access).
     #[inline]
+    #[track_caller]
     pub unsafe fn read(self, index: usize) -> T {
+        checks::follow(self.as_ptr(), index);
+        checks::read(self.as_ptr().wrapping_add(index), Location::caller());
         // SAFETY: the caller's promise.
         unsafe { self.as_ptr().add(index).read() }
     }
@@ -65,7 +70,10 @@ impl<T> DevicePtr<T> {
     ///
     /// See [the type](Self#safety-of-access).
     #[inline]
+    #[track_caller]
     pub unsafe fn write(self, index: usize, value: T) {
+        checks::follow(self.as_ptr(), index);
+        checks::write(self.as_ptr().wrapping_add(index), Location::caller());
         // SAFETY: the caller's promise.
         unsafe { self.as_ptr().add(index).write(value) }
     }
@@ -76,10 +84,12 @@ impl<T> DevicePtr<T> {
     ///
     /// See [the type](Self#safety-of-access). The result is not used after the work-item has ended.
     #[inline]
+    #[track_caller]
     pub unsafe fn atomic<'item>(self, index: usize) -> AtomicRef<'item, T>
     where
         T: AtomicElement,
     {
+        checks::follow(self.as_ptr(), index);
         // SAFETY: the caller's promise.
         unsafe { AtomicRef::new(self.as_ptr().add(index)) }
     }

@@ -2,9 +2,12 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::panic::Location;
 use std::{fmt, ops};
 
 use super::atomic::{AtomicElement, AtomicRef};
+use super::checks;
+use super::intrinsics::Site;
 use super::strided::{Strided, check_bounds, units};
 use super::word::Form;
 use crate::data::Pod;
@@ -56,16 +59,58 @@ impl<'item, T: Pod, const D: usize> Shared<'item, T, D> {
     #[inline]
     #[track_caller]
     pub fn get(self, index: impl Into<Id<D>>) -> T {
-        // SAFETY: the element is in bounds, and everyone reaches it through `Shared<T>`.
-        unsafe { T::load(self.elements.element(index.into()), self.form) }
+        self.get_for(index.into(), Location::caller())
     }
 
     /// Stores one element.
     #[inline]
     #[track_caller]
     pub fn set(self, index: impl Into<Id<D>>, value: T) {
-        // SAFETY: as for `get`.
-        unsafe { value.store(self.elements.element(index.into()), self.form) }
+        self.set_for(index.into(), value, Location::caller());
+    }
+
+    /// As [`get`](Self::get), on behalf of the user's call at `site`.
+    #[inline]
+    #[track_caller]
+    pub(super) fn get_for(self, id: Id<D>, site: Site) -> T {
+        // SAFETY: the element is in bounds.
+        unsafe { self.read(self.elements.element(id), site) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(super) fn set_for(self, id: Id<D>, value: T, site: Site) {
+        // SAFETY: the element is in bounds.
+        unsafe { self.write(self.elements.element(id), value, site) }
+    }
+
+    #[inline]
+    pub(super) fn address(self) -> usize {
+        self.elements.first().addr()
+    }
+
+    /// # Safety
+    ///
+    /// `from` is one of the elements, or an array of them.
+    #[inline]
+    unsafe fn read<U: Pod>(self, from: *const U, site: Site) -> U {
+        if let Form::Plain = self.form {
+            checks::read(from, site);
+        }
+        // SAFETY: everyone reaches them through `Shared<T>`, and an array is loaded element by element.
+        unsafe { U::load(from, self.form) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`read`](Self::read).
+    #[inline]
+    unsafe fn write<U: Pod>(self, to: *mut U, value: U, site: Site) {
+        if let Form::Plain = self.form {
+            checks::write(to, site);
+        }
+        // SAFETY: as for `read`.
+        unsafe { value.store(to, self.form) }
     }
 
     /// Loads one element without a bounds check.
@@ -74,9 +119,15 @@ impl<'item, T: Pod, const D: usize> Shared<'item, T, D> {
     ///
     /// `index` is within [`range`](Self::range) in every dimension.
     #[inline]
+    #[track_caller]
     pub unsafe fn get_unchecked(self, index: impl Into<Id<D>>) -> T {
-        // SAFETY: the caller's promise, and as for `get`.
-        unsafe { T::load(self.elements.element_unchecked(to_axes(index.into().0, 0)), self.form) }
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.read(
+                self.elements.element_unchecked(to_axes(index.into().0, 0)),
+                Location::caller(),
+            )
+        }
     }
 
     /// Stores one element without a bounds check.
@@ -85,26 +136,27 @@ impl<'item, T: Pod, const D: usize> Shared<'item, T, D> {
     ///
     /// `index` is within [`range`](Self::range) in every dimension.
     #[inline]
+    #[track_caller]
     pub unsafe fn set_unchecked(self, index: impl Into<Id<D>>, value: T) {
         let at = to_axes(index.into().0, 0);
-        // SAFETY: the caller's promise, and as for `get`.
-        unsafe { value.store(self.elements.element_unchecked(at), self.form) }
+        // SAFETY: the caller's promise.
+        unsafe { self.write(self.elements.element_unchecked(at), value, Location::caller()) }
     }
 
     /// Loads `N` neighbours in a row, starting at `index`.
     #[inline]
     #[track_caller]
     pub fn load<const N: usize>(self, index: impl Into<Id<D>>) -> [T; N] {
-        // SAFETY: all are in bounds, and an array is loaded element by element.
-        unsafe { Pod::load(self.neighbours(index.into()), self.form) }
+        // SAFETY: all are in bounds.
+        unsafe { self.read(self.neighbours(index.into()), Location::caller()) }
     }
 
     /// Stores `N` neighbours in a row, starting at `index`.
     #[inline]
     #[track_caller]
     pub fn store<const N: usize>(self, index: impl Into<Id<D>>, values: [T; N]) {
-        // SAFETY: all are in bounds, and an array is stored element by element.
-        unsafe { values.store(self.neighbours(index.into()), self.form) }
+        // SAFETY: all are in bounds.
+        unsafe { self.write(self.neighbours(index.into()), values, Location::caller()) }
     }
 
     /// One element, for atomic operations.

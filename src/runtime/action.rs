@@ -11,8 +11,8 @@ use super::shape::Shape;
 use super::specializations::Specializations;
 use super::storage::Place;
 use crate::backend::{
-    Address, ArgumentBlock, Hint, KernelHandle, Launch, MAX_REDUCTION_BYTES, Operation, Pattern,
-    Span,
+    Address, ArgumentBlock, Hint, Inspection, KernelHandle, Launch, MAX_REDUCTION_BYTES, Operation,
+    Pattern, Span,
 };
 use crate::kernel::entry::Descriptor;
 use crate::kernel::work_item::Header;
@@ -170,9 +170,11 @@ impl Action {
             local_bytes: 0,
             reduction_bytes: 0,
             streamed: None,
+            inspection: program.check_seed.map(Inspection::new),
         });
 
         let mut binder = Binder::new(device, shape, specializations, &mut self.needs);
+        binder.inspection = launch.inspection.as_deref_mut();
         pack(&mut binder, &mut launch.block);
         let (local_bytes, reduction_bytes) = (binder.local_bytes(), binder.reduction_bytes);
         binder.finish()?;
@@ -250,7 +252,7 @@ fn streamed_output(
     output.map(|need| span(&need.area, device)).transpose()
 }
 
-fn span(area: &Area, device: &'static DeviceRecord) -> Result<Span> {
+pub(super) fn span(area: &Area, device: &'static DeviceRecord) -> Result<Span> {
     let (storage, array) = (&area.storage, area.array());
     let place = storage.place_on(device);
     Ok(Span {

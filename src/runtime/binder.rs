@@ -1,16 +1,19 @@
 //! Gathers what a launch's arguments need, and checks that they suit it and each other.
 
+use std::alloc::Layout;
 use std::{fmt, ptr};
 
+use super::action::span;
 use super::area::{Area, Mode, Need, Needs, check_last_is_apart};
 use super::discovery::DeviceRecord;
 use super::shape::Shape;
 use super::specializations::Specializations;
-use crate::backend::Address;
+use crate::backend::{Address, Inspection, Operand, Role};
 use crate::kernel::strided::Strided;
 use crate::kernel::work_item::LOCAL_MEMORY_ALIGNMENT;
 use crate::value::axes::{Axes, as_written, parts_of, per_axis};
 use crate::value::error::{Error, Result, error};
+use crate::value::properties::UsmKind;
 use crate::value::rect::Rect;
 
 /// How an accessor shares a window out.
@@ -21,6 +24,20 @@ pub(crate) enum Division {
     Padded,
     PerGroup,
     Tiles(Axes),
+}
+
+/// How an accessor uses its elements.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Intent {
+    pub(crate) mode: Mode,
+    /// Whether they are known to have no padding.
+    pub(crate) is_unpadded: bool,
+}
+
+impl From<Mode> for Intent {
+    fn from(mode: Mode) -> Self {
+        Self { mode, is_unpadded: false }
+    }
 }
 
 /// Where one request lies in a group's local memory.
@@ -48,6 +65,8 @@ pub struct Binder<'a> {
     /// `None` if it only measures local memory.
     launch: Option<(&'static DeviceRecord, &'a Shape, &'a mut Needs)>,
     pub(crate) specializations: Option<&'a Specializations>,
+    /// What the checking device is told, if that is the one.
+    pub(super) inspection: Option<&'a mut Inspection>,
     local_bytes: usize,
     pub(super) reduction_bytes: usize,
     error: Option<Error>,
@@ -72,6 +91,7 @@ impl<'a> Binder<'a> {
         Self {
             launch: None,
             specializations: None,
+            inspection: None,
             local_bytes: 0,
             reduction_bytes: 0,
             error: None,
@@ -86,19 +106,27 @@ impl<'a> Binder<'a> {
     pub(crate) fn bind_whole<T, const D: usize>(
         &mut self,
         area: &Area,
-        mode: Mode,
+        Intent { mode, is_unpadded }: Intent,
     ) -> Strided<T, D> {
-        self.bind(area, |shape| Ok(unless_empty(shape, area, (area.rect, mode))))
+        self.bind(area, (Role::Shared, is_unpadded), |shape| {
+            Ok(unless_empty(shape, area, (area.rect, mode)))
+        })
+    }
+
+    /// Binds an allocation that work-items reach through pointers.
+    pub(crate) fn bind_pointer<T>(&mut self, area: &Area) -> *mut T {
+        let usage = |shape: &Shape| Ok(unless_empty(shape, area, (area.rect, Mode::ReadWrite)));
+        self.bind::<T, 1>(area, (Role::Pointer, false), usage).first()
     }
 
     /// Binds an argument that gives each work-item or group a part of `area`.
     pub(crate) fn bind_divided<T, const D: usize>(
         &mut self,
         area: &Area,
-        mode: Mode,
+        Intent { mode, is_unpadded }: Intent,
         division: Division,
     ) -> Strided<T, D> {
-        self.bind(area, |shape| {
+        self.bind(area, (Role::Lent, is_unpadded), |shape| {
             Ok(unless_empty(shape, area, (reach(area, division, shape)?, mode)))
         })
     }
@@ -120,7 +148,7 @@ impl<'a> Binder<'a> {
                  buffer, or use `array_reduction` of that length"
             )),
         };
-        self.bind::<T, 1>(area, usage).first()
+        self.bind::<T, 1>(area, (Role::Reduction, false), usage).first()
     }
 
     /// `usage` says which of its elements the launch uses, and how.
@@ -128,14 +156,16 @@ impl<'a> Binder<'a> {
     fn bind<T, const D: usize>(
         &mut self,
         area: &Area,
+        role: (Role, bool),
         usage: impl Fn(&Shape) -> Result<(Rect, Mode)>,
     ) -> Strided<T, D> {
-        area.at(self.add_need(area, &usage).unwrap_or(Address(ptr::null_mut())))
+        area.at(self.add_need(area, role, &usage).unwrap_or(Address(ptr::null_mut())))
     }
 
     fn add_need(
         &mut self,
         area: &Area,
+        (role, is_unpadded): (Role, bool),
         usage: &dyn Fn(&Shape) -> Result<(Rect, Mode)>,
     ) -> Option<Address> {
         let (device, shape, needs) = self.launch.as_mut().filter(|_| self.error.is_none())?;
@@ -144,6 +174,9 @@ impl<'a> Binder<'a> {
             let ((rect, mode), place) = (usage(shape)?, area.storage.place_on(device));
             needs.push(Need { area: area.with_rect(rect), mode, place });
             check_last_is_apart(needs)?;
+            if let Some(inspection) = &mut self.inspection {
+                inspection.operands.push(operand(device, area, (rect, mode), role, is_unpadded)?);
+            }
             area.storage.address(place)
         };
         add().map_err(|error| self.error = Some(error)).ok()
@@ -156,16 +189,20 @@ impl<'a> Binder<'a> {
                 "local memory is aligned to 256 bytes"
             );
         }
-        self.reserve_local_bytes(count.saturating_mul(size_of::<T>()), align_of::<T>())
+        self.reserve_local_bytes(count.saturating_mul(size_of::<T>()), Layout::new::<T>())
     }
 
-    fn reserve_local_bytes(&mut self, bytes: usize, alignment: usize) -> LocalOffset {
+    fn reserve_local_bytes(&mut self, bytes: usize, element: Layout) -> LocalOffset {
         if self.launch.as_ref().is_some_and(|(_, shape, _)| shape.local_range.is_none()) {
             self.error.get_or_insert_with(|| needs_groups("local memory"));
         }
-        let start = self.local_bytes.checked_next_multiple_of(alignment.max(LocalOffset::UNIT));
+        let start =
+            self.local_bytes.checked_next_multiple_of(element.align().max(LocalOffset::UNIT));
         let start = start.unwrap_or(usize::MAX);
         self.local_bytes = start.saturating_add(bytes);
+        if let Some(inspection) = &mut self.inspection {
+            inspection.local_arrays.push((start..self.local_bytes, element.size()));
+        }
         // No device's limit reaches an offset that does not fit, so the launch is then refused.
         LocalOffset { units: u16::try_from(start / LocalOffset::UNIT).unwrap_or(u16::MAX) }
     }
@@ -185,6 +222,31 @@ impl fmt::Debug for Binder<'_> {
 #[inline]
 fn unless_empty(shape: &Shape, area: &Area, usage: (Rect, Mode)) -> (Rect, Mode) {
     if shape.ids.is_empty() { (area.rect, Mode::Read) } else { usage }
+}
+
+/// What the checking device knows of an argument that uses `rect` of `area`.
+#[cold]
+fn operand(
+    device: &'static DeviceRecord,
+    area: &Area,
+    (rect, mode): (Rect, Mode),
+    role: Role,
+    is_unpadded: bool,
+) -> Result<Operand> {
+    let storage = &area.storage;
+    // The limit may be another device's.
+    storage.check_fits(device)?;
+    let start = storage.host_address().0.addr();
+    Ok(Operand {
+        role: if mode == Mode::Read { Role::Read } else { role },
+        span: span(&area.with_rect(rect), device)?,
+        dimensions: area.array().dimensions,
+        origin: area.rect.start,
+        allocation: start..start + storage.bytes(),
+        is_blank: mode == Mode::Discard && role != Role::Reduction,
+        is_unpadded,
+        is_open_to_host: storage.home.is_some_and(|home| home.kind != UsmKind::Device),
+    })
 }
 
 fn needs_groups(what: &str) -> Error {

@@ -21,6 +21,11 @@ use crate::value::properties::{
 const NATIVE_BACKENDS: [Backend; 3] = [Backend::Cuda, Backend::Hip, Backend::NativeCpu];
 const SPIRV_BACKENDS: [Backend; 2] = [Backend::LevelZero, Backend::OpenCl];
 
+static ENVIRONMENT: LazyLock<Result<Environment>> = LazyLock::new(|| {
+    let environment = Environment::read()?;
+    environment.dump_folder.iter().try_for_each(|folder| images::dump(folder.as_ref()))?;
+    Ok(environment)
+});
 static NATIVE: LazyLock<Result<System>> = LazyLock::new(|| discover(&NATIVE_BACKENDS));
 static SPIRV: LazyLock<Result<System>> = LazyLock::new(|| discover(&SPIRV_BACKENDS));
 
@@ -67,6 +72,9 @@ pub(crate) fn system() -> Result<&'static System> {
 
 /// The default selector's choice, if that is clear without starting the drivers that take SPIR-V.
 pub(crate) fn evident_default() -> Result<Option<&'static DeviceRecord>> {
+    if known(&ENVIRONMENT)?.checking.is_some() {
+        return Ok(None);
+    }
     let has_rivals = images::program_has(&[spirv::TARGET]);
     // Without NVIDIA's or AMD's kernel driver there is hardly such a GPU, and `system` keeps its order.
     let drivers = ["/dev/nvidiactl", "/dev/kfd", "/dev/dxg"];
@@ -88,16 +96,14 @@ fn known<T>(found: &'static Result<T>) -> Result<&'static T> {
 }
 
 fn discover(backends: &[Backend]) -> Result<System> {
-    static ENVIRONMENT: LazyLock<Result<Environment>> = LazyLock::new(|| {
-        let environment = Environment::read()?;
-        environment.dump_folder.iter().try_for_each(|folder| images::dump(folder.as_ref()))?;
-        Ok(environment)
-    });
     let _span = tracing::debug_span!("discovery", ?backends).entered();
     let environment = known(&ENVIRONMENT)?;
     let (mut found, mut skipped) = (Vec::new(), Vec::new());
     if backends.contains(&Backend::NativeCpu) {
-        found.push(cpu::discover(environment.cpu_images.as_deref())?);
+        // SAFETY: only `NATIVE` has this backend, and it is found once.
+        found.push(unsafe {
+            cpu::discover(environment.cpu_images.as_deref(), environment.checking.as_ref())
+        }?);
     }
     for &mechanism in &environment.mechanisms {
         for mut platform in start(mechanism, backends, environment, &mut skipped) {

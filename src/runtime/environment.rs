@@ -2,10 +2,12 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use super::filter::Filter;
 use crate::backend::cache::Cache;
+use crate::backend::cpu::Checking;
 use crate::value::error::{Result, error};
 use crate::value::properties::Mechanism;
 
@@ -22,6 +24,7 @@ pub(super) struct Environment {
     pub(super) dump_folder: Option<OsString>,
     /// The best instruction set whose images the CPU device may run.
     pub(super) cpu_images: Option<String>,
+    pub(super) checking: Option<Checking>,
 }
 
 impl Environment {
@@ -42,6 +45,7 @@ impl Environment {
             cache: cache_folder().map(Cache::new),
             dump_folder: variable("SYCL_DUMP_IMAGES"),
             cpu_images: variable("SYCL_CPU_IMAGES").map(|name| name.to_string_lossy().into()),
+            checking: checking()?,
         })
     }
 }
@@ -51,6 +55,32 @@ fn variable(name: &str) -> Option<OsString> {
     let value = env::var_os(name)?;
     let value = value.to_str().map_or_else(|| value.clone(), |text| text.trim().into());
     (!value.is_empty()).then_some(value)
+}
+
+fn checking() -> Result<Option<Checking>> {
+    let text = |name| variable(name).map(|value| value.to_string_lossy().into_owned());
+    match text("SYCL_CHECK").unwrap_or_default().to_ascii_lowercase().as_str() {
+        "" | "0" | "off" | "false" | "no" => return Ok(None),
+        "1" | "on" | "true" | "yes" => {}
+        other => {
+            return Err(error!(
+                Invalid,
+                "SYCL_CHECK: `{other}` is neither on nor off; write 1 or 0"
+            ));
+        }
+    }
+    let seed = match text("SYCL_CHECK_SEED") {
+        // Short enough to type.
+        None => RandomState::new().hash_one(()) % 1_000_000,
+        Some(text) => text.parse().map_err(|_| {
+            error!(
+                Invalid,
+                "SYCL_CHECK_SEED: `{text}` is not a seed; write a whole number from 0 to {}",
+                u64::MAX
+            )
+        })?,
+    };
+    Ok(Some(Checking { seed, limits: variable("SYCL_CHECK_LIMITS").map(PathBuf::from) }))
 }
 
 fn cache_folder() -> Option<PathBuf> {

@@ -38,6 +38,8 @@ pub(crate) struct Program {
     /// Whether they might limit its groups, on a driver that keeps a whole group's on one stack.
     has_large_variables: bool,
     pub(super) prints: bool,
+    /// The device's, where a launch finds it without a call.
+    pub(super) check_seed: Option<u64>,
 }
 
 /// Checks that `device` can run `kernel`. It asks nothing of the driver.
@@ -80,6 +82,7 @@ fn find_among_all(device: &'static DeviceRecord, kernel: &Descriptor) -> Result<
         has_large_variables: image
             .is_some_and(|(_, code)| device.driver.may_limit_groups(code, PREFERRED_GROUP_SIZE)),
         prints: image.is_some_and(|(image, _)| image.prints),
+        check_seed: device.driver.check_seed(),
     };
     Ok(*PROGRAMS.entry(key).or_insert_with(|| Box::leak(Box::new(program))))
 }

@@ -130,13 +130,8 @@ impl Storage {
         }
     }
 
-    fn address_on(&self, device: &'static DeviceRecord) -> Result<Address> {
-        let bytes = self.bytes();
-        let Some(memory) = device.driver.memory().filter(|_| bytes > 0) else {
-            // Nothing is ever read through it, and it is aligned.
-            return Ok(self.host.address);
-        };
-        let limit = device.properties.max_allocation;
+    pub(super) fn check_fits(&self, device: &DeviceRecord) -> Result<()> {
+        let (bytes, limit) = (self.bytes(), device.properties.max_allocation);
         if bytes as u64 > limit {
             return Err(error!(
                 MemoryAllocation,
@@ -144,6 +139,16 @@ impl Storage {
                  work on smaller buffers in turn"
             ));
         }
+        Ok(())
+    }
+
+    fn address_on(&self, device: &'static DeviceRecord) -> Result<Address> {
+        let bytes = self.bytes();
+        let Some(memory) = device.driver.memory().filter(|_| bytes > 0) else {
+            // Nothing is ever read through it, and it is aligned.
+            return Ok(self.host.address);
+        };
+        self.check_fits(device)?;
         with_room_on(device, || {
             let mut replicas = self.replicas.lock();
             if let Some(&(_, address)) = replicas.iter().find(|(owner, _)| *owner == device) {

@@ -12,7 +12,7 @@ use crate::host::instruction_set::InstructionSet;
 use crate::link::{self, Dependencies};
 use crate::llvm::{self, Machine, Module};
 use crate::passes::describe::{Kernel, Side};
-use crate::passes::{
+use crate::passes::{checking, 
     Refusal, describe, formatters, inline, leave_host, merge_barriers, panics, printed_floats,
 };
 use crate::support::Support;
@@ -107,6 +107,7 @@ impl Lowerer<'_> {
         // Cutting off panics' code first keeps it from being sought upstream.
         let cut = || {
             leave_host::name_intrinsics(&module);
+            checking::turn_off(&module);
             if !may_format {
                 formatters::replace_with_tags(&module);
             }
@@ -116,6 +117,7 @@ impl Lowerer<'_> {
         let is_wanted = |path: &str| may_format || !formatters::is_formatting_code(path);
         self.dependencies.link_into(&module, machine, is_wanted, cut);
         leave_host::run(&module, machine);
+        checking::remove_steps(&module);
         merge_barriers::run(&module, machine);
         split(module, machine, kernels, |kernel| &kernel.describer, &mut |module, kernel| {
             if !may_format && formatters::are_needed(&module) {

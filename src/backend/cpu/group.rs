@@ -7,12 +7,14 @@ use std::cell::Cell;
 use std::sync::OnceLock;
 use std::{mem, ops, panic, thread};
 
+use super::check::{self, Checker, Level, Shuffle};
 use super::fibers::{Coroutine, CoroutineResult, Lease, Yielder};
 use super::group_memory::GroupMemory;
-use super::panics;
+use super::panics::{self, Cancelled};
 use super::partials::Partials;
 use super::parting::{Stray, parting_error};
 use crate::backend::Launch;
+use crate::kernel::checks::{self, Inspector};
 use crate::kernel::intrinsics::{GroupRunner, Site, run_as};
 use crate::kernel::plain_form::RunItem;
 use crate::kernel::word::Form;
@@ -24,7 +26,8 @@ use crate::value::error::{Error, error};
 #[derive(Clone, Copy)]
 enum Pause {
     Barrier(usize, Site),
-    SubGroup(usize, Site),
+    /// With whether it is at the sub-group's barrier.
+    SubGroup(usize, Site, bool),
     Spin,
 }
 
@@ -34,9 +37,6 @@ enum Resume {
     Unwind,
 }
 
-/// The payload with which a work-item unwinds after another has failed.
-struct Cancelled;
-
 type Fiber = Coroutine<Resume, Pause>;
 
 /// What one thread needs to run groups of one launch.
@@ -45,6 +45,7 @@ pub(super) struct GroupEngine<'task> {
     run_item: RunItem,
     failure: &'task OnceLock<Error>,
     memory: GroupMemory,
+    pub(super) checker: Option<Box<Checker<'task>>>,
     /// One for each rank, shared by the groups that are run in turn.
     pub(super) partials: Partials,
     fibers: Fibers,
@@ -61,15 +62,18 @@ struct Fibers {
 }
 
 /// The state of the running group, which its fibers share.
-struct Group<'task> {
+struct Group<'engine, 'task> {
     launch: &'task Launch,
     run_item: RunItem,
     failure: &'task OnceLock<Error>,
     id: Axes,
     size: usize,
-    memory: &'task GroupMemory,
-    partials: &'task Partials,
-    next_rank: Cell<usize>,
+    memory: &'engine GroupMemory,
+    partials: &'engine Partials,
+    checker: Option<&'engine Checker<'task>>,
+    /// That in which work-items start, unless it is by rank.
+    order: Option<Shuffle>,
+    started: Cell<usize>,
     /// Whether any work-item has returned.
     has_finished: Cell<bool>,
 }
@@ -78,6 +82,7 @@ impl<'task> GroupEngine<'task> {
     pub(super) fn new(
         launch: &'task Launch,
         run_item: RunItem,
+        is_muted: bool,
         failure: &'task OnceLock<Error>,
     ) -> Self {
         let size: usize = launch.group_size.iter().product();
@@ -85,11 +90,13 @@ impl<'task> GroupEngine<'task> {
             failure.get_or_init(|| error);
             Partials::NONE
         });
+        let memory = GroupMemory::new(launch);
         Self {
             launch,
             run_item,
             failure,
-            memory: GroupMemory::new(launch),
+            checker: Checker::new(launch, memory.local(), is_muted, failure),
+            memory,
             partials,
             fibers: Fibers { stacks: Lease::new(size), paused: Vec::new() },
             round: Vec::new(),
@@ -103,18 +110,22 @@ impl<'task> GroupEngine<'task> {
     ///
     /// The launch is running, and nobody else runs this group.
     pub(super) unsafe fn run(&mut self, rank: usize) {
+        let size = self.launch.group_size.iter().product();
         let group = Group {
             launch: self.launch,
             run_item: self.run_item,
             failure: self.failure,
             id: delinearize(rank, self.launch.block.header().group_range),
-            size: self.launch.group_size.iter().product(),
+            size,
             memory: &self.memory,
             partials: &self.partials,
-            next_rank: Cell::new(0),
+            checker: self.checker.as_deref(),
+            order: check::order(self.launch, Level::Items, rank, size),
+            started: Cell::new(0),
             has_finished: Cell::new(false),
         };
-        while group.next_rank.get() < group.size && !group.has_failed() {
+        group.checker.inspect(|checker| checker.note(|it| it.start_group(rank)));
+        while group.started.get() < group.size && !group.has_failed() {
             match self.fibers.stacks.take() {
                 Ok(stack) => {
                     let group = &group;
@@ -145,12 +156,15 @@ impl<'task> GroupEngine<'task> {
                 match *pause {
                     Pause::Barrier(..) => {}
                     Pause::Spin => is_spinning = true,
-                    Pause::SubGroup(rank, site) => {
+                    Pause::SubGroup(rank, site, is_barrier) => {
                         let (number, members) = group.sub_group_of(rank);
                         let (first_site, arrived) = self.meetings[number].get_or_insert((site, 0));
                         *arrived += usize::from(is_same(site, first_site));
                         if *arrived == members.len() {
-                            self.memory.deliver(members);
+                            self.memory.deliver(members.clone());
+                            group.checker.inspect(|checker| {
+                                checker.tell(|it| it.pass_meeting(members, is_barrier))
+                            });
                             has_met = true;
                         }
                     }
@@ -160,11 +174,16 @@ impl<'task> GroupEngine<'task> {
                 thread::yield_now();
             } else if !has_met {
                 group.check_all_arrived(&self.fibers.paused);
+                if let (Some(checker), Pause::Barrier(_, site)) =
+                    (group.checker, self.fibers.paused[0].1)
+                {
+                    checker.tell(|it| it.pass_barrier(site));
+                }
             }
             let is_held = |pause: Pause| match pause {
                 Pause::Barrier(..) => is_spinning || has_met,
                 Pause::Spin => false,
-                Pause::SubGroup(rank, _) => {
+                Pause::SubGroup(rank, ..) => {
                     let (number, members) = group.sub_group_of(rank);
                     self.meetings[number].is_none_or(|(_, arrived)| arrived < members.len())
                 }
@@ -179,6 +198,7 @@ impl<'task> GroupEngine<'task> {
             }
             self.round = round;
         }
+        group.checker.inspect(|checker| checker.tell(|it| it.end_group()));
     }
 }
 
@@ -199,13 +219,13 @@ impl Fibers {
     }
 }
 
-impl Group<'_> {
+impl Group<'_, '_> {
     fn has_failed(&self) -> bool {
         self.failure.get().is_some()
     }
 
     fn fail(&self, error: impl FnOnce() -> Error) {
-        self.failure.get_or_init(error);
+        self.failure.get_or_init(|| self.checker.and_then(|it| it.cause(0)).unwrap_or_else(error));
     }
 
     fn position(&self, local_id: Axes) -> Axes {
@@ -223,9 +243,11 @@ impl Group<'_> {
     unsafe fn run_items(&self, yielder: &Yielder<Resume, Pause>) {
         let launch = self.launch;
         let runner = FiberRunner { group: self, yielder, rank: Cell::new(0) };
-        let outcome = panics::catch(|| {
-            while self.next_rank.get() < self.size {
-                let rank = self.next_rank.replace(self.next_rank.get() + 1);
+        let run = || {
+            while self.started.get() < self.size {
+                let turn = self.started.replace(self.started.get() + 1);
+                let rank = self.order.map_or(turn, |order| order.at(turn));
+                self.checker.inspect(|checker| checker.note(|it| it.start_item(rank)));
                 runner.rank.set(rank);
                 let local_id = delinearize(rank, launch.group_size);
                 let item = WorkItem {
@@ -244,8 +266,9 @@ impl Group<'_> {
                 run_as(&item, || unsafe { (self.run_item)(launch.block.as_ptr(), partial, &item) });
                 self.has_finished.set(true);
             }
-        });
-        match outcome {
+        };
+        let inspector = self.checker.map(|checker| checker as &dyn Inspector);
+        match checks::under(inspector, || panics::catch(run)) {
             Err(panic) if !panic.payload.is::<Cancelled>() => self.fail(|| {
                 panic.into_error(
                     launch,
@@ -261,7 +284,7 @@ impl Group<'_> {
         let arrivals = || {
             paused.iter().filter_map(|(_, pause)| match *pause {
                 Pause::Barrier(rank, site) => Some((rank, site, false)),
-                Pause::SubGroup(rank, site) => Some((rank, site, true)),
+                Pause::SubGroup(rank, site, _) => Some((rank, site, true)),
                 Pause::Spin => None,
             })
         };
@@ -293,30 +316,46 @@ impl Group<'_> {
     }
 }
 
-struct FiberRunner<'fiber> {
-    group: &'fiber Group<'fiber>,
+struct FiberRunner<'fiber, 'task> {
+    group: &'fiber Group<'fiber, 'task>,
     yielder: &'fiber Yielder<Resume, Pause>,
     rank: Cell<usize>,
 }
 
-impl FiberRunner<'_> {
+impl FiberRunner<'_, '_> {
     fn pause(&self, why: Pause) {
         // A destructor may call this while its work-item unwinds. The group is over by then.
-        if !thread::panicking() && matches!(self.yielder.suspend(why), Resume::Unwind) {
+        if thread::panicking() {
+            return;
+        }
+        let how = match self.group.checker {
+            None => self.yielder.suspend(why),
+            Some(checker) => {
+                let how = checks::under(None, || self.yielder.suspend(why));
+                checker.note(|it| it.resume_item(self.rank.get()));
+                how
+            }
+        };
+        if let Resume::Unwind = how {
             panic::resume_unwind(Box::new(Cancelled));
         }
     }
 }
 
-impl GroupRunner for FiberRunner<'_> {
+impl GroupRunner for FiberRunner<'_, '_> {
     fn barrier(&self, site: Site) {
+        self.group.checker.inspect(|checker| checker.note(|it| it.come_to_barrier(site)));
         self.pause(Pause::Barrier(self.rank.get(), site));
+    }
+
+    fn sub_group_barrier(&self, site: Site) {
+        self.pause(Pause::SubGroup(self.rank.get(), site, true));
     }
 
     fn meet(&self, word: u32, site: Site) -> &[Cell<u32>] {
         let (rank, memory) = (self.rank.get(), self.group.memory);
         memory.posted[rank].set(word);
-        self.pause(Pause::SubGroup(rank, site));
+        self.pause(Pause::SubGroup(rank, site, false));
         &memory.delivered[self.group.sub_group_of(rank).1]
     }
 

@@ -1,5 +1,6 @@
 //! The CPU device, which runs each kernel's host image, or else its plain Rust form, on all cores.
 
+mod check;
 mod fibers;
 mod group;
 mod group_memory;
@@ -15,6 +16,7 @@ mod stream;
 mod task;
 
 use std::ops;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 pub use self::image::HostCode;
@@ -23,6 +25,7 @@ use self::pool::Pool;
 use super::{
     COMMON_ASPECTS, Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory, Stream,
 };
+use crate::kernel::checks;
 use crate::kernel::entry::HOST_SUB_GROUP_SIZE;
 use crate::value::error::Result;
 use crate::value::properties::{
@@ -38,9 +41,31 @@ const SUB_GROUP_SIZES: [usize; 5] = [4, 8, 16, 32, 64];
 /// Those whose images it runs, the best first.
 static INSTRUCTION_SETS: OnceLock<&[&str]> = OnceLock::new();
 
+static CHECK_SEED: OnceLock<u64> = OnceLock::new();
+
+/// What `SYCL_CHECK` and its kin ask for.
+pub(crate) struct Checking {
+    pub(crate) seed: u64,
+    /// A listing by `sycl-ls --json`.
+    pub(crate) limits: Option<PathBuf>,
+}
+
 /// `highest_set` is the value of `SYCL_CPU_IMAGES`.
-pub(crate) fn discover(highest_set: Option<&str>) -> Result<FoundPlatform> {
-    let sets = instruction_sets::allowed(instruction_sets::supported(), highest_set)?;
+///
+/// # Safety
+///
+/// It is called at most once.
+pub(crate) unsafe fn discover(
+    highest_set: Option<&str>,
+    checking: Option<&Checking>,
+) -> Result<FoundPlatform> {
+    let mut sets = instruction_sets::allowed(instruction_sets::supported(), highest_set)?;
+    if let Some(checking) = checking {
+        // SAFETY: the device does not exist yet.
+        unsafe { checks::turn_on() };
+        CHECK_SEED.get_or_init(|| checking.seed);
+        sets = &[];
+    }
     INSTRUCTION_SETS.get_or_init(|| sets);
     let version = Some(env!("CARGO_PKG_VERSION").to_owned());
     let (processor, memory) = (read_table("/proc/cpuinfo"), read_table("/proc/meminfo"));
@@ -54,7 +79,7 @@ pub(crate) fn discover(highest_set: Option<&str>) -> Result<FoundPlatform> {
     ]);
     // 32-bit x86 Linux aligns a `u64` to four bytes, which is too little for an atomic.
     aspects.extend((align_of::<u64>() == 8).then_some(Aspect::Atomic64));
-    let device = DeviceProperties {
+    let mut device = DeviceProperties {
         device_type: DeviceType::Cpu,
         name: processor("model name").unwrap_or_else(|| format!("{} CPU", std::env::consts::ARCH)),
         vendor: processor("vendor_id"),
@@ -77,6 +102,9 @@ pub(crate) fn discover(highest_set: Option<&str>) -> Result<FoundPlatform> {
         cache_size: last_cache_size(),
         ordinal: None,
     };
+    if let Some(file) = checking.and_then(|checking| checking.limits.as_ref()) {
+        check::limits::adopt(&mut device, file)?;
+    }
     let properties = PlatformProperties {
         backend: Backend::NativeCpu,
         mechanism: Mechanism::Builtin,
@@ -114,6 +142,10 @@ fn read_table(path: &str) -> impl Fn(&str) -> Option<String> + use<> {
 impl Driver for Pool {
     fn format(&self) -> Format {
         Format::Host(INSTRUCTION_SETS.get().copied().unwrap_or_default())
+    }
+
+    fn check_seed(&self) -> Option<u64> {
+        CHECK_SEED.get().copied()
     }
 
     fn memory(&'static self) -> Option<&'static dyn Memory> {

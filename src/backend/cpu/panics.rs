@@ -16,6 +16,15 @@ thread_local! {
     static LOCATION: Cell<Option<Location>> = const { Cell::new(None) };
 }
 
+/// The payload with which a work-item unwinds after its launch has failed.
+pub(super) struct Cancelled;
+
+/// Ends the running work-item, whose launch has failed with `error`.
+pub(super) fn cancel(error: &Error) -> ! {
+    assert!(cfg!(panic = "unwind"), "{error}");
+    panic::resume_unwind(Box::new(Cancelled))
+}
+
 pub(super) struct Panic {
     pub(super) payload: Box<dyn Any + Send>,
     /// `None` if the program has since replaced the panic hook.

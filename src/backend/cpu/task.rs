@@ -3,8 +3,11 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::{ops, ptr};
+use std::{mem, ops, ptr};
 
+use parking_lot::Mutex;
+
+use super::check::{self, Checker, Level, Run};
 use super::group::GroupEngine;
 use super::image::{Claim, ImageEngine};
 use super::partials::Partials;
@@ -30,15 +33,28 @@ pub(super) struct Task {
     claim: Claim,
     started: OnceLock<u64>,
     line: Arc<Line>,
+    /// Which of a launch's runs this is, if it is being checked.
+    checked: Option<Mutex<Run>>,
 }
 
 /// What one thread runs a launch's pieces with.
 #[allow(clippy::large_enum_variant, reason = "boxing would cost each launch an allocation")]
 enum Engine<'task> {
     None,
-    Range(RunRange),
+    Range(RunRange, Option<Box<Checker<'task>>>),
     Groups(GroupEngine<'task>),
     Image(ImageEngine<'task>),
+}
+
+impl Engine<'_> {
+    /// Call it on the engine of the thread that ends the task.
+    fn finish(self) {
+        if let Self::Range(_, Some(checker))
+        | Self::Groups(GroupEngine { checker: Some(checker), .. }) = &self
+        {
+            checker.finish();
+        }
+    }
 }
 
 fn is_grouped(launch: &Launch) -> bool {
@@ -48,6 +64,21 @@ fn is_grouped(launch: &Launch) -> bool {
 impl Task {
     /// `operation` is one that [`Stream::enqueue`](crate::backend::Stream::enqueue) was given.
     pub(super) fn new(operation: Operation, line: Arc<Line>) -> Arc<Self> {
+        let run = match &operation {
+            // SAFETY: it is this launch's turn, and no thread has it yet.
+            Operation::Launch(launch) if launch.inspection.is_some() => {
+                Some(unsafe { Run::begin(launch) })
+            }
+            _ => None,
+        };
+        Self::for_run(operation, line, run)
+    }
+
+    fn for_run(
+        operation: Operation,
+        line: Arc<Line>,
+        run: Option<Result<Run, Error>>,
+    ) -> Arc<Self> {
         let (mut units, mut piece) = (1, 1);
         if let Operation::Launch(launch) = &operation {
             let header = launch.block.header();
@@ -68,7 +99,9 @@ impl Task {
             // SAFETY: they were just made, and starting them only copies the operators.
             unsafe { partials.start(launch) };
         }
+        let run = run.transpose().map_err(|error| failure = error.into()).unwrap_or(None);
         Arc::new(Self {
+            checked: run.map(Mutex::new),
             operation,
             units,
             piece,
@@ -83,7 +116,10 @@ impl Task {
     }
 
     pub(super) fn useful_threads(&self) -> usize {
-        self.units.div_ceil(self.piece)
+        match &self.operation {
+            Operation::Launch(launch) if check::shares_memory(launch) => 1,
+            _ => self.units.div_ceil(self.piece),
+        }
     }
 
     fn has_failed(&self) -> bool {
@@ -97,14 +133,18 @@ impl Task {
 
     fn engine(&self) -> Engine<'_> {
         let Operation::Launch(launch) = &self.operation else { return Engine::None };
+        let is_muted =
+            self.checked.as_ref().is_some_and(|run| matches!(*run.lock(), Run::Second(_)));
         match (launch.host_code, launch.kernel.plain_form) {
             (Some(code), _) => ImageEngine::new(launch, code, &self.claim, is_grouped(launch))
                 .map_err(|error| self.fail(error))
                 .map_or(Engine::None, Engine::Image),
             (None, PlainForm::Groups(run)) => {
-                Engine::Groups(GroupEngine::new(launch, run, &self.failure))
+                Engine::Groups(GroupEngine::new(launch, run, is_muted, &self.failure))
             }
-            (None, PlainForm::Range(run)) => Engine::Range(run),
+            (None, PlainForm::Range(run)) => {
+                Engine::Range(run, Checker::new(launch, ptr::null_mut(), is_muted, &self.failure))
+            }
         }
     }
 
@@ -136,14 +176,34 @@ impl Task {
                 unsafe { self.run(units, &mut engine) };
             }
             if self.unaccounted.fetch_sub(count, Ordering::AcqRel) == count {
-                drop(engine);
+                engine.finish();
                 if let Operation::Launch(launch) = &self.operation {
                     // SAFETY: every piece has been run, and its partial result left.
                     self.combine(launch, || unsafe { self.partials.commit(launch) });
                 }
-                return self.line.finish(self.failure.get().cloned(), self.started.get().copied());
+                return self.finish();
             }
         }
+    }
+
+    /// Gives the task that comes next. Every piece has been accounted for.
+    fn finish(&self) -> Option<Arc<Self>> {
+        let mut failure = self.failure.get().cloned();
+        if let (Some(run), Operation::Launch(launch)) = (&self.checked, &self.operation) {
+            let run = mem::replace(&mut *run.lock(), Run::Only);
+            let next = match failure.take() {
+                Some(failure) => Err(run.explain(launch, failure)),
+                // SAFETY: the stream has not moved on, and no work-item is left.
+                None => unsafe { run.end(launch) },
+            };
+            if let Ok(Some(run)) = next {
+                let task = Self::for_run(self.operation.clone(), self.line.clone(), Some(Ok(run)));
+                self.started.get().inspect(|&&started| _ = task.started.set(started));
+                return Some(task);
+            }
+            failure = next.err();
+        }
+        self.line.finish(failure, self.started.get().copied())
     }
 
     unsafe fn run(&self, units: ops::Range<usize>, engine: &mut Engine<'_>) {
@@ -166,17 +226,33 @@ impl Task {
         }
     }
 
-    unsafe fn launch(&self, launch: &Launch, units: ops::Range<usize>, engine: &mut Engine<'_>) {
-        let partial = self.partials.at(units.start / self.piece);
+    unsafe fn launch(
+        &self,
+        launch: &Launch,
+        mut units: ops::Range<usize>,
+        engine: &mut Engine<'_>,
+    ) {
+        let mut number = units.start / self.piece;
+        if let Some(order) = check::order(launch, Level::Pieces, 0, self.units.div_ceil(self.piece))
+        {
+            number = order.at(number);
+            units = number * self.piece..self.units.min((number + 1) * self.piece);
+        }
+        let partial = self.partials.at(number);
         // SAFETY: the launch is running, and the units, the engine and the piece's partial result are
         // this thread's.
         unsafe {
             let partials = match engine {
                 Engine::None => return,
-                Engine::Range(run) => return self.run_range(launch, *run, partial, units),
+                Engine::Range(run, checker) => {
+                    return self.run_range(launch, (*run, checker.as_deref()), partial, units);
+                }
                 Engine::Groups(engine) => {
                     engine.partials.start(launch);
-                    units.take_while(|_| !self.has_failed()).for_each(|group| engine.run(group));
+                    let order = check::order(launch, Level::Units, units.start, units.len());
+                    for turn in (0..units.len()).take_while(|_| !self.has_failed()) {
+                        engine.run(units.start + order.map_or(turn, |order| order.at(turn)));
+                    }
                     &engine.partials
                 }
                 Engine::Image(engine) => {
@@ -207,17 +283,22 @@ impl Task {
     unsafe fn run_range(
         &self,
         launch: &Launch,
-        run: RunRange,
+        (run, checker): (RunRange, Option<&Checker<'_>>),
         partial: *mut u8,
         ranks: ops::Range<usize>,
     ) {
         let culprit = Cell::new(0);
         // SAFETY: the block is this kernel's, and the caller's promise.
-        let outcome =
-            panics::catch(|| unsafe { run(launch.block.as_ptr(), partial, ranks, &culprit) });
+        let run = |ranks| unsafe { run(launch.block.as_ptr(), partial, ranks, &culprit) };
+        let outcome = panics::catch(|| match checker {
+            Some(checker) => checker.run_range(ranks, run),
+            None => run(ranks),
+        });
         if let Err(panic) = outcome {
             let position = delinearize(culprit.get(), launch.block.header().range);
-            self.failure.get_or_init(|| panic.into_error(launch, position));
+            let cause = || checker?.cause(culprit.get());
+            self.failure
+                .get_or_init(|| cause().unwrap_or_else(|| panic.into_error(launch, position)));
         }
     }
 }

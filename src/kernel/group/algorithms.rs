@@ -2,6 +2,7 @@
 
 use super::team::{AnyGroup, Team};
 use super::value::GroupValue;
+use crate::kernel::checks::{self, Argument};
 use crate::kernel::operator::{Identity, Operator};
 use crate::kernel::strided::check_bounds;
 
@@ -18,6 +19,7 @@ pub fn group_barrier(group: impl AnyGroup) {
 pub fn group_broadcast<T: GroupValue>(group: impl AnyGroup, value: T, source: usize) -> T {
     let team = group.team();
     check_bounds(source, team.seat().size as usize);
+    checks::agree(team, "`source`", || Argument::Number(source));
     T::from_carrier(team.broadcast(value.into_carrier(), source as u32))
 }
 
@@ -69,6 +71,7 @@ pub fn reduce_over_group_with_init<T: GroupValue>(
     init: T,
     operator: impl Operator<T>,
 ) -> T {
+    checks::agree(group.team(), "`init`", || Argument::of(init));
     operator.apply(init, reduce_over_group(group, value.into(), operator))
 }
 
@@ -103,6 +106,7 @@ pub fn exclusive_scan_over_group_with_init<T: GroupValue>(
     init: T,
     operator: impl Operator<T>,
 ) -> T {
+    checks::agree(group.team(), "`init`", || Argument::of(init));
     scan(group, value.into(), operator).map_or(init, |before| operator.apply(init, before))
 }
 
@@ -126,5 +130,6 @@ pub fn inclusive_scan_over_group_with_init<T: GroupValue>(
     init: T,
     operator: impl Operator<T>,
 ) -> T {
+    checks::agree(group.team(), "`init`", || Argument::of(init));
     operator.apply(init, inclusive_scan_over_group(group, value.into(), operator))
 }

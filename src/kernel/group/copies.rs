@@ -3,9 +3,11 @@
 use std::panic::Location;
 
 use super::Group;
-use super::joint::{Elements, share};
+use super::joint::{Elements, FROM, TO, agree_on, share};
+use super::team::AnyGroup;
 use crate::data::Pod;
-use crate::kernel::intrinsics::sycl_intrinsic_barrier;
+use crate::kernel::checks::{self, Argument};
+use crate::kernel::intrinsics::{Site, sycl_intrinsic_barrier};
 use crate::kernel::shared::Shared;
 use crate::kernel::strided::check_room;
 use crate::kernel::work_item::InWorkItem;
@@ -62,7 +64,9 @@ impl<'item, const D: usize> Group<'item, D> {
     ) -> DeviceEvent<'item> {
         let to = to.into();
         check_room(reach(to.len(), stride), from.element_count());
-        share(self, to.len()).for_each(|at| to.set(at, from.element(at * stride)));
+        let site = self.agree_on_copy(to, from, stride);
+        share(self, to.len())
+            .for_each(|at| to.set_for(at.into(), from.element_for(at * stride, site), site));
         DeviceEvent(InWorkItem::default())
     }
 
@@ -77,8 +81,18 @@ impl<'item, const D: usize> Group<'item, D> {
     ) -> DeviceEvent<'item> {
         let to = to.into();
         check_room(reach(from.element_count(), stride), to.len());
-        share(self, from.element_count()).for_each(|at| to.set(at * stride, from.element(at)));
+        let site = self.agree_on_copy(to, from, stride);
+        share(self, from.element_count())
+            .for_each(|at| to.set_for((at * stride).into(), from.element_for(at, site), site));
         DeviceEvent(InWorkItem::default())
+    }
+
+    #[inline]
+    #[track_caller]
+    fn agree_on_copy(self, to: impl Elements, from: impl Elements, stride: usize) -> Site {
+        checks::agree(self.team(), "`stride`", || Argument::Number(stride));
+        agree_on(self.team(), TO, to);
+        agree_on(self.team(), FROM, from)
     }
 
     /// Waits for several copies at once.

@@ -4,6 +4,8 @@ use super::algorithms::{any_of_group, group_barrier, group_broadcast};
 use super::team::{AnyGroup, Seat, Team};
 use super::value::{GroupValue, Maybe, from_maybe, into_maybe};
 use crate::data::Pod;
+use crate::kernel::checks::{self, Argument};
+use crate::kernel::intrinsics::Site;
 use crate::kernel::operator::{Identity, Operator, merge};
 use crate::kernel::shared::Shared;
 use crate::kernel::strided::check_room;
@@ -20,30 +22,86 @@ pub trait Elements: Copy {
 
     /// The one at `index`. Panics if there is none.
     fn element(self, index: usize) -> Self::Element;
+
+    /// The same, on behalf of the user's call at `site`.
+    #[doc(hidden)]
+    #[inline]
+    fn element_for(self, index: usize, _site: Site) -> Self::Element {
+        self.element(index)
+    }
+
+    /// Zero if they have none.
+    #[doc(hidden)]
+    #[inline]
+    fn first_address(self) -> usize {
+        0
+    }
 }
 
-macro_rules! elements {
-    ($([$($generics:tt)*] $type:ty, |$self:ident, $index:ident| $count:expr, $element:expr;)*) => {$(
+impl<T: Copy> Elements for &[T] {
+    type Element = T;
+
+    #[inline]
+    fn element_count(self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn element(self, index: usize) -> T {
+        self[index]
+    }
+
+    #[inline]
+    fn first_address(self) -> usize {
+        self.as_ptr().addr()
+    }
+}
+
+macro_rules! shared_elements {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
         impl<$($generics)*> Elements for $type {
             type Element = T;
 
             #[inline]
-            fn element_count($self) -> usize {
-                $count
+            fn element_count(self) -> usize {
+                Shared::from(self).len()
             }
 
             #[inline]
-            fn element($self, $index: usize) -> T {
-                $element
+            fn element(self, index: usize) -> T {
+                self.get(index)
+            }
+
+            #[inline]
+            fn element_for(self, index: usize, site: Site) -> T {
+                Shared::from(self).get_for(index.into(), site)
+            }
+
+            #[inline]
+            fn first_address(self) -> usize {
+                Shared::from(self).address()
             }
         }
     )*};
 }
-elements! {
-    [T: Copy] &[T], |self, index| self.len(), self[index];
-    [T: Pod] Shared<'_, T>, |self, index| self.len(), self.get(index);
-    [T: Pod, const N: usize] Tile<'_, T, N>, |self, index| N, self.get(index);
+shared_elements!([T: Pod] Shared<'_, T>, [T: Pod, const N: usize] Tile<'_, T, N>);
+
+/// Says that the whole of `team` must pass the same elements, and gives the site of the user's call.
+#[inline]
+pub(super) fn agree_on(
+    team: impl Team,
+    [name, length]: [&'static str; 2],
+    elements: impl Elements,
+) -> Site {
+    checks::agree(team, length, || Argument::Number(elements.element_count()));
+    if elements.element_count() > 0 {
+        checks::agree(team, name, || Argument::Address(elements.first_address()));
+    }
+    team.seat().site
 }
+
+pub(super) const FROM: [&str; 2] = ["`from`", "the length of `from`"];
+pub(super) const TO: [&str; 2] = ["`to`", "the length of `to`"];
 
 /// The indices below `count` that are this work-item's, so that neighbours take neighbours.
 #[inline]
@@ -65,7 +123,8 @@ pub fn joint_any_of<E: Elements>(
     from: E,
     holds: impl Fn(E::Element) -> bool,
 ) -> bool {
-    any_of_group(group, share(group, from.element_count()).any(|at| holds(from.element(at))))
+    let site = agree_on(group.team(), FROM, from);
+    any_of_group(group, share(group, from.element_count()).any(|at| holds(from.element_for(at, site))))
 }
 
 /// Whether `holds` is true of every element.
@@ -97,7 +156,8 @@ fn reduce<T: GroupValue>(
     from: impl Elements<Element: Into<T>>,
     operator: impl Operator<T>,
 ) -> Option<T> {
-    let mine = share(group, from.element_count()).map(|at| from.element(at).into());
+    let site = agree_on(group.team(), FROM, from);
+    let mine = share(group, from.element_count()).map(|at| from.element_for(at, site).into());
     group.team().reduce_some(mine.reduce(|a, b| operator.apply(a, b)), operator)
 }
 
@@ -121,6 +181,7 @@ pub fn joint_reduce_with_init<T: GroupValue>(
     init: T,
     operator: impl Operator<T>,
 ) -> T {
+    checks::agree(group.team(), "`init`", || Argument::of(init));
     reduce(group, from, operator).map_or(init, |whole| operator.apply(init, whole))
 }
 
@@ -137,19 +198,22 @@ fn scan<T: Pod>(
     let (team, count) = (group.team(), from.element_count());
     let (rank, size) = (team.seat().rank as usize, team.seat().size as usize);
     check_room(count, to.len());
+    let site = agree_on(team, FROM, from);
+    agree_on(team, TO, to);
+    checks::agree(team, "`init`", || Argument::of(into_maybe(carry)));
     let combine = |a: Maybe<T>, b: Maybe<T>| {
         into_maybe(merge(operator, from_maybe::<T>(a), from_maybe::<T>(b)))
     };
     let mut start = 0;
     while start < count {
         let at = start.saturating_add(rank);
-        let mine = (at < count).then(|| from.element(at).into());
+        let mine = (at < count).then(|| from.element_for(at, site).into());
         // Nothing follows the last element, and a total that nobody asked for might overflow.
         let passed_on = mine.filter(|_| at < count - 1);
         let within = team.scan(into_maybe(passed_on), combine).and_then(from_maybe::<T>);
         let before = merge(operator, carry, within);
         if let Some(mine) = mine {
-            to.set(at, result(before, mine));
+            to.set_for(at.into(), result(before, mine), site);
         }
         let through = into_maybe(merge(operator, before, passed_on));
         carry = from_maybe::<T>(group_broadcast(group, through, size - 1));

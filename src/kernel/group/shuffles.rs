@@ -3,6 +3,7 @@
 use super::SubGroup;
 use super::team::AnyGroup;
 use super::value::GroupValue;
+use crate::kernel::checks::{self, Argument};
 
 /// The `value` of the lane `source`, which may differ among work-items. If the sub-group has no such
 /// lane, this and the other shuffles give the work-item its own.
@@ -17,6 +18,7 @@ pub fn select_from_group<T: GroupValue>(group: SubGroup<'_>, value: T, source: u
 #[inline]
 #[track_caller]
 pub fn shift_group_left<T: GroupValue>(group: SubGroup<'_>, value: T, delta: usize) -> T {
+    checks::agree(group.team(), "`delta`", || Argument::Number(delta));
     select_from_group(group, value, group.local_linear_id().saturating_add(delta))
 }
 
@@ -24,6 +26,7 @@ pub fn shift_group_left<T: GroupValue>(group: SubGroup<'_>, value: T, delta: usi
 #[inline]
 #[track_caller]
 pub fn shift_group_right<T: GroupValue>(group: SubGroup<'_>, value: T, delta: usize) -> T {
+    checks::agree(group.team(), "`delta`", || Argument::Number(delta));
     let lane = group.local_linear_id();
     select_from_group(group, value, lane.checked_sub(delta).unwrap_or(lane))
 }
@@ -32,6 +35,7 @@ pub fn shift_group_right<T: GroupValue>(group: SubGroup<'_>, value: T, delta: us
 #[inline]
 #[track_caller]
 pub fn permute_group_by_xor<T: GroupValue>(group: SubGroup<'_>, value: T, mask: usize) -> T {
+    checks::agree(group.team(), "`mask`", || Argument::Number(mask));
     select_from_group(group, value, group.local_linear_id() ^ mask)
 }
 

@@ -41,6 +41,8 @@ impl Seat {
 }
 
 pub trait Team: Copy {
+    const IS_SUB_GROUP: bool;
+
     fn seat(self) -> Seat;
 
     fn barrier(self);
@@ -124,6 +126,8 @@ impl Lanes {
 }
 
 impl Team for Lanes {
+    const IS_SUB_GROUP: bool = true;
+
     #[inline]
     fn seat(self) -> Seat {
         self.0
@@ -225,6 +229,8 @@ impl<T: Pod> Slots<T> {
 }
 
 impl Team for Members {
+    const IS_SUB_GROUP: bool = false;
+
     #[inline]
     fn seat(self) -> Seat {
         self.0

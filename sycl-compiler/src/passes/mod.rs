@@ -3,6 +3,7 @@
 pub(crate) mod argument_block;
 pub(crate) mod arithmetic;
 pub(crate) mod atomics;
+pub(crate) mod checking;
 pub(crate) mod constants;
 pub(crate) mod coordinates;
 pub(crate) mod describe;
