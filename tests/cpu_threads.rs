@@ -1,7 +1,11 @@
 //! The CPU device's threads get along with the process's own.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rayon::prelude::*;
 use sycl::prelude::*;
+use tracing_subscriber::layer::{self, Layer, SubscriberExt};
 
 fn cpu_queue() -> Queue {
     Queue::with_device(&Device::select(cpu_selector).unwrap()).unwrap()
@@ -37,6 +41,33 @@ fn the_only_thread_of_tokio_may_await_or_wait() {
         (cpu_queue(), tokio::runtime::Builder::new_current_thread().build().unwrap());
     let tasks = Vec::from_iter((1..50).map(|at| runtime.spawn(task(at * 9973, queue.clone()))));
     tasks.into_iter().for_each(|task| runtime.block_on(task).unwrap());
+}
+
+#[test]
+fn a_subscribers_panic_does_not_hide_a_command_from_its_buffers() {
+    struct Strict(Arc<AtomicBool>);
+    impl<S: tracing::Subscriber> Layer<S> for Strict {
+        fn on_event(&self, event: &tracing::Event<'_>, _: layer::Context<'_, S>) {
+            if *event.metadata().level() == tracing::Level::ERROR {
+                self.0.store(true, Ordering::Relaxed);
+                panic!("an error was logged");
+            }
+        }
+    }
+    let (failed, later) = (Buffer::from([0]), Buffer::from([0]));
+    let queue = cpu_queue();
+    queue.single_task(kernel!([x = failed.each_mut()] || *x = 1 / *x)).unwrap();
+    while !queue.is_empty() {}
+    drop(queue);
+
+    // Overwriting the element drops its unseen failure, which is logged.
+    let (queue, has_panicked) = (cpu_queue(), Arc::new(AtomicBool::new(false)));
+    let subscriber = tracing_subscriber::registry().with(Strict(has_panicked.clone()));
+    tracing::subscriber::with_default(subscriber, || {
+        queue.host_task((failed.each_mut().no_init(), later.each_mut()), |(_, x)| x[0] = 7).unwrap()
+    });
+    assert!(has_panicked.load(Ordering::Relaxed));
+    assert_eq!(later.to_vec().unwrap(), [7]);
 }
 
 /// These look at the whole process, so each runs in one of its own.

@@ -14,7 +14,7 @@ use super::reporter::Reporter;
 use super::{deadlock, worker};
 use crate::backend::Ticket;
 use crate::value::clock::Times;
-use crate::value::error::{Error, Result};
+use crate::value::error::{Error, Result, without_unwinding};
 
 pub(crate) type Commands = SmallVec<[Arc<Command>; 4]>;
 
@@ -64,7 +64,10 @@ impl Failure {
 impl Drop for Failure {
     fn drop(&mut self) {
         if !self.is_seen() {
-            tracing::error!(error = %self.error, "a command failed, and nothing waited for it");
+            // This may come between a command's start and the note of what it uses.
+            without_unwinding(|| {
+                tracing::error!(error = %self.error, "a command failed, and nothing waited for it");
+            });
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
-use std::{mem, thread};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -12,7 +12,7 @@ use super::action::Action;
 use super::command::{Command, Failure, Holder, Phase};
 use super::lane::Lane;
 use crate::value::clock;
-use crate::value::error::{Result, error, panic_text};
+use crate::value::error::{Result, error, panic_text, without_unwinding};
 
 /// How long an idle thread stays, in case it is needed again.
 const LINGER: Duration = Duration::from_secs(1);
@@ -66,7 +66,7 @@ impl HostTask {
         let outcome = outcome.unwrap_or_else(|payload| {
             let error = error!(Runtime, "a host task panicked: {}", panic_text(&*payload));
             // Its destructor may panic too, and the command must still complete.
-            let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(mem::forget);
+            without_unwinding(|| drop(payload));
             Err(error)
         });
         if let Err(error) = outcome {

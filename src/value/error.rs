@@ -129,6 +129,12 @@ pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> &str {
     text.unwrap_or("a value that is not text")
 }
 
+/// Runs the user's code where the runtime cannot stop half way. Only the hook hears of a panic.
+pub(crate) fn without_unwinding(code: impl FnOnce()) {
+    // The payload's destructor could panic in turn.
+    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(code)).map_err(std::mem::forget);
+}
+
 /// Makes an [`Error`] from an [`Errc`] variant and a format string.
 macro_rules! error {
     ($code:ident, $($message:tt)+) => {

@@ -9,7 +9,7 @@ use std::{mem, ops, panic, thread};
 
 use super::fibers::{Coroutine, CoroutineResult, Lease, Yielder};
 use super::group_memory::GroupMemory;
-use super::panics;
+use super::panics::{self, Cancelled};
 use super::partials::Partials;
 use super::parting::{Stray, parting_error};
 use crate::backend::Launch;
@@ -33,9 +33,6 @@ enum Resume {
     /// The launch has failed.
     Unwind,
 }
-
-/// The payload with which a work-item unwinds after another has failed.
-struct Cancelled;
 
 type Fiber = Coroutine<Resume, Pause>;
 
@@ -246,7 +243,7 @@ impl Group<'_> {
             }
         });
         match outcome {
-            Err(panic) if !panic.payload.is::<Cancelled>() => self.fail(|| {
+            Err(panic) if !panic.is_cancellation => self.fail(|| {
                 panic.into_error(
                     launch,
                     self.position(delinearize(runner.rank.get(), launch.group_size)),

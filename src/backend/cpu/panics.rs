@@ -1,13 +1,12 @@
 //! Catches a kernel's panic with its location, and keeps it off standard error.
 
-use std::any::Any;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use crate::backend::Launch;
 use crate::value::axes::Axes;
-use crate::value::error::{Error, panic_text};
+use crate::value::error::{Error, panic_text, without_unwinding};
 
 type Location = (String, u32, u32);
 
@@ -16,8 +15,12 @@ thread_local! {
     static LOCATION: Cell<Option<Location>> = const { Cell::new(None) };
 }
 
+/// The payload with which a work-item unwinds after another has failed.
+pub(super) struct Cancelled;
+
 pub(super) struct Panic {
-    pub(super) payload: Box<dyn Any + Send>,
+    pub(super) is_cancellation: bool,
+    message: String,
     /// `None` if the program has since replaced the panic hook.
     location: Option<Location>,
 }
@@ -28,8 +31,14 @@ pub(super) fn catch(kernel: impl FnOnce()) -> Result<(), Panic> {
     // These threads run nothing else, so the flag never needs clearing.
     IS_IN_KERNEL.set(true);
     // What a failed launch was writing is marked as failed, so nobody sees it half done.
-    panic::catch_unwind(AssertUnwindSafe(kernel))
-        .map_err(|payload| Panic { payload, location: LOCATION.take() })
+    panic::catch_unwind(AssertUnwindSafe(kernel)).map_err(|payload| {
+        let (message, location) = (panic_text(&*payload).into(), LOCATION.take());
+        let is_cancellation = payload.is::<Cancelled>();
+        // Its destructor may panic too, which would free a group's memory under its waiting work-items.
+        without_unwinding(|| drop(payload));
+        LOCATION.take();
+        Panic { is_cancellation, message, location }
+    })
 }
 
 /// Only a hook learns where a panic happened. This one passes on every panic but a kernel's.
@@ -55,6 +64,25 @@ impl Panic {
         let source = &launch.kernel.attributes.source;
         let location =
             self.location.unwrap_or_else(|| (source.file.into(), source.line, source.column));
-        launch.blame().panic(position, panic_text(&*self.payload).into(), location)
+        launch.blame().panic(position, self.message, location)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{panic, thread};
+
+    #[test]
+    fn nothing_unwinds_from_a_payloads_destructor() {
+        struct Endless;
+        impl Drop for Endless {
+            fn drop(&mut self) {
+                panic::panic_any(Endless);
+            }
+        }
+        // The thread stays marked as a kernel's.
+        let run = || super::catch(|| panic::panic_any(Endless)).err().map(|panic| panic.message);
+        let outcome = thread::spawn(run).join().map_err(std::mem::forget);
+        assert_eq!(outcome, Ok(Some("a value that is not text".into())));
     }
 }
