@@ -46,13 +46,14 @@
 //! | Host device | a queue, allocation, registration or program on it |
 //! | Allocation | zero bytes; freeing twice or by an interior pointer; freeing what a queued copy, fill or launch uses |
 //! | Copies | out of range, overlapping, across backends, from or to pageable memory, on another device's queue, or with memory under the wrong device |
-//! | Fills | a null queue, an empty pattern, a misaligned or out-of-range destination |
+//! | Fills | a null queue, an empty pattern, a misaligned or out-of-range destination; on AMDGPU, whole words at an address that four does not divide |
 //! | Queues | destroying a busy one; waiting for another backend's event |
 //! | Events | polling one whose queue is destroyed, or on AMDGPU or Level Zero, where the answer means nothing |
 //! | Programs | destroying PTX; launching with another device's queue or kernel, or on Level Zero |
 //!
 //! Memory pinned for one backend is pageable to the others, and `olMemRegister` pins on AMDGPU
 //! only. A launch uses every allocation into which an aligned word of its arguments points.
+//! On AMDGPU, a fill that is not of whole words reads its pattern only when it runs.
 
 mod device;
 mod library;

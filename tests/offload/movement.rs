@@ -7,7 +7,7 @@ use sycl::prelude::*;
 
 use crate::harness::{
     Gpu, assert_error, calls, calls_during, counting, either, failing, on_demand, one, queues,
-    three_gpus, touch, with,
+    three_gpus, touch, with, with_liboffload,
 };
 
 /// The bytes that went up to a device, and those that came down.
@@ -188,6 +188,26 @@ fn fills_take_elements_of_any_size() {
             check_fill(queue, [0u32; 0], []);
         }
         Ok(())
+    });
+}
+
+#[test]
+fn short_elements_are_filled_and_zeroed_from_any_address_to_any_other() {
+    fn check<T: Pod + PartialEq + Debug + From<u8>>(queue: &Queue, value: T) -> sycl::Result<()> {
+        for (start, end) in (0..4).flat_map(|start| (start + 1..12).map(move |end| (start, end))) {
+            let (filled, zeros) = (Buffer::from([T::from(1); 12]), Buffer::zeroed(12)?);
+            let (window, ones) = (filled.slice(start..end)?, filled.to_vec()?);
+            let with = |value| [&ones[..start], &vec![value; end - start], &ones[end..]].concat();
+            queue.fill(&window, value)?;
+            assert_eq!(filled.to_vec()?, with(value));
+            queue.copy(&zeros.slice(start..end)?, &window)?;
+            assert_eq!(filled.to_vec()?, with(T::from(0)));
+        }
+        Ok(())
+    }
+    with_liboffload(one(Gpu::amdgpu()), || {
+        let [gpu, _] = queues();
+        check(&gpu, 0xa7u8).and(check(&gpu, 0xa7b8u16))
     });
 }
 

@@ -127,7 +127,8 @@ exports! {
         queue: ol_queue_handle_t, to: *mut c_void,
         pattern_size: usize, pattern: *const c_void, size: usize
     ) {
-        machine.fill(queue, to.expose_provenance(), &bytes(pattern, pattern_size), size)
+        let (source, pattern) = (pattern.expose_provenance(), bytes(pattern, pattern_size));
+        machine.fill(queue, to.expose_provenance(), (&pattern, Some(source)), size)
     }
 
     olCreateQueue(device: ol_device_handle_t, out: *mut ol_queue_handle_t) {

@@ -12,7 +12,7 @@ use offload_sys::raw::{
 use super::devices::{Answer, address, unknown_key};
 use super::handles::Kind;
 use super::memory::pointer;
-use super::{Machine, Result};
+use super::{Machine, Result, exports};
 use crate::{Backend, Detail};
 
 thread_local! {
@@ -46,6 +46,8 @@ pub(super) enum Work {
     Fill {
         to: usize,
         pattern: Vec<u8>,
+        /// Where the pattern is read again when the fill runs.
+        late_source: Option<usize>,
         bytes: usize,
     },
     /// A launch, with the addresses among its arguments.
@@ -256,7 +258,10 @@ impl Machine {
             Work::Copy { to, from, bytes } => unsafe {
                 pointer(to).copy_from_nonoverlapping(pointer(from), bytes);
             },
-            Work::Fill { to, pattern, bytes } => {
+            Work::Fill { to, pattern, late_source, bytes } => {
+                // SAFETY: whoever queued the fill promised to keep its pattern.
+                let read = |at| unsafe { exports::bytes(pointer(at).cast(), pattern.len()) };
+                let pattern = late_source.map(read).unwrap_or(pattern);
                 for start in (to..to + bytes).step_by(pattern.len()) {
                     // SAFETY: the range was checked, holds whole patterns, and cannot be freed
                     // while queued.

@@ -41,11 +41,12 @@ impl Machine {
         Ok(())
     }
 
+    /// `source` is the pattern's address, if the caller passed one.
     pub(super) fn fill(
         &mut self,
         queue: ol_queue_handle_t,
         to: usize,
-        pattern: &[u8],
+        (pattern, source): (&[u8], Option<usize>),
         bytes: usize,
     ) -> Result {
         if queue.is_null() {
@@ -69,9 +70,16 @@ impl Machine {
         if !to.is_multiple_of(unit) {
             misuse!("a fill at {to:#x}, which is not aligned to {unit} bytes");
         }
+        let is_amd = self.backend(device) == Backend::Amdgpu;
+        let is_by_words = bytes.is_multiple_of(4) && matches!(pattern.len(), 1 | 2 | 4);
+        if is_amd && is_by_words && !to.is_multiple_of(4) {
+            misuse!("a fill of whole words at {to:#x}, which is not aligned to them");
+        }
         self.check_range("a fill's destination", to, bytes, device, device);
         self.set_context(device);
-        self.submit(Some(queue), Work::Fill { to, pattern, bytes });
+        // AMDGPU stages any other fill, and reads the pattern only when the queue comes to it.
+        let late_source = source.filter(|_| is_amd && !is_by_words);
+        self.submit(Some(queue), Work::Fill { to, pattern, late_source, bytes });
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::device::Gpu;
 use super::grids::Grids;
 use super::raw::{Call, Called, Direction, Grid, Strip};
-use super::strips::strips;
+use super::strips::{strips, strips_to_fill};
 use crate::backend::{Address, Launch, Pattern, Span};
 use crate::kernel::abi::LaunchHeader;
 
@@ -62,8 +62,7 @@ pub(super) fn fill(
     // at a multiple of its element's size.
     let word = 1 << (pattern.len() | to.base.0.addr()).trailing_zeros().min(2);
     if pattern.len() == word {
-        let rows = to.runs().map(|(start, bytes)| (start, start, bytes));
-        return strips(rows, device.abilities.max_pitch)
+        return strips_to_fill(to.runs(), &device.abilities)
             .try_for_each(|strip| call(Call::Fill(&strip, pattern)));
     }
     // All runs of a box have one size.

@@ -7,7 +7,7 @@ use std::{ops, ptr};
 
 use super::device::Gpu;
 use super::raw::{Called, Direction, RawQueue};
-use super::strips::strips;
+use super::strips::{strips, strips_to_fill};
 use crate::backend::{Address, Runs};
 use crate::value::error::{Errc, Result, error};
 
@@ -146,8 +146,8 @@ impl Stage {
     /// As for [`Memory`](crate::backend::Memory)'s transfers.
     pub(super) unsafe fn zero(&mut self, device: &Gpu, to: Address, runs: Runs<'_>) -> Result<()> {
         self.transfer(device, |queue, _| {
-            let rows = runs.map(|run| (to.plus(run.start), to.plus(run.start), run.len()));
-            for strip in strips(rows, device.abilities.max_pitch) {
+            let rows = runs.map(|run| (to.plus(run.start), run.len()));
+            for strip in strips_to_fill(rows, &device.abilities) {
                 // SAFETY: a byte divides everything; the caller's promise.
                 unsafe { device.raw.fill(queue, &strip, &[MaybeUninit::new(0)]) }?;
             }

@@ -2,8 +2,10 @@
 
 use std::iter;
 
+use super::device::Abilities;
 use super::raw::Strip;
 use crate::backend::Address;
+use crate::value::properties::Backend;
 
 /// Joins the pieces (source, destination, size) that are evenly spaced, at most `max_pitch` apart.
 pub(super) fn strips(
@@ -29,6 +31,23 @@ pub(super) fn strips(
         }
         Some(strip)
     })
+}
+
+/// The strips that fill these runs (start, size).
+pub(super) fn strips_to_fill(
+    runs: impl Iterator<Item = (Address, usize)>,
+    abilities: &Abilities,
+) -> impl Iterator<Item = Strip> {
+    // On AMD's, liboffload aborts at a multiple of four bytes that does not start at one, and stages all
+    // of any other size on the host. So a run's odd ends are filled apart.
+    let odd_bits = if abilities.backend == Backend::Hip { 3 } else { 0 };
+    let pieces = runs.flat_map(move |(start, bytes)| {
+        let head = (start.0.addr().wrapping_neg() & odd_bits).min(bytes);
+        let tail = bytes - ((bytes - head) & odd_bits);
+        let piece = |from, to| (from < to).then(|| (start.plus(from), start.plus(from), to - from));
+        [piece(0, head), piece(head, tail), piece(tail, bytes)].into_iter().flatten()
+    });
+    strips(pieces, abilities.max_pitch)
 }
 
 #[cfg(test)]

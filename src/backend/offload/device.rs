@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ffi::CStr;
 use std::mem::MaybeUninit;
 use std::ptr;
+use std::sync::LazyLock;
 
 use offload_sys::info;
 use offload_sys::raw::{
@@ -12,7 +13,9 @@ use offload_sys::raw::{
 };
 
 use super::library::{Handle, Offload, ol};
-use crate::backend::gpu::raw::{Called, Direction, Grid, RawDevice, RawEvent, RawQueue, Strip};
+use crate::backend::gpu::raw::{
+    Called, Direction, Grid, RawDevice, RawEvent, RawQueue, Strip, frozen,
+};
 use crate::backend::{Address, Hint, KernelHandle, cuda};
 use crate::value::axes::Axes;
 use crate::value::properties::{CudaHandles, UsmKind};
@@ -129,12 +132,14 @@ impl RawDevice for OffloadDevice {
     }
 
     unsafe fn fill(&self, queue: RawQueue, strip: &Strip, word: &[MaybeUninit<u8>]) -> Called {
-        #[repr(align(4))]
-        struct Aligned([MaybeUninit<u8>; 4]);
-        let mut aligned = Aligned([MaybeUninit::new(0); 4]);
-        aligned.0[..word.len()].copy_from_slice(word);
-        let (to, pattern) = (strip.to.0.cast(), aligned.0.as_ptr().cast());
-        // SAFETY: as for a copy; a word is read during the call.
+        static SHORT_WORDS: LazyLock<Vec<u16>> = LazyLock::new(|| Vec::from_iter(0..=u16::MAX));
+        let (to, value) = (strip.to.0.cast(), frozen(word));
+        // Unless four divides the size, AMD's plugin reads the word only when the queue comes to it.
+        let pattern = match strip.width.is_multiple_of(4) {
+            true => (&raw const value).cast(),
+            false => (&raw const SHORT_WORDS[value as usize]).cast(),
+        };
+        // SAFETY: as for a copy; the word is read during the call, or is kept for good.
         unsafe {
             ol!(self.offload(), olMemFill(queue.pointer(), to, word.len(), pattern, strip.width))
         }?;

@@ -130,7 +130,7 @@ impl Machine {
     ) -> Result {
         let (stream, width) = (self.stream(stream), count * word.len());
         self.rows(width, rows, pitch.as_slice(), |machine, row| {
-            machine.fill(stream, to + row * pitch.unwrap_or(0), word, width)
+            machine.fill(stream, to + row * pitch.unwrap_or(0), (word, None), width)
         })
     }
 
