@@ -1,6 +1,7 @@
 //! Arguments that combine a value from every work-item (SYCL 2020, 4.9.2).
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use crate::argument::{KernelArg, Sealed};
 use crate::device_fn::Capture;
@@ -11,7 +12,7 @@ use crate::kernel::reducer::{Reducer, Step, Target, row_bytes};
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::area::{Area, Mode};
 use crate::runtime::binder::Binder;
-use crate::window::Window;
+use crate::window::{Invariant, Window};
 
 /// An [`Operator`] that can be sent to a device: a standard one, a [`DeviceFn`](crate::DeviceFn), or a
 /// [`DeviceCopy`](crate::DeviceCopy) type of your own.
@@ -52,7 +53,7 @@ pub fn reduction<T: GroupValue, Op: DeviceOperator<T>>(
     result: &Window<T>,
     operator: Op,
 ) -> Reduction<T, Op> {
-    Reduction { result: result.area.clone(), initial: None, operator }
+    Reduction { result: result.area.clone(), initial: None, operator, element: PhantomData }
 }
 
 /// Reduces each of the `N` elements of `results` on its own. A work-item gets `&mut [Reducer; N]`.
@@ -74,7 +75,7 @@ pub fn array_reduction<const N: usize, T: GroupValue, Op: DeviceOperator<T>>(
     results: &Window<T>,
     operator: Op,
 ) -> ArrayReduction<N, T, Op> {
-    ArrayReduction { result: results.area.clone(), initial: None, operator }
+    ArrayReduction { result: results.area.clone(), initial: None, operator, element: PhantomData }
 }
 
 macro_rules! reductions {
@@ -86,6 +87,7 @@ macro_rules! reductions {
             result: Area,
             initial: Option<T>,
             operator: Op,
+            element: Invariant<T>,
         }
 
         impl<$(const $length: usize,)? T, Op> $name<$($length,)? T, Op> {

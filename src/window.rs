@@ -34,8 +34,11 @@ use crate::value::rect::Rect;
 /// ```
 pub struct Window<T, const D: usize = 1> {
     pub(crate) area: Area,
-    element: PhantomData<T>,
+    element: Invariant<T>,
 }
+
+/// Clones write the same elements, so none may take them for a supertype's.
+pub(crate) type Invariant<T> = PhantomData<(T, fn(T))>;
 
 impl<T: DeviceCopy, const D: usize> Window<T, D> {
     pub(crate) fn new(storage: Arc<Storage>) -> Self {

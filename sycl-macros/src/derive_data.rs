@@ -2,10 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Field, Generics, Result, WherePredicate, parse_quote};
+use syn::{Data, DeriveInput, Error, Field, Fields, Generics, Result, WherePredicate, parse_quote};
 
 /// The type's generics, with `bound` on each type parameter.
 pub(crate) fn bounded(input: &DeriveInput, bound: &TokenStream) -> Result<Generics> {
@@ -28,9 +28,10 @@ pub(crate) fn device_copy(input: DeriveInput) -> Result<TokenStream> {
     let generics = bounded(&input, &quote!(::sycl::DeviceCopy))?;
     // Naming each field's layout through this function is also what requires it to be `DeviceCopy`.
     let layout_of = |Field { ty, .. }: &Field| quote_spanned!(ty.span()=> ::sycl::__private::layout_of::<#ty>());
-    let mut layout = Vec::new();
+    let (mut layout, mut arms) = (Vec::new(), Vec::new());
     match &input.data {
         Data::Struct(data) => {
+            arms.push(exact_arm(&quote!(Self), &data.fields));
             layout.extend(data.fields.iter().map(layout_of));
             layout.extend(
                 data.fields
@@ -41,6 +42,8 @@ pub(crate) fn device_copy(input: DeriveInput) -> Result<TokenStream> {
         Data::Enum(data) => {
             let representation = integer_representation(&input);
             for variant in &data.variants {
+                let name = &variant.ident;
+                arms.push(exact_arm(&quote!(Self::#name), &variant.fields));
                 layout.extend(variant.fields.iter().map(layout_of));
                 layout.extend(variant.discriminant.iter().map(|(_, value)| {
                     quote!(::core::convert::identity::<#representation>(#value) as u64)
@@ -54,7 +57,13 @@ pub(crate) fn device_copy(input: DeriveInput) -> Result<TokenStream> {
             ));
         }
     }
-    layout.push(names_hash(&input.data).into_token_stream());
+    // A later attribute macro could change the fields after they were read here.
+    let (hash, value) = (names_hash(&input.data), Ident::new("__value", Span::mixed_site()));
+    layout.push(quote!({
+        #[allow(deprecated, unreachable_code)]
+        let _ = |#value: Self| match #value { #(#arms)* };
+        #hash
+    }));
 
     let (name, (parameters, arguments, where_clause)) = (&input.ident, generics.split_for_impl());
     // The same parameters, without their angle brackets.
@@ -65,6 +74,19 @@ pub(crate) fn device_copy(input: DeriveInput) -> Result<TokenStream> {
         ::sycl::__by_value!(unsafe [#(#bare)*] #name #arguments [#bounds] &[#(#layout),*]);
         unsafe impl #parameters ::sycl::DeviceCopy for #name #arguments #where_clause {}
     })
+}
+
+/// An arm of a `match` that compiles only if `path` has just these fields, of these types.
+fn exact_arm(path: &TokenStream, fields: &Fields) -> TokenStream {
+    let (members, types) = (Vec::from_iter(fields.members()), fields.iter().map(|field| &field.ty));
+    let name = |at| format_ident!("__field{at}", span = Span::mixed_site());
+    let names = Vec::from_iter((0..fields.len()).map(name));
+    quote! {
+        #path { #(#members: #names,)* .. } => {
+            #(let _: #types = #names;)*
+            #path { #(#members: #names),* }
+        }
+    }
 }
 
 /// The order of variants and fields decides their discriminants and offsets.

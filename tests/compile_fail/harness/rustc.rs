@@ -1,6 +1,7 @@
 //! Compiles one file against this checkout's `sycl`.
 
 use std::collections::BTreeSet;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -26,7 +27,7 @@ pub(crate) fn compile(file: &Path, depth: Depth, flags: &[&str]) -> Vec<Error> {
         Depth::Check => "--emit=metadata",
         Depth::Build => "--emit=link",
     };
-    let output = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
+    let output = rustc()
         .arg(file)
         .arg("--crate-name")
         .arg(file.file_stem().unwrap())
@@ -44,6 +45,23 @@ pub(crate) fn compile(file: &Path, depth: Depth, flags: &[&str]) -> Vec<Error> {
     errors
 }
 
+fn rustc() -> Command {
+    Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
+}
+
+/// Builds `rewrite.rs`, and gives the flag that offers it to a program.
+fn attribute_macro_flag() -> String {
+    let file = Path::new(SCRATCH).join(format!("{DLL_PREFIX}rewrite{DLL_SUFFIX}"));
+    let output = rustc()
+        .args(["tests/compile_fail/harness/rewrite.rs", "--edition=2024"])
+        .args(["--crate-type=proc-macro", "--extern=proc_macro", "-o"])
+        .arg(&file)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    format!("--extern=rewrite={}", file.display())
+}
+
 /// Asks Cargo where the libraries are, as the layout of its target folder is not stable.
 fn library_flags() -> BTreeSet<String> {
     // An example has the dev-dependencies, and `--workspace` the features that the tests were built
@@ -56,7 +74,7 @@ fn library_flags() -> BTreeSet<String> {
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 
-    let mut flags = BTreeSet::new();
+    let mut flags = BTreeSet::from([attribute_macro_flag()]);
     for line in String::from_utf8(output.stdout).unwrap().lines() {
         let artifact: Value = serde_json::from_str(line).unwrap();
         for file in artifact["filenames"].as_array().into_iter().flatten().flat_map(Value::as_str) {

@@ -55,4 +55,16 @@ fn copy_derived_arguments(_: Item, output: OutputInKernel) {
     *output.0 = *copy.0; //~ ERROR E0382
 }
 
+type Narrow = std::marker::PhantomData<for<'any> fn(&'any ())>;
+type Wide = std::marker::PhantomData<fn(&'static ())>;
+
+// What is written as a supertype would be read through a clone as the subtype.
+fn widened_window(x: Window<Narrow>) -> Window<Wide> {
+    x //~ ERROR E0308
+}
+
+fn widened_reduction(x: sycl::Reduction<Narrow, Plus>) -> sycl::Reduction<Wide, Plus> {
+    x //~ ERROR E0308
+}
+
 fn main() {}
