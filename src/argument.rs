@@ -2,6 +2,7 @@
 
 use std::array;
 
+use crate::data::name_hash;
 use crate::kernel::entry::mix;
 use crate::kernel::reducer::Step;
 use crate::kernel::work_item::WorkItem;
@@ -89,7 +90,7 @@ unsafe impl<A: KernelArg> KernelArg for Option<A> {
     type Signature = for<'item> fn(&'item ()) -> Self::InKernel<'item>;
     type Packed = Option<A::Packed>;
     type Partial = A::Partial;
-    const LAYOUT: u64 = mix(A::LAYOUT, &[size_of::<Self>() as u64]);
+    const LAYOUT: u64 = mix(A::LAYOUT, &[name_hash("Option"), size_of::<Self>() as u64]);
 
     #[inline]
     fn pack(&self, binder: &mut Binder<'_>) -> Self::Packed {

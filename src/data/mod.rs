@@ -10,6 +10,7 @@ use std::{array, ops};
 #[cfg(feature = "bytemuck")]
 pub use self::foreign::Bits;
 use crate::argument::{KernelArg, for_each_tuple};
+use crate::kernel::entry::mix;
 use crate::kernel::operator;
 use crate::kernel::ordering::{MemoryOrder, MemoryScope};
 use crate::kernel::pointer::DevicePtr;
@@ -124,10 +125,21 @@ pub const fn layout_of<T: DeviceCopy>() -> u64 {
     T::LAYOUT
 }
 
+/// Tells apart types of one shape, such as `bool` and `u8`.
+pub(crate) const fn name_hash(name: &str) -> u64 {
+    let (mut hash, mut letters) = (0, name.as_bytes());
+    while let [letter, rest @ ..] = letters {
+        (hash, letters) = (mix(hash, &[*letter as u64]), rest);
+    }
+    hash
+}
+
 /// Implements [`DeviceCopy`] for types that hold no pointer.
 macro_rules! device_copy {
     ($([$($generics:tt)*] $type:ty $(where [$($bounds:tt)*])?),* $(,)?) => {$(
-        $crate::__by_value!(unsafe [$($generics)*] $type [$($($bounds)*)?] &[]);
+        $crate::__by_value!(
+            unsafe [$($generics)*] $type [$($($bounds)*)?] &[$crate::data::name_hash(stringify!($type))]
+        );
         // SAFETY: the macro's user lists only types that hold no pointer.
         unsafe impl<$($generics)*> $crate::DeviceCopy for $type $(where $($bounds)*)? {}
     )*};

@@ -58,6 +58,8 @@ pub struct Source {
 #[derive(Clone, Copy, Debug)]
 pub struct Attributes {
     pub(crate) source: Source,
+    /// A hash of the source, and of the sizes that an image is compiled for.
+    pub(crate) fingerprint: u64,
     pub(crate) required_size: Option<Axes>,
     pub(crate) size_hint: Option<Axes>,
     pub(crate) arithmetic: Arithmetic,
@@ -94,9 +96,13 @@ impl Attributes {
             assert!(x > 0 && y > 0 && z > 0, "a work-group size must be at least 1");
             Some([x, y, z])
         }
+        let required_size = checked(required_size);
+        let [x, y, z] = if let Some(size) = required_size { size } else { [0; 3] };
+        let lanes = if let Some(size) = sub_group_size { size } else { 0 };
         Self {
             source,
-            required_size: checked(required_size),
+            fingerprint: mix(source.site, &[x as u64, y as u64, z as u64, lanes as u64]),
+            required_size,
             size_hint: checked(size_hint),
             arithmetic,
             sub_group_size,
@@ -170,9 +176,10 @@ pub struct Descriptor {
 impl Descriptor {
     #[inline]
     pub(crate) fn of<K: Body>() -> Self {
+        let attributes = K::attributes();
         Self {
-            key: key::<K>(),
-            attributes: K::attributes(),
+            key: key::<K>(attributes),
+            attributes,
             dimensions: K::DIMENSIONS,
             block_size: size_of::<Block<K::Packed>>(),
             plain_form: PlainForm::of::<K>(),
@@ -208,9 +215,9 @@ impl Hasher for Mixer {
 }
 
 /// The low half tells kernels apart. The high half confirms that the device compiler saw the same
-/// source and the same types as the host did.
+/// source, sizes and types as the host did.
 #[inline]
-fn key<K: Body>() -> u128 {
+fn key<K: Body>(attributes: &Attributes) -> u128 {
     let mut identity = Mixer(0);
     const { TypeId::of::<K>() }.hash(&mut identity);
     let layout = const {
@@ -219,7 +226,7 @@ fn key<K: Body>() -> u128 {
             &[size_of::<Block<K::Packed>>() as u64, Block::<K::Packed>::HEADER_OFFSET as u64],
         )
     };
-    u128::from(layout ^ K::attributes().source.site) << 64 | u128::from(identity.finish())
+    u128::from(layout ^ attributes.fingerprint) << 64 | u128::from(identity.finish())
 }
 
 /// The device compiler finds it by its name.
@@ -231,8 +238,8 @@ fn sycl_describe_kernel<K: Body>() {
     sycl_intrinsic_kernel(
         enter_on_device::<K>,
         enter_on_host::<K>,
-        key::<K>() as u64,
-        (key::<K>() >> 64) as u64,
+        key::<K>(K::attributes()) as u64,
+        (key::<K>(K::attributes()) >> 64) as u64,
         const { size_of::<Block<K::Packed>>() },
         Block::<K::Packed>::HEADER_OFFSET,
         source.name,

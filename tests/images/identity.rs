@@ -31,7 +31,8 @@ static TWO_FACED: LazyLock<[Run; 2]> = LazyLock::new(|| {
 #[test]
 fn a_type_that_the_passes_see_differently_fails_the_launch() {
     for run in &*TWO_FACED {
-        for place in ["value", "element", "option", "field", "named", "offsets"] {
+        let places = "value element option field named offsets scalar container size";
+        for place in places.split(' ') {
             assert_says(&run.stdout, &[&format!("{place}: KernelNotSupported"), "type layouts"]);
         }
         assert_says(&run.stdout, &["steady: launched"]);
