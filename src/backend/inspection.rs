@@ -19,6 +19,11 @@ impl Inspection {
     pub(crate) fn new(seed: u64) -> Box<Self> {
         Box::new(Self { seed, operands: Vec::new(), local_arrays: Vec::new() })
     }
+
+    /// The last line of a report.
+    pub(crate) fn note(&self) -> String {
+        format!("\n  note: SYCL_CHECK_SEED={} repeats this order of work-items", self.seed)
+    }
 }
 
 /// How a kernel reaches an operand.

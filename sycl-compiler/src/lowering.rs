@@ -12,8 +12,9 @@ use crate::host::instruction_set::InstructionSet;
 use crate::link::{self, Dependencies};
 use crate::llvm::{self, Machine, Module};
 use crate::passes::describe::{Kernel, Side};
-use crate::passes::{checking, 
-    Refusal, describe, formatters, inline, leave_host, merge_barriers, panics, printed_floats,
+use crate::passes::{
+    Refusal, checking, describe, formatters, inline, leave_host, merge_barriers, panics,
+    printed_floats,
 };
 use crate::support::Support;
 use crate::targets::{self, Target};

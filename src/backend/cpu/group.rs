@@ -269,7 +269,7 @@ impl Group<'_, '_> {
         };
         let inspector = self.checker.map(|checker| checker as &dyn Inspector);
         match checks::under(inspector, || panics::catch(run)) {
-            Err(panic) if !panic.payload.is::<Cancelled>() => self.fail(|| {
+            Err(panic) if !panic.is_cancellation => self.fail(|| {
                 panic.into_error(
                     launch,
                     self.position(delinearize(runner.rank.get(), launch.group_size)),

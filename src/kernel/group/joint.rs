@@ -124,7 +124,10 @@ pub fn joint_any_of<E: Elements>(
     holds: impl Fn(E::Element) -> bool,
 ) -> bool {
     let site = agree_on(group.team(), FROM, from);
-    any_of_group(group, share(group, from.element_count()).any(|at| holds(from.element_for(at, site))))
+    any_of_group(
+        group,
+        share(group, from.element_count()).any(|at| holds(from.element_for(at, site))),
+    )
 }
 
 /// Whether `holds` is true of every element.

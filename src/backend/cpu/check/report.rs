@@ -35,12 +35,9 @@ impl<'a> Reporter<'a> {
     }
 
     fn finding(self, what: impl Display, details: &[String], fix: &str) -> Error {
-        let (name, seed) = (self.0.kernel.attributes.source.name, self.inspection().seed);
+        let (name, note) = (self.0.kernel.attributes.source.name, self.inspection().note());
         let details = String::from_iter(details.iter().map(|line| format!("\n  {line}")));
-        error!(
-            Kernel,
-            "in kernel `{name}`, {what}{details}\n  help: {fix}\n  note: SYCL_CHECK_SEED={seed} repeats this order of work-items"
-        )
+        error!(Kernel, "in kernel `{name}`, {what}{details}\n  help: {fix}{note}")
     }
 
     /// A work-item, by its number as in a [`Moment`](super::clocks::Moment).
