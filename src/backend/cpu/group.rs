@@ -171,7 +171,8 @@ impl<'task> GroupEngine<'task> {
                 }
             }
             if is_spinning {
-                thread::yield_now();
+                // Under the checker, no other thread runs a group that this one could wait for.
+                group.checker.is_none().then(thread::yield_now);
             } else if !has_met {
                 group.check_all_arrived(&self.fibers.paused);
                 if let (Some(checker), Pause::Barrier(_, site)) =
