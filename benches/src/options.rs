@@ -10,7 +10,7 @@ use crate::{Result, jobs};
 
 pub(crate) const USAGE: &str = "\
 Usage: benches [OPTION]... [JOB]...
-       benches --shapes | --cores
+       benches --shapes | --cores | --checking [JOB]...
 
 Times each job beside its peers, and fails if a result is wrong or a ratio is over its limit.
 A GPU's peer is CUDA C++, which needs `nvcc` on PATH. The CPU's are DPC++, which needs `icpx`, and
@@ -23,6 +23,7 @@ rayon, which needs `cargo`. An OpenCL device's is OpenCL C, which needs only the
   --once            Launch each side once and check nothing, for a profiler such as ncu
   --shapes          Instead, time the CPU over prime extents and short rows against round ranges
   --cores           Instead, time Mandelbrot on all of the CPU's cores against one
+  --checking        Instead, time the CPU with SYCL_CHECK=1 against plain Rust
   --help            Print this";
 
 /// The mechanisms that can reach a GPU, in the runtime's order of preference.

@@ -55,14 +55,20 @@ pub(crate) struct Card {
 /// A worker, from outside. It starts on first need, and again after a crash.
 pub(crate) struct Worker {
     pub(crate) mechanism: Mechanism,
-    /// Its `SYCL_DEVICE_SELECTOR`, in place of ours.
-    selector: Option<String>,
+    /// Those that it has in place of ours.
+    variables: Vec<(&'static str, String)>,
     process: Option<(Child, BufReader<ChildStdout>)>,
 }
 
 impl Worker {
     pub(crate) fn new(mechanism: Mechanism, selector: Option<String>) -> Self {
-        Self { mechanism, selector, process: None }
+        let variables = Vec::from_iter(selector.map(|it| ("SYCL_DEVICE_SELECTOR", it)));
+        Self { mechanism, variables, process: None }
+    }
+
+    pub(crate) fn with(mut self, variable: &'static str, value: &str) -> Self {
+        self.variables.push((variable, value.into()));
+        self
     }
 
     pub(crate) fn describe(&mut self) -> Result<Card> {
@@ -104,7 +110,7 @@ impl Worker {
     fn start(&self) -> Result<(Child, BufReader<ChildStdout>)> {
         let mut command = Command::new(env::current_exe()?);
         command.arg(ARGUMENT).env("SYCL_MECHANISM", self.mechanism.to_string());
-        command.envs(self.selector.iter().map(|selector| ("SYCL_DEVICE_SELECTOR", selector)));
+        command.envs(self.variables.iter().cloned());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
         Ok((child, output))

@@ -1,13 +1,15 @@
-//! The CPU device against itself: over other shapes of range, and on one core.
+//! The CPU device against itself: over other shapes of range, on one core, and with checking.
 //!
 //! These need no peer, so they run from a copy of this program alone.
 
+mod checking;
 mod cores;
 mod shapes;
 mod short_rows;
 
 use sycl::prelude::*;
 
+pub(crate) use self::checking::checking;
 pub(crate) use self::cores::cores;
 pub(crate) use self::shapes::shapes;
 use crate::Result;
