@@ -1,16 +1,16 @@
 //! The state of one command, from submission to completion.
 
-use std::sync::atomic::{self, AtomicBool, AtomicU8, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
-use std::thread::ThreadId;
+use std::sync::atomic::{self, Ordering};
+use std::sync::{Arc, Weak};
 use std::{mem, ptr};
 
-use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
 use super::job::Job;
 use super::lane::Lane;
 use super::reporter::Reporter;
+use super::sync::thread::ThreadId;
+use super::sync::{AtomicBool, AtomicU8, AtomicU64, Condvar, Mutex, OnceLock};
 use super::{deadlock, worker};
 use crate::backend::Ticket;
 use crate::value::clock::Times;

@@ -4,11 +4,10 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use parking_lot::Mutex;
-
 use super::command::Command;
 use super::dependencies::Found;
 use super::job::{Job, Work};
+use super::sync::Mutex;
 use super::worker;
 use crate::value::error::Result;
 

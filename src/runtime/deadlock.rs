@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
-
-use parking_lot::Mutex;
 
 use super::command::{Command, Holder, Phase};
+use super::sync::thread::{self, ThreadId};
+use super::sync::{Mutex, process_wide};
 use crate::value::error::{Result, error};
 
-/// The pending command that each thread is waiting for.
-static WAITING: Mutex<Vec<(ThreadId, Arc<Command>)>> = Mutex::new(Vec::new());
+process_wide! {
+    /// The pending command that each thread is waiting for.
+    static WAITING: Mutex<Vec<(ThreadId, Arc<Command>)>> = Mutex::new(Vec::new());
+}
 
 pub(super) struct Waiting(ThreadId);
 

@@ -1,8 +1,8 @@
 //! The host's turn with a buffer: a command that lasts until its guard is dropped.
 
 use std::marker::PhantomData;
+use std::mem;
 use std::sync::Arc;
-use std::{mem, thread};
 
 use super::area::{Area, Mode, Need};
 use super::command::{Command, Failure, Holder, Phase};
@@ -10,6 +10,7 @@ use super::completion::Completion;
 use super::dependencies::Dependencies;
 use super::job::{Job, Mover, Work};
 use super::storage::{Place, Storage};
+use super::sync::thread;
 use super::worker;
 use crate::value::error::Result;
 

@@ -1,16 +1,15 @@
 //! Runs each host task on a thread of its own, so that one that blocks holds up only its dependents.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{mem, thread};
-
-use parking_lot::{Condvar, Mutex};
 
 use super::action::Action;
 use super::command::{Command, Failure, Holder, Phase};
 use super::lane::Lane;
+use super::sync::{Condvar, Mutex, process_wide, thread};
 use crate::value::clock;
 use crate::value::error::{Result, error, panic_text};
 
@@ -32,8 +31,10 @@ struct Threads {
     idle: usize,
 }
 
-static THREADS: Mutex<Threads> = Mutex::new(Threads { ready: VecDeque::new(), idle: 0 });
-static HAS_READY: Condvar = Condvar::new();
+process_wide! {
+    static THREADS: Mutex<Threads> = Mutex::new(Threads { ready: VecDeque::new(), idle: 0 });
+    static HAS_READY: Condvar = Condvar::new();
+}
 
 impl HostTask {
     pub(super) fn start(self) {

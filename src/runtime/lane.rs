@@ -4,11 +4,10 @@
 //! whichever thread next waits or polls, or by a watcher if a job is blocked on it.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ptr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-use std::{ptr, thread};
 
-use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
 use super::action::Duty;
@@ -20,6 +19,7 @@ use super::job::Job;
 use super::ledger::{Ledger, Position};
 use super::reporter::{AsyncHandler, Reporter};
 use super::room::with_room_on;
+use super::sync::{Condvar, Mutex, process_wide, thread};
 use super::{deadlock, worker};
 use crate::backend::{Operation, Refusal, Stream, Ticket};
 use crate::value::error::Result;
@@ -27,7 +27,9 @@ use crate::value::error::Result;
 /// How long an idle watcher stays, in case it is needed again.
 const WATCHER_LINGER: Duration = Duration::from_millis(100);
 
-static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
+process_wide! {
+    static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
+}
 
 pub(super) struct Lane {
     pub(super) device: &'static DeviceRecord,

@@ -26,6 +26,8 @@ pub(crate) mod images;
 mod job;
 mod lane;
 mod ledger;
+#[cfg(test)]
+mod model;
 mod premises;
 pub(crate) mod program;
 pub(crate) mod recording;
@@ -36,6 +38,8 @@ pub(crate) mod shape;
 pub(crate) mod specializations;
 pub(crate) mod storage;
 pub(crate) mod submission;
+#[cfg_attr(test, path = "model/sync.rs")]
+mod sync;
 mod transfer;
 mod variant;
 mod worker;

@@ -3,9 +3,8 @@
 use std::mem;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::command::{Delivery, Failure};
+use super::sync::Mutex;
 use crate::value::error::{Error, Result};
 
 pub(crate) type AsyncHandler = Arc<dyn Fn(Vec<Error>) + Send + Sync>;

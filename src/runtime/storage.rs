@@ -1,10 +1,9 @@
 //! A buffer's memory on the host and on each device, without its element type.
 
 use std::ops;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::area::Array;
@@ -12,6 +11,7 @@ use super::discovery::DeviceRecord;
 use super::host_memory::HostMemory;
 use super::regions::Regions;
 use super::room::with_room_on;
+use super::sync::{Mutex, OnceLock};
 use crate::backend::Address;
 use crate::value::axes::Axes;
 use crate::value::error::{Result, error};

@@ -1,9 +1,8 @@
 //! Places a command among those before it.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 use tracing::field::Empty;
 
@@ -16,6 +15,7 @@ use super::job::{self, Mover};
 use super::lane::Lane;
 use super::reporter::{AsyncHandler, Reporter};
 use super::storage::Place;
+use super::sync::{AtomicBool, AtomicUsize, Mutex};
 use crate::value::clock;
 use crate::value::error::Result;
 

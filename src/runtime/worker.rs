@@ -1,19 +1,19 @@
 //! The thread that retries jobs which could not start when they were submitted.
 
 use std::collections::VecDeque;
-use std::thread;
-
-use parking_lot::{Condvar, Mutex};
 
 use super::job::Job;
+use super::sync::{Condvar, Mutex, process_wide, thread};
 use crate::value::error::{Result, error};
 
-static JOBS: Mutex<VecDeque<Job>> = Mutex::new(VecDeque::new());
-static HAS_JOBS: Condvar = Condvar::new();
+process_wide! {
+    static JOBS: Mutex<VecDeque<Job>> = Mutex::new(VecDeque::new());
+    static HAS_JOBS: Condvar = Condvar::new();
+    static IS_RUNNING: Mutex<bool> = Mutex::new(false);
+}
 
 /// Starts the thread on first need. Call it before a job is left anywhere.
 pub(super) fn start() -> Result<()> {
-    static IS_RUNNING: Mutex<bool> = Mutex::new(false);
     let mut is_running = IS_RUNNING.lock();
     if !*is_running {
         thread::Builder::new().name("sycl-pending".into()).spawn(run).map_err(|cause| {
