@@ -55,6 +55,8 @@ struct State {
 #[derive(Default)]
 struct Watched {
     tickets: BTreeSet<Ticket>,
+    /// The last that the watcher began to wait for, unless another thread sees to those before it.
+    awaited: Option<Ticket>,
     has_watcher: bool,
     is_abandoned: bool,
 }
@@ -293,8 +295,22 @@ impl Lane {
             }
             watched.has_watcher = true;
         }
+        // The watcher cannot be called back from a later command, which may take far longer.
+        if let Some(later) = watched.awaited.take_if(|awaited| ticket < *awaited) {
+            let lane = self.clone();
+            let second = thread::Builder::new().name("sycl-watcher".into());
+            // Without it, the job only starts late.
+            let _ = second.spawn(move || lane.retire_one_by_one_before(later));
+        }
         watched.tickets.insert(ticket);
         self.has_watched.notify_one();
+    }
+
+    fn retire_one_by_one_before(self: &Arc<Self>, end: Ticket) {
+        let oldest = || self.state.lock().in_flight.first_ticket();
+        while let Some(ticket) = oldest().filter(|&ticket| ticket < end) {
+            self.retire_through(ticket);
+        }
     }
 
     fn run_watcher(self: Arc<Self>) {
@@ -308,6 +324,7 @@ impl Lane {
                 watched.has_watcher = false;
                 return;
             };
+            watched.awaited = Some(ticket);
             drop(watched);
             self.retire_through(ticket);
         }

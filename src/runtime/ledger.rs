@@ -65,6 +65,10 @@ impl Ledger {
         self.entries.is_empty()
     }
 
+    pub(super) fn first_ticket(&self) -> Option<Ticket> {
+        self.entries.front().map(|entry| entry.ticket)
+    }
+
     pub(super) fn last(&self) -> Option<(Ticket, &Arc<Command>)> {
         self.entries.back().map(|entry| (entry.ticket, &entry.command))
     }

@@ -8,7 +8,7 @@ use shuttle::future::block_on;
 use shuttle::sync::Barrier;
 use shuttle::thread;
 
-use super::device::Kind;
+use super::device::{self, Kind};
 use super::explore::{below, explore, one_in, until_idle};
 use super::history::Cause;
 use super::machine::{self, Fault};
@@ -175,5 +175,20 @@ fn a_full_device_gets_back_the_memory_of_dropped_buffers() {
             })?;
         }
         Ok(())
+    });
+}
+
+#[test]
+fn a_slow_command_holds_up_only_its_dependents() {
+    explore(200, || {
+        let queue = any_kind().queue()?;
+        let (quick, slow) = (Buffer::from([0u32]), Buffer::from([0u32]));
+        plan(2, Fault::Stalls);
+        queue.fill(&quick, 1)?;
+        queue.fill(&slow, 2)?;
+        let behind_slow = queue.host_task(slow.read(), |_| ())?;
+        queue.host_task(quick.read(), |_| ())?.wait()?;
+        device::resume();
+        behind_slow.wait()
     });
 }
