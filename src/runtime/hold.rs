@@ -1,8 +1,8 @@
 //! The host's turn with a buffer: a command that lasts until its guard is dropped.
 
 use std::marker::PhantomData;
-use std::mem;
 use std::sync::Arc;
+use std::{mem, slice};
 
 use super::area::{Area, Mode, Need};
 use super::command::{Command, Failure, Holder, Phase};
@@ -33,7 +33,7 @@ impl Hold {
         earlier.iter().try_for_each(Command::wait)?;
 
         let mut regions = area.storage.regions.lock();
-        regions.bring(&need, Mover::Caller)?;
+        regions.bring(slice::from_ref(&need), Mover::Caller)?;
         let dependencies = regions.conflicts(&need);
         dependencies.inputs.iter().try_for_each(|input| input.result())?;
         if dependencies.iter().next().is_some() {
@@ -78,7 +78,7 @@ impl Hold {
     fn try_acquire(need: &Need) -> Result<Result<Self, Dependencies>> {
         let storage = &need.area.storage;
         let mut regions = storage.regions.lock();
-        regions.bring(need, Mover::Worker)?;
+        regions.bring(slice::from_ref(need), Mover::Worker)?;
         let dependencies = regions.conflicts(need);
         if dependencies.iter().next().is_some() {
             return Ok(Err(dependencies));

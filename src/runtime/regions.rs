@@ -120,23 +120,28 @@ impl Regions {
         }
     }
 
-    /// Schedules the transfers that `need` calls for. Data between two devices goes
+    /// Schedules the transfers that one command's `needs` call for. Data between two devices goes
     /// through the host.
     #[inline]
-    pub(super) fn bring(&mut self, need: &Need, mover: Mover) -> Result<()> {
-        let &Need { ref area, mode, place } = need;
-        if mode == Mode::Discard {
+    pub(super) fn bring(&mut self, needs: &[Need], mover: Mover) -> Result<()> {
+        let mut reads = needs.iter().filter(|need| need.mode != Mode::Discard);
+        let mut is_there = true;
+        for Need { area, place, .. } in reads.clone() {
+            self.histories.visit(&area.rect, |_, history| {
+                is_there &= history.copy_in(*place).is_some_and(Replica::is_usable)
+            });
+        }
+        if is_there {
             return Ok(());
         }
-        let mut is_there = true;
-        self.histories.visit(&area.rect, |_, history| {
-            is_there &= history.copy_in(place).is_some_and(Replica::is_usable)
-        });
-        if is_there { Ok(()) } else { self.fetch(area, place, mover) }
+        // A copy that one need counts on must stay, even if its transfer fails during the next one's fetch.
+        for need in reads.clone() {
+            self.histories.update(&need.area.rect, History::forget_the_settled);
+        }
+        reads.try_for_each(|need| self.fetch(&need.area, need.place, mover))
     }
 
     fn fetch(&mut self, area: &Area, place: Place, mover: Mover) -> Result<()> {
-        self.histories.update(&area.rect, History::forget_the_settled);
         loop {
             let mut steps = Vec::new();
             self.histories.visit(&area.rect, |_, history| steps.extend(history.next_step(place)));

@@ -102,7 +102,7 @@ impl Submitter {
             buffers.push((needs[0].area.storage.regions.lock(), needs));
         }
         for (regions, needs) in &mut buffers {
-            needs.iter().try_for_each(|need| regions.bring(need, Mover::Caller))?;
+            regions.bring(needs, Mover::Caller)?;
         }
 
         let barriers =

@@ -8,10 +8,10 @@ use shuttle::future::block_on;
 use shuttle::sync::Barrier;
 use shuttle::thread;
 
-use super::device::{self, Kind};
+use super::device::{self, BACKEND, Kind};
 use super::explore::{below, explore, one_in, until_idle};
 use super::history::Cause;
-use super::machine::{self, Fault};
+use super::machine::{self, Fault, Service};
 use crate::{Buffer, Event, Result};
 
 fn any_kind() -> Kind {
@@ -190,5 +190,26 @@ fn a_slow_command_holds_up_only_its_dependents() {
         queue.host_task(quick.read(), |_| ())?.wait()?;
         device::resume();
         behind_slow.wait()
+    });
+}
+
+#[test]
+fn a_task_that_reads_two_copies_gets_both_or_fails() {
+    explore(200, || {
+        let (writer, reader) = (Kind::UnchainedGpu.queue()?, Kind::Gpu.queue()?);
+        let data = Buffer::from([0u32]);
+        let outage = (Service::Transfer, below(2));
+        machine::with(|machine| machine.outage = Some(outage));
+        writer.fill(&data, 1)?;
+        let arguments = (data.native(BACKEND).read_only(), data.read());
+        let task = reader.host_task(arguments, |(native, host)| {
+            // SAFETY: the device's memory is the host's to read, and the task has this element.
+            assert_eq!([unsafe { native.as_ptr().read() }, host[0]], [1, 1]);
+        });
+        let outcome = cause(task.and_then(|task| task.wait()));
+        assert!(matches!(outcome, None | Some(Cause::Outage)), "{outcome:?}");
+        // The failed transfer is not held against the elements.
+        assert_eq!(data.to_vec()?, [1]);
+        Ok(())
     });
 }
