@@ -19,7 +19,7 @@ use crate::{Backend, Context, Device, DeviceType, Mechanism, Queue, QueueBuilder
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
-    /// It works in the host's memory.
+    /// It works in the host's memory, and skips an operation whose input has failed.
     Cpu,
     /// Its streams can wait for each other.
     Gpu,
@@ -110,16 +110,17 @@ impl Driver for Kind {
     }
 }
 
-/// Copies the element at `from`, or else `value`.
+/// Copies the element at `from`, or else `value`, and gives what it stored.
 ///
 /// # Safety
 ///
 /// Each address is that of a `u32` which the runtime keeps alive.
-unsafe fn store(from: Option<Address>, value: u32, to: Address) {
+unsafe fn store(from: Option<Address>, value: u32, to: Address) -> u32 {
     // SAFETY: the caller's promise. Only one thread runs at a time.
     unsafe {
         let value = from.map_or(value, |from| machine::element(from).read());
         machine::element(to).write(value);
+        value
     }
 }
 
@@ -192,7 +193,8 @@ struct State {
 enum Order {
     Nothing,
     Fill(Span, u32),
-    Copy(Span, Span),
+    /// With the earlier operations whose results it reads.
+    Copy(Span, Span, Vec<Ticket>),
     /// The part of a refused fill that was enqueued. It has no ticket.
     Spoil(Span),
     /// It has no ticket either.
@@ -213,7 +215,13 @@ fn elements(span: Span) -> impl Iterator<Item = Address> {
 
 fn write(to: Span, value: u32) {
     // SAFETY: `enqueue`'s caller keeps the span alive.
-    elements(to).for_each(|to| unsafe { store(None, value, to) });
+    elements(to).for_each(|to| _ = unsafe { store(None, value, to) });
+}
+
+/// Gives the values.
+fn copy(from: Span, to: Span) -> Vec<u32> {
+    // SAFETY: `enqueue`'s caller keeps the spans alive.
+    elements(from).zip(elements(to)).map(|(from, to)| unsafe { store(Some(from), 0, to) }).collect()
 }
 
 fn fill(to: Span, value: u32) -> Result<()> {
@@ -227,7 +235,7 @@ fn fill(to: Span, value: u32) -> Result<()> {
 
 impl Line {
     fn serve(&self) {
-        let mut ticket = 0;
+        let (mut ticket, mut spoiled) = (0, Vec::new());
         loop {
             let mut state = self.state.lock();
             self.changed.wait_while(&mut state, |state| state.waiting.is_empty());
@@ -235,11 +243,17 @@ impl Line {
             drop(state);
             let outcome = match order {
                 Order::Nothing => Ok(()),
-                Order::Fill(to, value) => fill(to, value),
-                Order::Copy(from, to) => {
-                    for (from, to) in elements(from).zip(elements(to)) {
-                        // SAFETY: `enqueue`'s caller keeps the spans alive.
-                        unsafe { store(Some(from), 0, to) };
+                Order::Fill(to, value) => fill(to, value).inspect_err(|_| spoiled.push(ticket + 1)),
+                Order::Copy(from, to, inputs) => {
+                    let is_cpu = self.kind == Kind::Cpu;
+                    if is_cpu && inputs.iter().any(|input| spoiled.contains(input)) {
+                        spoiled.push(ticket + 1);
+                    } else {
+                        let has_read_garbage = copy(from, to).contains(&GARBAGE);
+                        assert!(
+                            !(is_cpu && has_read_garbage),
+                            "the CPU ran on a failed command's output"
+                        );
                     }
                     Ok(())
                 }
@@ -280,11 +294,11 @@ impl Stream for ModelStream {
     unsafe fn enqueue(
         &self,
         operation: &mut Operation,
-        _: &mut dyn Iterator<Item = Ticket>,
+        inputs: &mut dyn Iterator<Item = Ticket>,
     ) -> Result<Ticket, Refusal> {
         Ok(self.0.push(match operation {
             Operation::Nothing => Order::Nothing,
-            Operation::Copy { from, to } => Order::Copy(*from, *to),
+            Operation::Copy { from, to } => Order::Copy(*from, *to, inputs.collect()),
             Operation::Fill { to, pattern } => {
                 // SAFETY: every buffer here is of `u32`s.
                 let value = unsafe { pattern.bytes().as_ptr().cast::<u32>().read_unaligned() };

@@ -4,14 +4,16 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Waker};
 
+use parking_lot::Mutex;
 use shuttle::future::block_on;
 use shuttle::sync::Barrier;
 use shuttle::thread;
 
 use super::device::{self, BACKEND, Kind};
-use super::explore::{below, explore, one_in, until_idle};
+use super::explore::{below, explore, one_in, step, until_idle};
 use super::history::Cause;
 use super::machine::{self, Fault, Service};
+use crate::runtime::command::Phase;
 use crate::{Buffer, Event, Result};
 
 fn any_kind() -> Kind {
@@ -69,6 +71,76 @@ fn a_failure_reaches_readers_that_are_submitted_as_it_retires() {
         assert_eq!([cause(last.wait()), waiter.join().unwrap()], [Some(Cause::Fault(1)); 2]);
         clearing.wait()?;
         assert_eq!(x.to_vec()?, [2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn the_cpu_never_runs_on_what_a_failed_command_wrote() {
+    explore(400, || {
+        let (queue, x, y) = (Kind::Cpu.queue()?, Buffer::from([0u32]), Buffer::from([0u32]));
+        plan(1, Fault::Crashes);
+        let first = queue.fill(&x, 1)?;
+        let waiter = thread::spawn(move || cause(first.wait()));
+        let second = cause(queue.copy(&x, &y)?.wait());
+        assert_eq!([second, waiter.join().unwrap()], [Some(Cause::Fault(1)); 2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn another_queue_follows_a_command_that_is_being_issued() {
+    explore(400, || {
+        let (queues, data) = ([Kind::Gpu.queue()?, Kind::Gpu.queue()?], Buffer::from([0u32]));
+        let guard = data.host_write()?;
+        plan(1, Fault::Stalls);
+        let first = queues[0].fill(&data, 1)?;
+        drop(guard);
+        while matches!(first.0.phase(), Phase::Pending { .. }) {
+            thread::yield_now();
+        }
+        queues[1].fill(&data, 2)?;
+        until_idle();
+        assert!(!machine::has_run(2));
+        device::resume();
+        assert_eq!(data.to_vec()?, [2]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_in_order_queue_runs_one_task_at_a_time_whoever_submits() {
+    explore(200, || {
+        let (queue, turn) = (any_kind().builder().in_order().build()?, Arc::new(Mutex::new(())));
+        let threads =
+            [(queue.clone(), turn.clone()), (queue.clone(), turn)].map(|(queue, turn)| {
+                let task = move |()| {
+                    let _turn = turn.try_lock().expect("the other task is not running");
+                    step();
+                };
+                thread::spawn(move || queue.host_task((), task).map(drop))
+            });
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())?;
+        queue.wait()
+    });
+}
+
+#[test]
+fn a_command_has_let_go_of_its_buffers_when_it_is_seen_complete() {
+    explore(200, || {
+        let (queue, data) = (any_kind().queue()?, Buffer::from([0u32]));
+        let guard = one_in(2).then(|| data.host_write()).transpose()?;
+        let event = match one_in(3) {
+            true => queue.host_task(data.read(), |_| ())?,
+            false => queue.fill(&data, 1)?,
+        };
+        let storage = Arc::downgrade(&data.area.storage);
+        // It leaves the command to a watcher.
+        drop((guard, queue, data));
+        while !event.0.is_complete() {
+            thread::yield_now();
+        }
+        assert_eq!(storage.strong_count(), 0);
         Ok(())
     });
 }

@@ -154,7 +154,10 @@ macro_rules! atomics {
 
             $(pub(super) fn $method(&self, $($argument: $type),*) -> $result {
                 step();
-                self.0.$method($($argument),*)
+                let result = self.0.$method($($argument),*);
+                // What follows may be a change to an `Arc`, which takes no step.
+                step();
+                result
             })*
         }
     )*};
