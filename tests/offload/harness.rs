@@ -16,7 +16,7 @@ const CHILD: &str = "OFFLOAD_TEST_CHILD";
 
 // Both lie in the child's own folder.
 const LOG: &str = "calls.log";
-const SWITCH: &str = "failing";
+pub(crate) const SWITCH: &str = "failing";
 
 /// A child that is still running after this long has hung.
 const PATIENCE: Duration = Duration::from_secs(60);

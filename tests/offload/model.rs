@@ -4,6 +4,7 @@ use std::ops;
 
 use sycl::prelude::*;
 
+use self::failures::unplanned;
 use crate::harness::{counting, touch};
 
 /// SplitMix64.
@@ -50,6 +51,8 @@ macro_rules! open {
     };
 }
 
+mod extras;
+mod failures;
 mod replays;
 
 /// A random part of `window`, and the positions of its elements within `window`.
@@ -95,7 +98,11 @@ pub(crate) struct Model<'a> {
     /// Each window, and where its elements start in `expected`.
     windows: Vec<(AnyWindow, usize)>,
     expected: Vec<u32>,
+    /// Which elements carry a planned failure.
+    spoiled: Vec<bool>,
     last_event: Event,
+    last_fails: bool,
+    has_extras: bool,
 }
 
 impl<'a> Model<'a> {
@@ -107,12 +114,24 @@ impl<'a> Model<'a> {
             expected.extend(open!(&window, window => window.to_vec().unwrap()));
             (window, start)
         }));
-        Self { random: Random(seed), queues, windows, expected, last_event: Event::default() }
+        Self {
+            random: Random(seed),
+            queues,
+            windows,
+            spoiled: vec![false; expected.len()],
+            expected,
+            last_event: Event::default(),
+            last_fails: false,
+            has_extras: false,
+        }
     }
 
     /// Does one random thing. The model takes on what is accepted and ignores what is refused, so
     /// that even after a failure, whatever can be read must match it.
     pub(crate) fn step(&mut self) -> sycl::Result<()> {
+        if self.has_extras && self.random.below(12) == 0 {
+            return self.await_something();
+        }
         match self.random.below(Self::KINDS + 14).checked_sub(2) {
             Some(kind) => self.step_of(kind),
             None => self.record_and_replay(),
@@ -128,31 +147,37 @@ impl<'a> Model<'a> {
             1 => self.overwrite(),
             2 => self.write_while_submitting(),
             3 => self.read_while_submitting(),
-            4 => self.last_event.wait(),
-            5 => self.random.pick(self.queues).wait(),
+            4 => self.wait_for_last()(),
+            5 => unplanned(self.random.pick(self.queues).wait()),
             _ => self.submit(kind),
         }
     }
 
     /// It never waits, so it may be called under a guard.
     fn submit(&mut self, kind: usize) -> sycl::Result<()> {
+        if self.has_extras && self.random.below(3) == 0 {
+            return self.submit_extra();
+        }
         let queue = self.random.pick(self.queues);
-        let cpus = Vec::from_iter(self.queues.iter().filter(|queue| queue.device().is_cpu()));
-        let (cpu, to, value) = (*self.random.pick(&cpus), self.part(), self.value());
+        let (cpu, to, value) = (self.cpu(), self.part(), self.value());
         self.last_event = match kind % 7 {
             0 => {
                 let event =
                     open!(&to.window, to => cpu.parallel_for(to.range(), scrambling(to, value)))?;
                 self.update(&to, |_, old| scramble(old, value));
+                self.spread(&to.positions, &to.positions);
                 event
             }
             1 => {
                 let event = open!(&to.window, to => number_on(cpu, to, value))?;
                 self.update(&to, |at, _| value + at as u32);
+                self.spread(&[], &to.positions);
                 event
             }
             2 if queue.device().backend() != Backend::Hip => {
-                open!(&to.window, to => touch(queue, to))?
+                let event = open!(&to.window, to => touch(queue, to))?;
+                self.spread(&to.positions, &to.positions);
+                event
             }
             2 | 3 => {
                 let event = queue.submit(|h| {
@@ -160,6 +185,7 @@ impl<'a> Model<'a> {
                     open!(&to.window, to => h.fill(to, value));
                 })?;
                 self.update(&to, |_, _| value);
+                self.spread(&[], &to.positions);
                 event
             }
             _ => self.copy(queue)?,
@@ -184,12 +210,15 @@ impl<'a> Model<'a> {
         let event = open!(&from.window, from => open!(&to.window, to => queue.copy(from, to)))?;
         let values = self.values(&from);
         self.update(&to, |at, _| values[at]);
+        self.spread(&from.positions, &to.positions);
         Ok(event)
     }
 
     fn read(&mut self) -> sycl::Result<()> {
         let part = self.part();
-        assert_eq!(open!(&part.window, window => window.to_vec())?, self.values(&part));
+        if let Some(values) = self.access(&part, open!(&part.window, window => window.to_vec()))? {
+            assert_eq!(values, self.values(&part));
+        }
         Ok(())
     }
 
@@ -198,6 +227,7 @@ impl<'a> Model<'a> {
         let values = Vec::from_iter((first..).take(part.positions.len()));
         open!(&part.window, window => window.copy_from_slice(&values))?;
         self.update(&part, |at, _| values[at]);
+        self.mark(&part.positions, false);
         Ok(())
     }
 
@@ -205,7 +235,7 @@ impl<'a> Model<'a> {
     fn write_while_submitting(&mut self) -> sycl::Result<()> {
         let (part, value) = (self.part(), self.value());
         open!(&part.window, window => {
-            let mut guard = window.host_write()?;
+            let Some(mut guard) = self.access(&part, window.host_write())? else { return Ok(()) };
             self.update(&part, |_, old| scramble(old, value));
             let submitted = self.submit_a_few();
             guard.view_mut().rows_mut().flatten().for_each(|x| *x = scramble(*x, value));
@@ -217,7 +247,8 @@ impl<'a> Model<'a> {
     fn read_while_submitting(&mut self) -> sycl::Result<()> {
         let part = self.part();
         open!(&part.window, window => {
-            let (guard, expected) = (window.host_read()?, self.values(&part));
+            let Some(guard) = self.access(&part, window.host_read())? else { return Ok(()) };
+            let expected = self.values(&part);
             let submitted = self.submit_a_few();
             assert_eq!(Vec::from_iter(guard.view().rows().flatten().copied()), expected);
             submitted
@@ -231,18 +262,22 @@ impl<'a> Model<'a> {
         })
     }
 
-    /// Reads every window, and gives the first failure.
+    /// Reads every window, and gives the first failure that was not planned.
     pub(crate) fn check(&self) -> sycl::Result<()> {
         let check = |(window, start): &(AnyWindow, usize)| {
-            let values = open!(window, window => window.to_vec())?;
-            assert_eq!(values, self.expected[*start..][..values.len()]);
+            let positions = Vec::from_iter(*start..start + open!(window, window => window.len()));
+            let whole = Part { window: window.clone(), positions };
+            if let Some(values) = self.access(&whole, open!(window, window => window.to_vec()))? {
+                assert_eq!(values, self.values(&whole));
+            }
             Ok(())
         };
         Vec::from_iter(self.windows.iter().map(check)).into_iter().collect()
     }
 
     /// Puts the expected values in every window, which clears any failure.
-    pub(crate) fn restore(&self) -> sycl::Result<()> {
+    pub(crate) fn restore(&mut self) -> sycl::Result<()> {
+        self.spoiled.fill(false);
         self.windows.iter().try_for_each(|(window, start)| {
             let expected = &self.expected[*start..];
             open!(window, window => window.copy_from_slice(&expected[..window.len()]))
@@ -257,6 +292,11 @@ impl<'a> Model<'a> {
             (window.into(), positions)
         });
         Part { window, positions: positions.into_iter().map(|at| start + at).collect() }
+    }
+
+    fn cpu(&mut self) -> &'a Queue {
+        let cpus = Vec::from_iter(self.queues.iter().filter(|queue| queue.device().is_cpu()));
+        self.random.pick::<&Queue>(&cpus)
     }
 
     fn value(&mut self) -> u32 {

@@ -27,9 +27,11 @@ impl Model<'_> {
             }));
         let recording = queue.record(|r| steps.iter().try_for_each(|step| record(r, step)))?;
         let queues = Vec::from_iter(self.queues.iter().filter(|it| it.device() == queue.device()));
+        let (inputs, outputs) = inputs_and_outputs(&steps);
         for _ in 0..self.random.below(4) {
             self.last_event = self.random.pick(&queues).replay(&recording)?;
             steps.iter().for_each(|step| self.apply(step));
+            self.spread(&inputs, &outputs);
             let kind = self.random.below(7);
             self.submit(kind)?;
         }
@@ -46,6 +48,21 @@ impl Model<'_> {
             }
         }
     }
+}
+
+/// The positions that the steps read before any has written them, and those that they write.
+fn inputs_and_outputs(steps: &[Step]) -> (Vec<usize>, Vec<usize>) {
+    let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+    for step in steps {
+        let (read, to) = match step {
+            Step::Fill(to, _) => (&[][..], to),
+            Step::Copy(from, to) => (&from.positions[..], to),
+            Step::Scramble(to, _) => (&to.positions[..], to),
+        };
+        inputs.extend(read.iter().filter(|at| !outputs.contains(*at)));
+        outputs.extend_from_slice(&to.positions);
+    }
+    (inputs, outputs)
 }
 
 fn record(r: &Recorder, step: &Step) -> sycl::Result<()> {
