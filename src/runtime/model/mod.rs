@@ -4,6 +4,7 @@
 mod device;
 pub(super) mod explore;
 mod history;
+mod log;
 pub(super) mod machine;
 mod program;
 mod run;

@@ -1,6 +1,5 @@
 //! Runs random programs through the API, and checks all that their threads see.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -8,7 +7,8 @@ use shuttle::future::block_on;
 
 use super::device::{BACKEND, error_of};
 use super::explore::{explore, step, until_idle};
-use super::history::{Call, Cause, Effect, History, mix};
+use super::history::{Call, Cause, Effect, mix};
+use super::log::Log;
 use super::machine::{self, Fault, GARBAGE, now};
 use super::program::{LENGTH, Part, Program, Step, Work};
 use crate::backend::Address;
@@ -23,26 +23,6 @@ fn random_programs_act_as_if_run_in_order() {
 #[test]
 fn random_programs_with_faults_act_as_if_run_in_order() {
     explore(2000, || check(&Program::random(true)));
-}
-
-/// What the threads have done. It is never locked during a step.
-#[derive(Debug, Default)]
-struct Log {
-    /// Each command, access and wait has a value of its own.
-    last_value: u32,
-    calls: BTreeMap<u32, Call>,
-    /// What host tasks read.
-    seen: BTreeMap<u32, Vec<u32>>,
-    /// The commands of each queue, and those among them that a barrier follows.
-    submitted: [Vec<u32>; 3],
-    before_barrier: [Vec<u32>; 3],
-    /// The first of each pair must end before the second starts.
-    orders: Vec<(u32, u32)>,
-    /// What waits for a command returned.
-    waits: Vec<(u32, Result<(), Cause>)>,
-    /// Failures that a queue delivered, and those that anything else returned.
-    delivered: Vec<Cause>,
-    returned: Vec<Cause>,
 }
 
 /// One thread's handles.
@@ -76,28 +56,7 @@ fn check(program: &Program) -> Result<()> {
     machine::with(|machine| machine.outage = None);
     main.finish();
 
-    let log = std::mem::take(&mut *main.log.lock());
-    let (runs, has_outage) = machine::with(|it| (it.runs.clone(), it.has_had_outage));
-    for (first, second) in &log.orders {
-        let is_early = runs.get(first).zip(runs.get(second)).is_some_and(|(a, b)| b.start < a.end);
-        assert!(!is_early, "{second} came before the end of {first} in {program:?}\n{log:?}");
-    }
-    for (value, outcome) in &log.waits {
-        let is_same = log.calls[value].outcome.is_none_or(|last| last == *outcome);
-        assert!(is_same, "the outcome of {value} changed in {program:?}\n{log:?}");
-    }
-    for fault in log.calls.values().filter_map(|call| call.fault) {
-        let deliveries = log.delivered.iter().filter(|&&cause| cause == fault).count();
-        let has_happened = log.calls.values().any(|call| call.outcome == Some(Err(fault)));
-        let is_due = has_happened && program.keeps_queues && !log.returned.contains(&fault);
-        let is_right = deliveries == 1 || deliveries == 0 && !is_due;
-        assert!(is_right, "{fault:?} was delivered {deliveries} times in {program:?}\n{log:?}");
-    }
-    let with_seen =
-        |(value, call): (&u32, &Call)| Call { seen: log.seen.get(value).cloned(), ..call.clone() };
-    let history = History { calls: &Vec::from_iter(log.calls.iter().map(with_seen)), has_outage };
-    let initial = Vec::from_iter(initial.concat().into_iter().map(Ok));
-    assert!(history.is_sequential(&initial), "no order of calls explains {program:?}\n{log:?}");
+    main.log.lock().check(program, &initial.concat());
     Ok(())
 }
 
