@@ -278,7 +278,9 @@ impl Lane {
         self.watched.lock().is_abandoned = true;
         match self.last_ticket() {
             Some(ticket) => self.watch(ticket),
-            None => _ = self.has_watched.notify_one(),
+            None => {
+                self.has_watched.notify_one();
+            }
         }
     }
 
