@@ -129,6 +129,11 @@ impl<'a> Model<'a> {
     /// Does one random thing. The model takes on what is accepted and ignores what is refused, so
     /// that even after a failure, whatever can be read must match it.
     pub(crate) fn step(&mut self) -> sycl::Result<()> {
+        // Left alone, failures would soon cover most elements, and hide their values.
+        if self.spoiled.contains(&true) && self.random.below(3) == 0 {
+            let checked = (0..4).try_for_each(|_| self.read()).and(self.check());
+            return checked.and(self.restore());
+        }
         if self.has_extras && self.random.below(12) == 0 {
             return self.await_something();
         }
@@ -256,7 +261,8 @@ impl<'a> Model<'a> {
     }
 
     fn submit_a_few(&mut self) -> sycl::Result<()> {
-        (0..3).try_for_each(|_| {
+        // Many that start at once give races a chance.
+        (0..if self.has_extras { 12 } else { 3 }).try_for_each(|_| {
             let kind = self.random.below(7);
             self.submit(kind)
         })

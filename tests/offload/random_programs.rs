@@ -65,8 +65,12 @@ const SEED: &str = "OFFLOAD_TEST_SEED";
 /// given each failure that no step planned.
 fn mix_everything(judge: fn(Error)) -> sycl::Result<()> {
     let (queues, seed) = (&two_queues_a_device()?, env::var(SEED).unwrap().parse::<u64>().unwrap());
-    let new = |(seed, windows)| Mutex::new(Model::new(seed, queues, windows).with_extras());
-    let models = Vec::from_iter((2 * seed..).zip(shared_buffers(2)).map(new));
+    // With only a GPU's queues and one of the CPU's, a command is often behind its input on one stream.
+    let few = [0, 1, queues.len() - 2].map(|at| queues[at].clone());
+    let new =
+        |((seed, queues), windows)| Mutex::new(Model::new(seed, queues, windows).with_extras());
+    let models =
+        Vec::from_iter((2 * seed..).zip([&queues[..], &few]).zip(shared_buffers(2)).map(new));
     let take_turns = |model: &Mutex<Model<'_>>| {
         for turn in 0..150 {
             let mut model = model.lock().unwrap();
