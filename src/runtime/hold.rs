@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 use std::sync::Arc;
-use std::{mem, thread};
+use std::{mem, slice};
 
 use super::area::{Area, Mode, Need};
 use super::command::{Command, Failure, Holder, Phase};
@@ -10,6 +10,7 @@ use super::completion::Completion;
 use super::dependencies::Dependencies;
 use super::job::{Job, Mover, Work};
 use super::storage::{Place, Storage};
+use super::sync::thread;
 use super::worker;
 use crate::value::error::Result;
 
@@ -32,7 +33,7 @@ impl Hold {
         earlier.iter().try_for_each(Command::wait)?;
 
         let mut regions = area.storage.regions.lock();
-        regions.bring(&need, Mover::Caller)?;
+        regions.bring(slice::from_ref(&need), Mover::Caller)?;
         let dependencies = regions.conflicts(&need);
         dependencies.inputs.iter().try_for_each(|input| input.result())?;
         if dependencies.iter().next().is_some() {
@@ -77,7 +78,7 @@ impl Hold {
     fn try_acquire(need: &Need) -> Result<Result<Self, Dependencies>> {
         let storage = &need.area.storage;
         let mut regions = storage.regions.lock();
-        regions.bring(need, Mover::Worker)?;
+        regions.bring(slice::from_ref(need), Mover::Worker)?;
         let dependencies = regions.conflicts(need);
         if dependencies.iter().next().is_some() {
             return Ok(Err(dependencies));

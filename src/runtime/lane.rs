@@ -4,11 +4,10 @@
 //! whichever thread next waits or polls, or by a watcher if a job is blocked on it.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ptr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-use std::{ptr, thread};
 
-use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
 use super::action::Duty;
@@ -20,6 +19,7 @@ use super::job::Job;
 use super::ledger::{Ledger, Position};
 use super::reporter::{AsyncHandler, Reporter};
 use super::room::with_room_on;
+use super::sync::{Condvar, Mutex, process_wide, thread};
 use super::{deadlock, worker};
 use crate::backend::{Operation, Refusal, Stream, Ticket};
 use crate::value::error::Result;
@@ -27,7 +27,9 @@ use crate::value::error::Result;
 /// How long an idle watcher stays, in case it is needed again.
 const WATCHER_LINGER: Duration = Duration::from_millis(100);
 
-static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
+process_wide! {
+    static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
+}
 
 pub(super) struct Lane {
     pub(super) device: &'static DeviceRecord,
@@ -53,6 +55,8 @@ struct State {
 #[derive(Default)]
 struct Watched {
     tickets: BTreeSet<Ticket>,
+    /// The last that the watcher began to wait for, unless another thread sees to those before it.
+    awaited: Option<Ticket>,
     has_watcher: bool,
     is_abandoned: bool,
 }
@@ -274,7 +278,9 @@ impl Lane {
         self.watched.lock().is_abandoned = true;
         match self.last_ticket() {
             Some(ticket) => self.watch(ticket),
-            None => _ = self.has_watched.notify_one(),
+            None => {
+                self.has_watched.notify_one();
+            }
         }
     }
 
@@ -291,8 +297,22 @@ impl Lane {
             }
             watched.has_watcher = true;
         }
+        // The watcher cannot be called back from a later command, which may take far longer.
+        if let Some(later) = watched.awaited.take_if(|awaited| ticket < *awaited) {
+            let lane = self.clone();
+            let second = thread::Builder::new().name("sycl-watcher".into());
+            // Without it, the job only starts late.
+            let _ = second.spawn(move || lane.retire_one_by_one_before(later));
+        }
         watched.tickets.insert(ticket);
         self.has_watched.notify_one();
+    }
+
+    fn retire_one_by_one_before(self: &Arc<Self>, end: Ticket) {
+        let oldest = || self.state.lock().in_flight.first_ticket();
+        while let Some(ticket) = oldest().filter(|&ticket| ticket < end) {
+            self.retire_through(ticket);
+        }
     }
 
     fn run_watcher(self: Arc<Self>) {
@@ -306,6 +326,7 @@ impl Lane {
                 watched.has_watcher = false;
                 return;
             };
+            watched.awaited = Some(ticket);
             drop(watched);
             self.retire_through(ticket);
         }
