@@ -1,7 +1,6 @@
 //! Runs each host task on a thread of its own, so that one that blocks holds up only its dependents.
 
 use std::collections::VecDeque;
-use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
