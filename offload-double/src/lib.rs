@@ -49,6 +49,7 @@
 //! | Fills | a null queue, an empty pattern, a misaligned or out-of-range destination |
 //! | Queues | destroying a busy one; waiting for another backend's event |
 //! | Events | polling one whose queue is destroyed, or on AMDGPU or Level Zero, where the answer means nothing |
+//! | Graphs | a node that does not come after the one before; at each launch, all that its nodes' own calls would be refused for |
 //! | Programs | destroying PTX; launching with another device's queue or kernel, or on Level Zero |
 //!
 //! Memory pinned for one backend is pageable to the others, and `olMemRegister` pins on AMDGPU

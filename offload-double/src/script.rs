@@ -39,6 +39,7 @@ use crate::Device;
 pub struct Script {
     pub(crate) devices: Vec<Device>,
     pub(crate) driver: Option<i32>,
+    pub(crate) graphs: bool,
     pub(crate) init_fails_after: Option<usize>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) polls: Option<u32>,
@@ -65,6 +66,12 @@ impl Script {
     /// Otherwise `cuInit` finds none.
     pub fn driver(mut self, version: i32) -> Script {
         self.driver = Some(version);
+        self
+    }
+
+    /// Lets the driver make graphs. Otherwise it refuses, and each step of a recording is logged.
+    pub fn graphs(mut self) -> Script {
+        self.graphs = true;
         self
     }
 
@@ -121,6 +128,7 @@ pub struct Failure {
     #[serde(default)]
     pub(crate) is_out_of_memory: bool,
     pub(crate) while_exists: Option<PathBuf>,
+    pub(crate) lost_device: Option<usize>,
 }
 
 impl Failure {
@@ -137,6 +145,7 @@ impl Failure {
             onwards: false,
             is_out_of_memory: false,
             while_exists: None,
+            lost_device: None,
         }
     }
 
@@ -149,6 +158,13 @@ impl Failure {
     /// Gives "out of memory" as the cause instead.
     pub fn out_of_memory(mut self) -> Failure {
         self.is_out_of_memory = true;
+        self
+    }
+
+    /// Loses the script's device at this position instead. Its queued work never runs, and from this
+    /// call on, all that concern it fail. Other devices are not affected.
+    pub fn losing(mut self, device: usize) -> Failure {
+        self.lost_device = Some(device);
         self
     }
 

@@ -48,6 +48,7 @@ fn start() -> &'static Instance {
         let mut state = State::default();
         state.machine.polls = script.polls.unwrap_or(3);
         state.machine.driver.version = script.driver;
+        state.machine.driver.has_graphs = script.graphs;
         state.machine.add_devices(&script);
         let state = Mutex::new(state);
         Instance { script, log, state }
@@ -124,7 +125,10 @@ impl State {
                 let count = self.counts.entry(index).or_default();
                 *count += 1;
                 if *count == failure.call || failure.onwards && *count > failure.call {
-                    matched = Some(failure);
+                    match failure.lost_device {
+                        Some(device) => _ = self.machine.lost.insert(device),
+                        None => matched = Some(failure),
+                    }
                 }
             }
         }
@@ -145,7 +149,7 @@ impl Instance {
                 if failure.is_out_of_memory { "out of memory in" } else { "scripted failure of" };
             fail(ol_errc_t::OL_ERRC_UNKNOWN, format!("{cause} {called}"))
         } else {
-            body(&mut state.machine)
+            state.machine.unless_lost(body)
         };
         self.record(name, std::mem::take(&mut state.machine.call), &result);
         drop(state);

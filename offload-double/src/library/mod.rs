@@ -53,6 +53,8 @@ struct Machine {
     registered: Vec<memory::Registration>,
     /// The devices whose context each thread has set.
     contexts: HashSet<(ThreadId, usize)>,
+    /// The devices that are lost.
+    lost: HashSet<usize>,
     /// Which poll of a busy queue runs its work.
     polls: u32,
     /// The log's line for the call in progress.

@@ -78,6 +78,11 @@ impl Machine {
         if let Image::Ptx(_) = self.programs[program].image {
             misuse!("olDestroyProgram on PTX, which cannot be unloaded");
         }
+        self.unload(handle)
+    }
+
+    pub(super) fn unload(&mut self, handle: ol_program_handle_t) -> Result {
+        let program = self.programs.id(handle);
         self.programs.live.remove(&program);
         self.kernels.live.retain(|_, kernel| kernel.program != program);
         Ok(())

@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use std::ffi::c_void;
 
 use offload_sys::raw::{
-    ol_device_handle_t, ol_device_impl_t, ol_event_handle_t, ol_event_info_t, ol_queue_handle_t,
-    ol_queue_impl_t, ol_queue_info_t,
+    ol_device_handle_t, ol_device_impl_t, ol_errc_t, ol_event_handle_t, ol_event_info_t,
+    ol_queue_handle_t, ol_queue_impl_t, ol_queue_info_t,
 };
 
 use super::devices::{Answer, address, unknown_key};
 use super::handles::Kind;
 use super::memory::pointer;
-use super::{Machine, Result};
+use super::{Machine, Result, fail};
 use crate::{Backend, Detail};
 
 thread_local! {
@@ -121,6 +121,21 @@ impl Machine {
     pub(super) fn drain_queues(&mut self) {
         for queue in Vec::from_iter(self.queues.live.keys().copied()) {
             self.run_to(self.tail(queue));
+        }
+    }
+
+    /// Runs a call, which fails if it concerns a lost device. No work of theirs is ever done.
+    pub(super) fn unless_lost(&mut self, call: impl FnOnce(&mut Self) -> Result) -> Result {
+        for queue in self.queues.live.values_mut().filter(|it| self.lost.contains(&it.device)) {
+            queue.done += queue.pending.drain(..).count();
+        }
+        let result = call(self);
+        let queue = self.call.queue.and_then(|queue| self.queues.live.get(&queue));
+        match self.call.device.or(queue.map(|queue| queue.device)) {
+            Some(device) if self.lost.contains(&device) => {
+                fail(ol_errc_t::OL_ERRC_UNKNOWN, "scripted failure of the whole device")
+            }
+            _ => result,
         }
     }
 

@@ -10,6 +10,7 @@ use offload_sys::raw::{
 };
 
 use super::context::Context;
+use super::graph::{CopyNode, Executable, FillNode, Graph, KernelNode, Node};
 use super::status::{self, NOT_INITIALIZED, NOT_READY};
 use super::work::{Copy2d, Event, NULL_STREAM, Stream};
 use crate::library::call::{self, Name};
@@ -201,6 +202,9 @@ exports! {
         }
         fail(ol_errc_t::OL_ERRC_UNKNOWN, "device kernel image is invalid")
     }
+    cuModuleUnload(module: Module) {
+        machine.unload(module)
+    }
     cuModuleGetFunction(out: *mut Function, module: Module, name: *const c_char) as olGetSymbol {
         let name = CStr::from_ptr(non_null(name)).to_string_lossy();
         let kernel = machine.symbol(module, &name, ol_symbol_kind_t::OL_SYMBOL_KIND_KERNEL)?;
@@ -240,6 +244,45 @@ exports! {
         let shape = [[groups_x, groups_y, groups_z], [size_x, size_y, size_z]];
         let read = |size| bytes(*non_null(parameters), size);
         machine.launch_grid(kernel, shape, local_bytes as usize, stream, read)
+    }
+
+    cuGraphCreate(out: *mut *mut Graph, flags: c_uint) {
+        put(out, machine.new_graph()?)
+    }
+    cuGraphAddKernelNode(
+        out: *mut *mut Node, graph: *mut Graph, after: *const *mut Node, count: usize,
+        node: *const KernelNode
+    ) {
+        let work = (*non_null(node)).work(machine);
+        put(out, machine.add_node(graph, slice(after, count), work))
+    }
+    cuGraphAddMemsetNode(
+        out: *mut *mut Node, graph: *mut Graph, after: *const *mut Node, count: usize,
+        node: *const FillNode, context: Context
+    ) {
+        machine.check_current(machine.devices.id(context));
+        put(out, machine.add_node(graph, slice(after, count), (*non_null(node)).work()))
+    }
+    cuGraphAddMemcpyNode(
+        out: *mut *mut Node, graph: *mut Graph, after: *const *mut Node, count: usize,
+        node: *const CopyNode, context: Context
+    ) {
+        machine.check_current(machine.devices.id(context));
+        put(out, machine.add_node(graph, slice(after, count), (*non_null(node)).work()))
+    }
+    cuGraphInstantiateWithFlags(out: *mut *mut Executable, graph: *mut Graph, flags: u64) {
+        put(out, machine.instantiate(graph))
+    }
+    cuGraphLaunch(graph: *mut Executable, stream: Stream) {
+        machine.launch_graph(graph, stream)
+    }
+    cuGraphDestroy(graph: *mut Graph) {
+        machine.driver.graphs.live.remove(&machine.driver.graphs.id(graph));
+        Ok(())
+    }
+    cuGraphExecDestroy(graph: *mut Executable) {
+        machine.driver.executables.live.remove(&machine.driver.executables.id(graph));
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@
 mod context;
 mod devices;
 mod exports;
+mod graph;
 mod status;
 mod work;
 
@@ -20,7 +21,10 @@ pub(super) struct Driver {
     /// Its version, if the script has one.
     pub(super) version: Option<i32>,
     pub(super) is_initialised: bool,
+    pub(super) has_graphs: bool,
     events: Table<work::Event>,
+    graphs: Table<graph::Graph>,
+    executables: Table<graph::Executable>,
     /// The local memory to which each kernel has opted in.
     opted_in: HashMap<usize, usize>,
 }

@@ -8,13 +8,14 @@ pub(super) const NOT_INITIALIZED: c_int = 3;
 pub(super) const NOT_READY: c_int = 600;
 
 /// A failure's status is the one whose text begins its details.
-const STATUSES: [(c_int, &CStr, &CStr); 7] = [
+const STATUSES: [(c_int, &CStr, &CStr); 8] = [
     (1, c"CUDA_ERROR_INVALID_VALUE", c"invalid argument"),
     (2, c"CUDA_ERROR_OUT_OF_MEMORY", c"out of memory"),
     (100, c"CUDA_ERROR_NO_DEVICE", c"no CUDA-capable device is detected"),
     (101, c"CUDA_ERROR_INVALID_DEVICE", c"invalid device ordinal"),
     (200, c"CUDA_ERROR_INVALID_IMAGE", c"device kernel image is invalid"),
     (500, c"CUDA_ERROR_NOT_FOUND", c"named symbol not found"),
+    (801, c"CUDA_ERROR_NOT_SUPPORTED", c"operation not supported"),
     (999, c"CUDA_ERROR_UNKNOWN", c"scripted failure"),
 ];
 
