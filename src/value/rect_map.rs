@@ -4,66 +4,76 @@
 //! every level. So an operation costs what it touches, and the map returns to one cell when its
 //! values become equal again.
 
+use std::collections::BTreeMap;
+use std::mem;
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::axes::Axes;
 use super::rect::Rect;
 
-/// Consecutive intervals from zero, each given by its end.
+/// Consecutive intervals from zero, each given by its end. A lone one allocates nothing.
 #[derive(Clone, PartialEq)]
-struct Bands<T>(SmallVec<[(usize, T); 1]>);
+struct Bands<T> {
+    earlier: BTreeMap<usize, T>,
+    end: usize,
+    last: T,
+}
 
 impl<T: Clone + PartialEq> Bands<T> {
-    fn of(end: usize, value: T) -> Self {
-        Self(smallvec![(end, value)])
+    fn of(end: usize, last: T) -> Self {
+        Self { earlier: BTreeMap::new(), end, last }
     }
 
     fn only_mut(&mut self) -> Option<&mut T> {
-        let [(_, only)] = &mut self.0[..] else { return None };
-        Some(only)
+        self.earlier.is_empty().then_some(&mut self.last)
     }
 
-    fn start_of(&self, band: usize) -> usize {
-        band.checked_sub(1).map_or(0, |previous| self.0[previous].0)
+    /// The bands that end at `least` or later, and the last in any case.
+    fn ending_from(&self, least: usize) -> impl Iterator<Item = (usize, &T)> {
+        let earlier = self.earlier.range(least..).map(|(&end, value)| (end, value));
+        earlier.chain([(self.end, &self.last)])
     }
 
     /// The bands that meet `range`, clipped to it.
-    fn within(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, &T)> {
-        let first = self.0.partition_point(|(end, _)| *end <= range.start);
-        let clip = move |band: usize| {
-            (self.start_of(band).max(range.start)..self.0[band].0.min(range.end), &self.0[band].1)
-        };
-        (first..self.0.len()).map(clip).take_while(|(clipped, _)| !clipped.is_empty())
+    fn within(
+        &self,
+        Range { mut start, end }: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, &T)> {
+        self.ending_from(start.saturating_add(1)).map_while(move |(edge, value)| {
+            let clipped = mem::replace(&mut start, edge)..edge.min(end);
+            (!clipped.is_empty()).then_some((clipped, value))
+        })
     }
 
-    /// Makes `at` an edge, and returns the band that starts there.
-    fn cut(&mut self, at: usize) -> usize {
-        let band = self.0.partition_point(|(end, _)| *end <= at);
-        if self.start_of(band) == at {
-            return band;
+    /// Makes `at` an edge.
+    fn cut(&mut self, at: usize) {
+        let around = (at > 0).then(|| self.ending_from(at).next()).flatten();
+        if let Some((_, value)) = around.filter(|&(end, _)| end > at) {
+            self.earlier.insert(at, value.clone());
         }
-        self.0.insert(band, (at, self.0[band].1.clone()));
-        band + 1
     }
 
-    fn update(&mut self, range: Range<usize>, mut change: impl FnMut(&mut T)) {
-        let (first, end) = (self.cut(range.start), self.cut(range.end));
-        self.0[first..end].iter_mut().for_each(|(_, value)| change(value));
+    /// `range` is not empty.
+    fn update(&mut self, Range { start, end }: Range<usize>, mut change: impl FnMut(&mut T)) {
+        self.cut(start);
+        self.cut(end);
+        self.earlier.range_mut(start + 1..=end).for_each(|(_, value)| change(value));
+        if end == self.end {
+            change(&mut self.last);
+        }
         // Only the changed bands and their two neighbours can have become equal.
-        let (mut kept, last) = (first.saturating_sub(1), end.min(self.0.len() - 1));
-        for next in kept + 1..=last {
-            if self.0[kept].1 == self.0[next].1 {
-                self.0[kept].0 = self.0[next].0;
-            } else {
-                kept += 1;
-                self.0.swap(kept, next);
+        let mut needless_edges = SmallVec::<[usize; 2]>::new();
+        let mut before = None;
+        for band @ (edge, value) in self.ending_from(start) {
+            let equal = before.replace(band).filter(|&(_, earlier)| earlier == value);
+            needless_edges.extend(equal.map(|(edge, _)| edge));
+            if edge > end {
+                break;
             }
         }
-        if kept < last {
-            self.0.drain(kept + 1..=last);
-        }
+        needless_edges.iter().for_each(|edge| _ = self.earlier.remove(edge));
     }
 }
 
