@@ -11,6 +11,7 @@ mod parting;
 mod pieces;
 mod pool;
 mod spin;
+mod spoiled;
 mod stream;
 mod task;
 

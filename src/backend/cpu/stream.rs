@@ -1,6 +1,6 @@
 //! Feeds one queue's operations to the pool, each when the one before has finished.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::pool::{self, Pool};
 use super::spin;
+use super::spoiled::Spoiled;
 use super::task::Task;
 use crate::backend::{Operation, Refusal, Sequence, Stream, Ticket};
 use crate::value::clock::{self, Times};
@@ -35,8 +36,7 @@ struct State {
     replay: Option<Replay>,
     /// The operations behind the one that is running.
     waiting: VecDeque<(Operation, Inputs)>,
-    /// The operations that failed, or that are skipped because an input did, until they retire.
-    spoiled: BTreeMap<Ticket, Option<Error>>,
+    spoiled: Spoiled,
     /// Those of the finished operations, until they retire.
     times: VecDeque<Times>,
 }
@@ -57,7 +57,11 @@ impl Replay {
 
 impl State {
     /// What to run first of `operation`, whose turn it is.
-    fn begin(&mut self, operation: Operation) -> Operation {
+    fn begin(&mut self, ticket: Ticket, (operation, inputs): (Operation, Inputs)) -> Operation {
+        // On half-written data, a loop might never end.
+        if self.spoiled.skips(ticket, &inputs) {
+            return Operation::Nothing;
+        }
         let Operation::Replay(sequence) = operation else { return operation };
         let replay = self.replay.insert(Replay { sequence, next_step: 0, started: None });
         replay.take_step().unwrap_or(Operation::Nothing)
@@ -65,18 +69,6 @@ impl State {
 }
 
 type Inputs = SmallVec<[Ticket; 2]>;
-
-/// Skips an operation whose input is half written: on such data, a loop might never end.
-fn skip_if_spoiled(
-    spoiled: &mut BTreeMap<Ticket, Option<Error>>,
-    ticket: Ticket,
-    (operation, inputs): &mut (Operation, Inputs),
-) {
-    if inputs.iter().any(|input| spoiled.contains_key(input)) {
-        *operation = Operation::Nothing;
-        spoiled.insert(ticket, None);
-    }
-}
 
 impl Line {
     /// Ends the running operation or step, and gives the next, for the caller to start.
@@ -98,14 +90,10 @@ impl Line {
         }
         state.times.extend(started.map(|started| [started, clock::now()]));
         let ticket = self.finished.fetch_add(1, Ordering::Release) + 1;
-        if failure.is_some() {
-            let State { waiting, spoiled, .. } = &mut *state;
-            spoiled.insert(ticket, failure);
-            (ticket + 1..)
-                .zip(waiting)
-                .for_each(|(ticket, entry)| skip_if_spoiled(spoiled, ticket, entry));
+        if let Some(error) = failure {
+            state.spoiled.fail(ticket, error);
         }
-        let next = state.waiting.pop_front().map(|(operation, _)| state.begin(operation));
+        let next = state.waiting.pop_front().map(|entry| state.begin(ticket + 1, entry));
         drop(state);
         self.progressed.notify_all();
         next.map(|operation| Task::new(operation, self.clone()))
@@ -137,7 +125,8 @@ impl Stream for CpuStream {
     }
 
     fn take_outcome(&self, ticket: Ticket) -> Result<()> {
-        self.0.state.lock().spoiled.remove(&ticket).flatten().map_or(Ok(()), Err)
+        let State { spoiled, issued, .. } = &mut *self.0.state.lock();
+        spoiled.retire(ticket, *issued)
     }
 
     fn take_times(&self, _: Ticket) -> Option<Times> {
@@ -151,12 +140,11 @@ impl CpuStream {
         Self(Arc::new(Line { pool, is_timed, state, finished, progressed }))
     }
 
-    fn push(&self, mut entry: (Operation, Inputs)) -> Ticket {
+    fn push(&self, entry: (Operation, Inputs)) -> Ticket {
         let mut state = self.0.state.lock();
         let ticket = state.issued + 1;
-        skip_if_spoiled(&mut state.spoiled, ticket, &mut entry);
         if state.issued == self.poll(None) {
-            self.0.pool.run(Task::new(state.begin(entry.0), self.0.clone()));
+            self.0.pool.run(Task::new(state.begin(ticket, entry), self.0.clone()));
         } else {
             state.waiting.push_back(entry);
         }
