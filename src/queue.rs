@@ -295,7 +295,7 @@ impl Queue {
 
     /// Whether every command submitted so far is complete. It does not block.
     pub fn is_empty(&self) -> bool {
-        self.0.submitter.outstanding().is_empty()
+        self.0.submitter.is_empty()
     }
 
     /// Completes the commands that the device has finished, which shows what they printed. It does not

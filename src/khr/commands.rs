@@ -32,13 +32,10 @@ pub fn launch_task(queue: &Queue, kernel: impl Kernel<Space = SingleTask>) -> Re
 
 /// Makes every later command of `queue` wait for all that it has been given so far. It does not block.
 pub fn command_barrier(queue: &Queue) -> Result<()> {
-    let earlier: Vec<_> = queue.submitter().outstanding().into_iter().map(Event).collect();
-    event_barrier(queue, &earlier)
+    queue.submitter().submit_barrier(None)
 }
 
 /// Makes every later command of `queue` wait for `events`. It does not block.
 pub fn event_barrier(queue: &Queue, events: &[Event]) -> Result<()> {
-    let barrier = queue.submit(|h| events.iter().for_each(|event| h.depends_on(event)))?;
-    queue.submitter().add_barrier(&barrier.0);
-    Ok(())
+    queue.submitter().submit_barrier(Some(events.iter().map(|event| event.0.clone()).collect()))
 }

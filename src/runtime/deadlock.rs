@@ -1,6 +1,6 @@
 //! Turns a wait that could end only after the waiter dropped its own host guard, or left its own host task, into an error.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::thread::{self, ThreadId};
 
@@ -48,18 +48,28 @@ pub(super) fn begin_wait(command: &Arc<Command>) -> Result<Waiting> {
     Ok(Waiting(me))
 }
 
-/// Whether `command` cannot end until a host guard is dropped or a host task returns.
-pub(super) fn is_behind_the_user(command: &Arc<Command>) -> bool {
-    let mut visited = HashSet::new();
-    let mut unvisited = vec![command.clone()];
-    while let Some(next) = unvisited.pop() {
-        let Phase::Pending { after, holder } = next.phase() else { continue };
-        if holder.is_some() {
-            return true;
-        }
-        unvisited.extend(after.iter().filter(|it| visited.insert(Arc::as_ptr(it))).cloned());
+/// Those of `commands` that can end without a host guard being dropped or a host task returning.
+pub(super) fn not_behind_the_user(mut commands: Vec<Arc<Command>>) -> Vec<Arc<Command>> {
+    // Each command is judged once, and is kept so that no other gets its address.
+    let mut verdicts = HashMap::<_, (bool, _)>::new();
+    let mut unjudged = commands.clone();
+    while let Some(next) = unjudged.pop() {
+        let verdict = |command: &Arc<Command>| verdicts.get(&Arc::as_ptr(command)).map(|it| it.0);
+        let is_free = match next.phase() {
+            _ if verdict(&next).is_some() => continue,
+            Phase::Pending { holder: Some(_), .. } => false,
+            Phase::Pending { after, .. } if after.iter().any(|it| verdict(it).is_none()) => {
+                unjudged.push(next);
+                unjudged.extend(after.iter().cloned());
+                continue;
+            }
+            Phase::Pending { after, .. } => after.iter().all(|it| verdict(it) == Some(true)),
+            _ => true,
+        };
+        verdicts.insert(Arc::as_ptr(&next), (is_free, next));
     }
-    false
+    commands.retain(|command| verdicts[&Arc::as_ptr(command)].0);
+    commands
 }
 
 impl Drop for Waiting {

@@ -188,6 +188,7 @@ impl Job {
     }
 
     fn next_dependency(&self) -> Option<Arc<Command>> {
-        self.0.dependencies.iter().nth(self.0.cleared).cloned()
+        let Waiting { dependencies: Dependencies { inputs, earlier }, cleared, .. } = &*self.0;
+        inputs.get(*cleared).or_else(|| earlier.get(cleared - inputs.len())).cloned()
     }
 }

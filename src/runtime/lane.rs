@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-use std::{ptr, thread};
+use std::{mem, ptr, thread};
 
 use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
@@ -26,6 +26,9 @@ use crate::value::error::Result;
 
 /// How long an idle watcher stays, in case it is needed again.
 const WATCHER_LINGER: Duration = Duration::from_millis(100);
+
+/// A program that never waits has its finished commands retired every so many.
+pub(super) const RETIRE_INTERVAL: usize = 32;
 
 static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
 
@@ -71,7 +74,7 @@ pub(super) fn finish_all_on(device: &DeviceRecord) {
     let lanes: Vec<_> = LANES.lock().iter().filter_map(Weak::upgrade).collect();
     for lane in lanes.iter().filter(|lane| lane.device == device) {
         let expected = lane.state.lock().expected.clone();
-        for command in expected.iter().filter(|command| !deadlock::is_behind_the_user(command)) {
+        for command in deadlock::not_behind_the_user(expected.into()) {
             // Only a guard can make a wait fail.
             let _ = command.wait();
         }
@@ -171,6 +174,10 @@ impl Lane {
         if state.is_abandoned {
             drop(state);
             self.watch(ticket);
+        } else if was_pending && ticket.is_multiple_of(RETIRE_INTERVAL as Ticket) {
+            // No submission comes to do it while a backlog is issued, and each launch holds pinned memory.
+            drop(state);
+            self.retire_finished(None);
         }
         Ok(command)
     }
@@ -238,11 +245,21 @@ impl Lane {
         self.state.lock().in_flight.dependencies_of(ticket)
     }
 
-    /// Commands that are all complete once everything that has been submitted is.
-    pub(super) fn outstanding(&self) -> Vec<Arc<Command>> {
+    /// Commands that are all complete once everything that has been submitted is, but for `covered`
+    /// and those that were expected before it. It becomes the latest that is expected.
+    pub(super) fn outstanding(&self, covered: &mut Option<Arc<Command>>) -> Vec<Arc<Command>> {
         let state = self.state.lock();
-        let commands = state.expected.iter().chain(state.in_flight.last().map(|(_, last)| last));
+        let before = mem::replace(covered, state.expected.back().cloned());
+        let expected = state.expected.iter().rev().take_while(|&it| Some(it) != before.as_ref());
+        let commands = expected.chain(state.in_flight.last().map(|(_, last)| last));
         commands.filter(|command| !command.is_complete()).cloned().collect()
+    }
+
+    /// Whether every command is known to be complete.
+    pub(super) fn is_empty(&self) -> bool {
+        let mut state = self.state.lock();
+        while state.expected.pop_front_if(|command| command.is_complete()).is_some() {}
+        state.expected.is_empty() && state.in_flight.is_empty()
     }
 
     fn last_ticket(&self) -> Option<Ticket> {

@@ -5,8 +5,8 @@
 //! [`job::Job`]. A job that can start goes at once to its queue's [`lane`]; any other is left with
 //! the command that blocks it, and the [`worker`] tries it again.
 //!
-//! Lock order: buffers by id, a queue's predecessor, a lane, a command, then a backend's own locks.
-//! None is held across user code.
+//! Lock order: what a queue's barriers cover, buffers by id, a queue's predecessor, a lane, a command,
+//! then a backend's own locks. None is held across user code.
 
 pub(crate) mod action;
 pub(crate) mod area;

@@ -1,5 +1,6 @@
 //! A queue's failures, from when they are known until someone has been told.
 
+use std::collections::HashSet;
 use std::mem;
 use std::sync::Arc;
 
@@ -26,10 +27,13 @@ impl Reporter {
 
     pub(super) fn note(&self, failure: &Arc<Failure>) {
         let mut failures = self.failures.lock();
-        failures.retain(|known| !known.is_seen());
-        if !failures.iter().any(|known| Arc::ptr_eq(known, failure)) {
-            failures.push(failure.clone());
+        // A sweep visits them all, so it waits until they have doubled.
+        if failures.len() == failures.capacity() {
+            let mut kept = HashSet::new();
+            failures.retain(|known| !known.is_seen() && kept.insert(Arc::as_ptr(known)));
+            failures.reserve(kept.len());
         }
+        failures.push(failure.clone());
     }
 
     fn take_unseen(&self, how: Delivery) -> Vec<Error> {

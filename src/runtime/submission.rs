@@ -9,18 +9,16 @@ use tracing::field::Empty;
 
 use super::action::Action;
 use super::area::{Need, USUAL_NEEDS};
-use super::command::{Command, Commands, Origin};
+use super::command::{Command, Origin};
 use super::dependencies::Found;
 use super::discovery::DeviceRecord;
 use super::job::{self, Mover};
-use super::lane::Lane;
+use super::lane::{Lane, RETIRE_INTERVAL};
 use super::reporter::{AsyncHandler, Reporter};
+use super::room::with_room_on;
 use super::storage::Place;
 use crate::value::clock;
 use crate::value::error::Result;
-
-/// A program that never waits has its finished commands retired every so many submissions.
-const RETIRE_INTERVAL: usize = 32;
 
 /// The runtime's side of a queue.
 pub(crate) struct Submitter {
@@ -30,8 +28,10 @@ pub(crate) struct Submitter {
     /// The latest command, if the queue is in order.
     predecessor: Option<Mutex<Arc<Command>>>,
     /// What every later command waits for.
-    barriers: Mutex<Commands>,
-    has_barriers: AtomicBool,
+    barrier: Mutex<Option<Arc<Command>>>,
+    has_barrier: AtomicBool,
+    /// The latest pending command that a barrier waits for, along with all before it.
+    covered: Mutex<Option<Arc<Command>>>,
     submissions: AtomicUsize,
     /// A power of two.
     retire_interval: usize,
@@ -48,8 +48,9 @@ impl Submitter {
         Ok(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             lane: Lane::new(device, is_timed, handler)?,
-            barriers: Mutex::default(),
-            has_barriers: AtomicBool::new(false),
+            barrier: Mutex::default(),
+            has_barrier: AtomicBool::new(false),
+            covered: Mutex::default(),
             predecessor: in_order.then(|| Mutex::new(Command::completed())),
             submissions: AtomicUsize::new(0),
             // The CPU is cheap to ask, and host memory has no pool that could reclaim dropped buffers.
@@ -75,6 +76,11 @@ impl Submitter {
         action: &mut Action,
         after: &[Arc<Command>],
     ) -> Result<Arc<Command>> {
+        with_room_on(self.lane.device, || self.try_submit(action, after))
+    }
+
+    /// After an error, `action` can be submitted again.
+    fn try_submit(&self, action: &mut Action, after: &[Arc<Command>]) -> Result<Arc<Command>> {
         let Action { duty, needs } = action;
         let (device, origin) = (self.lane.device, self.origin(after));
         duty.span = tracing::debug_span!(
@@ -105,17 +111,14 @@ impl Submitter {
             needs.iter().try_for_each(|need| regions.bring(need, Mover::Caller))?;
         }
 
-        let barriers =
-            self.has_barriers.load(Ordering::Acquire).then(|| self.barriers.lock().clone());
+        let barrier = self.has_barrier.load(Ordering::Acquire).then(|| self.barrier.lock().clone());
         let mut predecessor = self.predecessor.as_ref().map(Mutex::lock);
         let command = {
             let mut dependencies = Found::default();
             for (regions, needs) in &buffers {
                 needs.iter().for_each(|need| regions.find_conflicts(need, &mut dependencies));
             }
-            if let Some(barriers) = &barriers {
-                barriers.iter().for_each(|barrier| dependencies.add_earlier(barrier));
-            }
+            barrier.iter().flatten().for_each(|barrier| dependencies.add_earlier(barrier));
             after.iter().for_each(|event| dependencies.add_earlier(event));
             predecessor.iter().for_each(|predecessor| dependencies.add_earlier(predecessor));
             job::submit_action(&self.lane, duty, needs, &dependencies)?
@@ -153,10 +156,10 @@ impl Submitter {
             .then(|| Box::new(Origin { submitted, reporters }))
     }
 
-    /// Commands that are all complete once everything that has been submitted is.
-    pub(crate) fn outstanding(&self) -> Vec<Arc<Command>> {
+    /// Whether every command is complete, without blocking.
+    pub(crate) fn is_empty(&self) -> bool {
         self.poll();
-        self.lane.outstanding()
+        self.lane.is_empty()
     }
 
     /// Completes what the device has finished, without blocking.
@@ -164,12 +167,20 @@ impl Submitter {
         self.lane.retire_finished(None);
     }
 
-    /// Makes every later command wait for `command`.
-    pub(crate) fn add_barrier(&self, command: &Arc<Command>) {
-        let mut barriers = self.barriers.lock();
-        barriers.retain(|barrier| !barrier.is_complete());
-        barriers.push(command.clone());
-        self.has_barriers.store(true, Ordering::Release);
+    /// Makes every later command wait for `events`, or if there is no list, for all so far.
+    pub(crate) fn submit_barrier(&self, events: Option<Vec<Arc<Command>>>) -> Result<()> {
+        // Under this lock each barrier waits for the one before, and so can take its place.
+        let mut covered = self.covered.lock();
+        let mut now_covered = covered.clone();
+        let after = events.unwrap_or_else(|| {
+            self.poll();
+            self.lane.outstanding(&mut now_covered)
+        });
+        let barrier = self.submit(&mut Action::nothing(), &after)?;
+        *self.barrier.lock() = Some(barrier);
+        self.has_barrier.store(true, Ordering::Release);
+        *covered = now_covered;
+        Ok(())
     }
 
     /// Waits for every command submitted so far. Their failures are left with the reporter.
