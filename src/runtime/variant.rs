@@ -33,8 +33,11 @@ pub(super) struct Variant {
     /// By the bytes of the constants.
     folded: RwLock<Vec<(Vec<u8>, Loaded)>>,
     /// Keeps two first launches from loading the same code.
-    loading: Mutex<()>,
+    loading: Mutex<Unsized>,
 }
+
+/// Code that was loaded, but whose groups could not be sized. Loading it again would leak it.
+type Unsized = Option<(Vec<u8>, KernelHandle)>;
 
 impl Variant {
     /// `code` is one of the forms of `image`.
@@ -56,8 +59,9 @@ impl Variant {
     pub(super) fn plain(&self) -> Result<Loaded> {
         let known = || self.plain.get().copied();
         known().map(Ok).unwrap_or_else(|| {
-            let _loading = self.loading.lock();
-            let load = || self.load(self.code).map(|loaded| *self.plain.get_or_init(|| loaded));
+            let loading = &mut self.loading.lock();
+            let load =
+                || self.load(self.code, loading).map(|loaded| *self.plain.get_or_init(|| loaded));
             known().map_or_else(load, Ok)
         })
     }
@@ -72,9 +76,9 @@ impl Variant {
             (own.is_some() || folded.len() >= MOST_FOLDED).then_some(own)
         };
         known().map(Ok).unwrap_or_else(|| {
-            let _loading = self.loading.lock();
+            let loading = &mut self.loading.lock();
             known().map(Ok).unwrap_or_else(|| {
-                let loaded = self.load(&self.fold(block))?;
+                let loaded = self.load(&self.fold(block), loading)?;
                 self.folded.write().push((values().copied().collect(), loaded));
                 Ok(Some(loaded))
             })
@@ -92,12 +96,16 @@ impl Variant {
     }
 
     #[cold]
-    fn load(&self, code: &[u8]) -> Result<Loaded> {
+    fn load(&self, code: &[u8], earlier: &mut Unsized) -> Result<Loaded> {
         let (device, symbol) = (self.device, self.image.symbol);
         let is_tuned = self.image.tuned.as_ref().is_some_and(|it| std::ptr::eq(it.code, self.code));
         let _span = tracing::debug_span!("load", kernel = symbol, is_tuned).entered();
-        let handle = device.driver.load(code, symbol)?;
-        let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))?;
+        let handle = match earlier.take_if(|(loaded, _)| loaded == code) {
+            Some((_, handle)) => handle,
+            None => with_room_on(device, || device.driver.load(code, symbol))?,
+        };
+        let max_group_size = with_room_on(device, || device.driver.max_group_size(handle, 0))
+            .inspect_err(|_| *earlier = Some((code.into(), handle)))?;
         Ok(Loaded { handle, max_group_size, group_limit: device.driver.group_limit(handle) })
     }
 }

@@ -125,10 +125,12 @@ fn the_pool_gives_memory_back_before_an_allocation_fails() {
 fn the_pool_gives_memory_back_before_the_driver_runs_out_for_itself() {
     let functions = ["olCreateQueue", "olCreateProgram", "olLaunchKernel"];
     let fail_once = |function| Failure::nth(function, 1).out_of_memory();
-    with(functions.map(fail_once).into_iter().fold(one(Gpu::cuda()), |s, it| s.fail(it)), || {
+    // The runtime tries again once the device's commands have ended.
+    let script = one(Gpu::cuda()).fail(Failure::nth("olCreateQueue", 2).out_of_memory());
+    with(functions.map(fail_once).into_iter().fold(script, |s, it| s.fail(it)), || {
         let gpu = Device::select(gpu_selector)?;
         // A queue's scratch memory is all that is in use, and no slab is spare.
-        assert!(Queue::with_device(&gpu).is_err());
+        assert_eq!(Queue::with_device(&gpu).unwrap_err().code(), Errc::MemoryAllocation);
         let (gpu, data) = (Queue::with_device(&gpu)?, counting([4]));
         let kernel = kernel!([x = data.each_mut()] |_i: Item| *x = 0);
         drop(device_bytes(&gpu, MIB)?);

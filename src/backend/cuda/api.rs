@@ -104,6 +104,7 @@ functions!(Api {
     cuModuleLoadDataEx(
         module: *mut Handle, image: *const u8, count: c_uint, options: *mut c_int, values: *mut *mut c_void
     );
+    cuModuleUnload(module: Handle);
     cuModuleGetFunction(function: *mut Handle, module: Handle, name: *const c_char);
     cuFuncGetAttribute(value: *mut c_int, attribute: c_int, function: Handle);
     cuFuncSetAttribute(function: Handle, attribute: c_int, value: c_int);

@@ -193,7 +193,7 @@ impl RawDevice for CudaDevice {
 
     fn load(&self, code: &[u8], symbol: &CStr) -> Called<KernelHandle> {
         let module = self.load_module(code)?;
-        // SAFETY: modules are never unloaded, and nobody else has the function yet.
+        // SAFETY: the module is live, and nobody else has the function yet.
         let function = self.create(|api, function| unsafe {
             api.cuModuleGetFunction(function, module, symbol.as_ptr())?;
             // Opting in raises only a limit, so it is done here and never at a launch.
@@ -201,8 +201,12 @@ impl RawDevice for CudaDevice {
             api.cuFuncGetAttribute(&raw mut taken, STATIC_SHARED_BYTES, *function)?;
             let rest = self.local_memory as c_int - taken;
             api.cuFuncSetAttribute(*function, MAX_DYNAMIC_SHARED_BYTES, rest)
-        })?;
-        Ok(KernelHandle::from_pointer(function))
+        });
+        if function.is_err() {
+            // SAFETY: nobody has the module or its function. A failure only leaks it.
+            let _ = self.context.call(|api| unsafe { api.cuModuleUnload(module) });
+        }
+        function.map(KernelHandle::from_pointer)
     }
 
     unsafe fn occupancy(&self, kernel: KernelHandle, local_bytes: usize) -> Called<usize> {

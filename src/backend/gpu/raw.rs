@@ -35,7 +35,16 @@ impl CallError {
         self
     }
 
+    /// Whatever the call, running out of memory has its own code, on which the runtime makes room.
     pub(in crate::backend) fn during(&self, code: Errc, what: impl fmt::Display) -> Error {
+        // OpenCL's lack of "other resources" stands for any fault.
+        if code != Errc::MemoryAllocation
+            && self.is_out_of_memory()
+            && !self.cause.contains("other resources")
+        {
+            let message = format!("{what}: {self}; drop buffers, or use smaller ones");
+            return Error::new(Errc::MemoryAllocation, message);
+        }
         Error::new(code, format!("{what}: {self}"))
     }
 

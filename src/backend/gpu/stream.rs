@@ -141,7 +141,7 @@ impl GpuStream {
         if let Err(cause) = outcome {
             let what = format!("{} is lost (restart the program to use it again)", self.device);
             let first_unknown = self.finished.load(Ordering::Acquire) + 1;
-            state.lost.get_or_insert((first_unknown, cause.during(Errc::Runtime, what)));
+            state.lost.get_or_insert((first_unknown, error!(Runtime, "{what}: {cause}")));
         }
         self.note_finished(state, state.issued);
     }
