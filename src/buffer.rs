@@ -42,7 +42,7 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
         if range.checked_size() != Some(data.len()) {
             return Err(error!(
                 Invalid,
-                "a buffer of {:?} needs {} elements, but the data has {}",
+                "a buffer of {:?} needs {} elements, but the data has {}; give the data's own range",
                 range.0,
                 range.0.map(|extent| extent.to_string()).join(" x "),
                 data.len()
@@ -61,7 +61,15 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
         T: Pod,
     {
         let range = range.into();
-        let memory = HostMemory::zeroed(Layout::new::<T>(), range.size(), 1, None)?;
+        let count = range.checked_size().ok_or_else(|| {
+            error!(
+                MemoryAllocation,
+                "a buffer of {:?} would have more than {} elements; use a smaller range",
+                range.0,
+                usize::MAX
+            )
+        })?;
+        let memory = HostMemory::zeroed(Layout::new::<T>(), count, 1, None)?;
         Ok(Self::new(memory, range))
     }
 

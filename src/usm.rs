@@ -166,6 +166,15 @@ fn host_memory(
     len: usize,
     Home { kind, device, alignment }: Home,
 ) -> Result<HostMemory> {
+    let (bytes, limit) = (element.size() as u128 * len as u128, device.properties.max_allocation);
+    // Otherwise the host's copy could be refused first, with the wrong limit.
+    if kind == UsmKind::Device && bytes > limit.into() {
+        return Err(error!(
+            MemoryAllocation,
+            "{device} cannot allocate {len} elements, which take {bytes} bytes, as its limit is \
+             {limit}; use fewer"
+        ));
+    }
     HostMemory::zeroed(element, len, alignment, (kind != UsmKind::Device).then_some((device, kind)))
 }
 

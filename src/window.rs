@@ -67,7 +67,8 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
         if let Some(d) = (0..D).find(|&d| start[d] > end[d] || end[d] > range[d]) {
             return Err(error!(
                 Invalid,
-                "the window {}..{} in dimension {d} does not lie within 0..{}",
+                "the window {}..{} in dimension {d} does not lie within 0..{}; give bounds that \
+                 rise, and count from the start of what is sliced",
                 start[d],
                 end[d],
                 range[d]
@@ -88,7 +89,16 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
     /// [`Errc::Invalid`](crate::Errc::Invalid) if `range` has another number of elements, or the
     /// window has gaps between its rows.
     pub fn reshape<const E: usize>(&self, range: impl Into<Range<E>>) -> Result<Buffer<T, E>> {
-        self.seen_as(range.into())
+        let range = range.into();
+        // Bytes cannot tell how many elements of no size there are.
+        if size_of::<T>() == 0 && range.checked_size() != Some(self.len()) {
+            let (range, len) = (range.0, self.len());
+            return Err(error!(
+                Invalid,
+                "{range:?} does not make up the window's {len} elements; give a range that does"
+            ));
+        }
+        self.seen_as(range)
     }
 
     /// The same memory as a buffer of another type and shape. Neither type may have padding.
@@ -195,10 +205,19 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
     ///
     /// # Errors
     ///
-    /// As for [`host_read`](Self::host_read).
+    /// As for [`host_read`](Self::host_read), and
+    /// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if the host has no room for a copy.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let guard = self.host_read()?;
-        let mut elements = Vec::with_capacity(self.len());
+        let mut elements = Vec::new();
+        elements.try_reserve_exact(self.len()).map_err(|_| {
+            error!(
+                MemoryAllocation,
+                "the host cannot allocate {} bytes for a copy of the elements; read them in place \
+                 with `host_read`",
+                self.area.bytes()
+            )
+        })?;
         guard.view().rows().for_each(|row| elements.extend_from_slice(row));
         Ok(elements)
     }
@@ -213,7 +232,10 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
     pub fn copy_from_slice(&self, mut data: &[T]) -> Result<()> {
         if data.len() != self.len() {
             let (given, needed) = (data.len(), self.len());
-            return Err(error!(Invalid, "cannot copy {given} elements to a window of {needed}"));
+            return Err(error!(
+                Invalid,
+                "cannot copy {given} elements to a window of {needed}; slice one of them to fit"
+            ));
         }
         for row in HostWrite::<T, D, false>::acquire_stale(self)?.view_mut().rows_mut() {
             let (head, rest) = data.split_at(row.len());

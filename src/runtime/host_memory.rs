@@ -96,10 +96,16 @@ impl HostMemory {
     ) -> Result<Self> {
         let alignment = alignment.max(element.align()).max(OWN_ALIGNMENT);
         let too_much = || {
+            let aligned = match alignment {
+                OWN_ALIGNMENT => String::new(),
+                _ => format!(" at a multiple of {alignment}"),
+            };
             error!(
                 MemoryAllocation,
-                "the host cannot allocate {count} elements of {} bytes; use fewer",
-                element.size()
+                "the host cannot allocate {count} elements of {} bytes{aligned} (it has at most {} \
+                 bytes); use fewer, or drop buffers",
+                element.size(),
+                all_memory()
             )
         };
         let bytes = element.size().saturating_mul(count);
@@ -113,6 +119,8 @@ impl HostMemory {
                 let address = Address(ptr::without_provenance_mut(alignment));
                 (address, Source::Heap(address, Layout::new::<()>()))
             }
+            // A driver may promise any amount, and zeroing it would then end the process.
+            Some(_) if padded.size() > all_memory() => return Err(too_much()),
             Some((device, kind, memory)) => {
                 let address = with_room_on(device, || memory.allocate(kind, bytes, alignment))?;
                 // SAFETY: the host can reach these kinds, and nobody else has the memory.
@@ -142,6 +150,20 @@ impl HostMemory {
         unsafe { self.address.0.cast::<T>().copy_from_nonoverlapping(data.as_ptr(), data.len()) };
         self.is_zeroed = false;
     }
+}
+
+/// The bytes of the host's memory and swap, or else the most that one allocation can have.
+fn all_memory() -> usize {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the structure is plain numbers, and the call only writes it.
+    unsafe {
+        let mut info: libc::sysinfo = std::mem::zeroed();
+        if libc::sysinfo(&raw mut info) == 0 {
+            let units = info.totalram.saturating_add(info.totalswap) as usize;
+            return units.saturating_mul(info.mem_unit as usize);
+        }
+    }
+    isize::MAX as usize
 }
 
 /// A kernel that strides through small pages spends much of its time on translating addresses.

@@ -32,7 +32,10 @@ impl Shape {
         // Leaves room for the padding that rounds a plain range up to whole groups.
         if checked_volume(range).is_none_or(|size| size > isize::MAX as usize) {
             let (range, limit) = (written(range), isize::MAX);
-            return Err(error!(NdRange, "the range {range:?} has more than {limit} work-items"));
+            return Err(error!(
+                NdRange,
+                "the range {range:?} has more than {limit} work-items; launch a smaller one"
+            ));
         }
         let Some(local) = self.local_range else {
             let is_usable = |&hint: &Axes| {
@@ -70,7 +73,11 @@ impl Shape {
             ));
         }
         check_group_fits(local, self.dimensions, device).map_err(|limit| {
-            error!(NdRange, "the launch has work-groups of {:?}, but {limit}", written(local))
+            error!(
+                NdRange,
+                "the launch has work-groups of {:?}, but {limit}; use smaller groups",
+                written(local)
+            )
         })?;
         Ok(local)
     }

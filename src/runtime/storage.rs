@@ -161,8 +161,8 @@ impl Storage {
     pub(super) fn byte_runs(&self, rect: &Rect) -> impl Iterator<Item = ops::Range<usize>> + use<> {
         let size = self.array.element_size;
         rect.runs(self.array.extent)
+            .take_while(move |_| size > 0)
             .map(move |run| run.start * size..run.end * size)
-            .filter(|run| !run.is_empty())
     }
 }
 
