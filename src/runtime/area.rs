@@ -233,3 +233,6 @@ fn check_is_apart(earlier: &[Need], last: &Need) -> Result<()> {
         None => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod tests;

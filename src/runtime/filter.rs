@@ -157,6 +157,9 @@ impl DevicePattern {
 }
 
 #[cfg(test)]
+mod random;
+
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -7,3 +7,6 @@ pub(crate) mod properties;
 pub(crate) mod range;
 pub(crate) mod rect;
 pub(crate) mod rect_map;
+
+#[cfg(test)]
+mod tests;

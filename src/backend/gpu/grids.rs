@@ -50,3 +50,34 @@ impl Grids {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::array;
+
+    use super::*;
+    use crate::value::axes::linearize;
+
+    #[test]
+    fn the_grids_run_each_group_once_and_no_batch_is_idle() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let mut batch = [1; 3];
+            batch[random.usize(0..3)] = random.usize(1..4);
+            let groups: Axes = array::from_fn(|_| random.usize(1..8));
+            let grids = Grids { groups, limit: batch.map(|it| it * random.usize(1..4)), batch };
+            let mut runs = vec![0; groups.iter().product()];
+            for first in (0..grids.count()).map(|grid| grids.first_group(grid)) {
+                let launched = grids.groups_from(first);
+                let reach = per_axis(|a| launched[a] * batch[a]);
+                assert!((0..3).all(|a| first[a] + reach[a] - batch[a] < groups[a]));
+                let ids = (0..reach.iter().product()).map(|rank| delinearize(rank, reach));
+                let ids = ids.map(|id| per_axis(|a| first[a] + id[a]));
+                for id in ids.filter(|id| (0..3).all(|a| id[a] < groups[a])) {
+                    runs[linearize(id, groups)] += 1;
+                }
+            }
+            assert!(runs.iter().all(|&count| count == 1), "{groups:?} in {:?}", grids.limit);
+        }
+    }
+}
