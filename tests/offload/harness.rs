@@ -150,7 +150,11 @@ pub(crate) fn calls_during<T>(action: impl FnOnce() -> sycl::Result<T>) -> Log {
 
 /// Calls of `function` fail from the `call`th on, counting only those made inside [`failing`].
 pub(crate) fn on_demand(function: &str, call: u64) -> Failure {
-    Failure::nth(function, call).onwards().while_exists(SWITCH)
+    once_on_demand(function, call).onwards()
+}
+
+pub(crate) fn once_on_demand(function: &str, call: u64) -> Failure {
+    Failure::nth(function, call).while_exists(SWITCH)
 }
 
 pub(crate) fn failing<T>(action: impl FnOnce() -> T) -> T {
@@ -178,4 +182,9 @@ pub(crate) fn counting<const D: usize>(range: [usize; D]) -> Buffer<u32, D> {
 pub(crate) fn touch<const D: usize>(queue: &Queue, window: &Window<u32, D>) -> sycl::Result<Event> {
     let keep = kernel!([x = window.each_mut()] |_i: Item<D>| *x = x.reverse_bits().reverse_bits());
     queue.parallel_for(window.range(), keep)
+}
+
+/// A kernel that reduces into `sum`, and changes nothing.
+pub(crate) fn add_nothing(sum: &Window<u32>) -> impl Kernel<Space = sycl::Region> + use<> {
+    kernel!([sum = reduction(sum, Plus)] |_i: Item| sum.combine(0))
 }

@@ -12,6 +12,15 @@ pub(crate) fn live_bytes() -> usize {
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static LARGEST: Cell<usize> = const { Cell::new(usize::MAX) };
+}
+
+/// Runs `action` with this thread refused any block of more than `bytes`.
+pub(crate) fn limited_to<T>(bytes: usize, action: impl FnOnce() -> T) -> T {
+    LARGEST.set(bytes);
+    let result = action();
+    LARGEST.set(usize::MAX);
+    result
 }
 
 /// How often this thread allocates during `action`.
@@ -26,9 +35,12 @@ struct Counting;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-// SAFETY: every request goes to the system's allocator unchanged.
+// SAFETY: a request is refused, or goes to the system's allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() > LARGEST.get() {
+            return std::ptr::null_mut();
+        }
         LIVE_BYTES.fetch_add(layout.size(), Ordering::Relaxed);
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: the caller's promise.

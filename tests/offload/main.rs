@@ -2,6 +2,7 @@
 //!
 //! The double's copies and fills are real. Its launches are checked and logged, but run nothing.
 
+mod backlog;
 mod bundles;
 mod direct;
 mod exit;
@@ -11,6 +12,7 @@ mod heap;
 mod images;
 mod launches;
 mod lifetimes;
+mod limits;
 mod model;
 mod movement;
 mod out_of_memory;
@@ -19,4 +21,5 @@ mod profiling;
 mod random_programs;
 mod recordings;
 mod selectors;
+mod sweep;
 mod usm;

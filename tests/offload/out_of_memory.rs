@@ -2,10 +2,14 @@
 
 use std::thread;
 
-use offload_double::Script;
+use offload_double::{Failure, Script};
 use sycl::prelude::*;
 
-use crate::harness::{Gpu, assert_error, calls_during, counting, one, queues, touch, with};
+use crate::harness::{
+    Gpu, add_nothing, assert_error, calls, calls_during, counting, failing, on_demand, one, queues,
+    touch, with, with_direct,
+};
+use crate::heap;
 
 /// The device's memory, in elements.
 const ROOM: usize = 1000;
@@ -120,5 +124,75 @@ fn loading_a_kernel_gets_the_memory_of_dropped_buffers() {
         drop(take_the_rest(&gpu));
         // On a fresh thread, sizing the kernel's groups takes a little memory.
         thread::spawn(move || touch(&gpu, &data)?.wait()).join().unwrap()
+    });
+}
+
+#[test]
+fn a_first_reduction_gets_the_memory_of_dropped_buffers() {
+    with(one(Gpu::cuda().memory(4 << 20)).polls(20), || {
+        let ([gpu, _], sum) = (queues(), counting([1]));
+        gpu.fill(&counting([1 << 19]), 1)?;
+        gpu.parallel_for(4, add_nothing(&sum))?.wait()
+    });
+}
+
+#[test]
+fn a_load_or_a_launch_that_lacks_memory_is_tried_again_once_the_device_is_idle() {
+    let fail_once = |function| Failure::nth(function, 1).out_of_memory();
+    with(small_gpu().fail(fail_once("olCreateProgram")).fail(fail_once("olLaunchKernel")), || {
+        let ([gpu, _], data) = (queues(), counting([4]));
+        let earlier = gpu.fill(&data, 7)?;
+        let launch = touch(&gpu, &data)?;
+        assert!(earlier.is_complete());
+        let failed = calls().calls.into_iter().filter(|call| call.error.is_some());
+        assert_eq!(failed.filter(|call| !call.is("olMemAlloc")).count(), 2);
+        launch.wait()
+    });
+}
+
+#[test]
+fn launches_that_cannot_size_their_groups_load_their_kernel_once() {
+    with(small_gpu().fail(on_demand("olCalculateOptimalOccupancy", 1).out_of_memory()), || {
+        let ([gpu, _], data) = (queues(), counting([4]));
+        for _ in 0..3 {
+            assert_error(failing(|| touch(&gpu, &data)), Errc::MemoryAllocation, &["drop buffers"]);
+        }
+        touch(&gpu, &data)?.wait()?;
+        assert_eq!(calls().count("olCreateProgram"), 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_module_whose_kernel_does_not_fit_is_unloaded() {
+    with_direct(small_gpu().fail(on_demand("cuModuleGetFunction", 1).out_of_memory()), || {
+        let ([gpu, _], data) = (queues(), counting([4]));
+        assert_error(failing(|| touch(&gpu, &data)), Errc::MemoryAllocation, &["cannot load"]);
+        touch(&gpu, &data)?.wait()?;
+        assert_eq!(calls().count("olCreateProgram") - calls().count("cuModuleUnload"), 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_full_host_refuses_what_it_cannot_hold_and_loses_nothing() {
+    const LEN: usize = 1 << 16;
+    with(one(Gpu::cuda()), || {
+        let ([gpu, cpu], data) = (queues(), counting([LEN]));
+        gpu.fill(&data, 7)?;
+        let outcomes = heap::limited_to(LEN, || {
+            [
+                data.to_vec().map(drop),
+                data.clone().into_vec().map(drop),
+                Buffer::<u32>::zeroed(LEN).map(drop),
+                Usm::<u32>::device(LEN, &gpu).map(drop),
+                Usm::<u32>::shared(LEN, &cpu).map(drop),
+            ]
+        });
+        for outcome in outcomes {
+            assert_error(outcome, Errc::MemoryAllocation, &["the host cannot allocate"]);
+        }
+        assert_eq!(data.to_vec()?, [7; LEN]);
+        Ok(())
     });
 }
