@@ -46,14 +46,14 @@ fn leaks(log: &Log, live_queues: usize) -> Vec<(&'static str, isize)> {
 pub(super) fn assert_none(idle: [&Queue; 2]) {
     let mut left = Vec::new();
     // Other threads let go of dropped queues.
-    for _ in 0..2000 {
+    for pause in (0..15).map(|round| Duration::from_millis(1 << round)) {
         // This never fits, so the pool first gives back all that it can.
         idle.iter().for_each(|queue| assert!(Usm::<u8>::device(MEMORY, queue).is_err()));
         left = leaks(&calls(), idle.len());
         if left.is_empty() {
             return;
         }
-        thread::sleep(Duration::from_millis(10));
+        thread::sleep(pause);
     }
     panic!("these leaked: {left:?}");
 }
