@@ -152,3 +152,9 @@ pub(crate) fn assert_held_up(event: &Event) {
     assert_mentions(&refused(event.wait(), Errc::Invalid), "guard");
     assert!(!event.is_complete());
 }
+
+/// Whether the device is the CPU, with `SYCL_CHECK` on.
+pub(crate) fn is_checking(queue: &Queue) -> bool {
+    let code = queue.device().cpu_code(&kernel!([] || {}));
+    matches!(code, Some(sycl::CpuCode::PlainRust { reason, .. }) if reason.contains("SYCL_CHECK"))
+}

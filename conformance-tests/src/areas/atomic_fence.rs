@@ -75,12 +75,13 @@ fn fences_publish_between_groups(queue: &Queue) -> Outcome {
     fn relay(
         it: NdItem,
         ([release, acquire], scope): ([MemoryOrder; 2], MemoryScope),
+        reads_early: bool,
         [next, done, row]: [Shared<usize>; 3],
         #[local] turn: Tile<usize, 1>,
     ) {
         let (me, turn) = (it.local_id()[0], draw_turn(it, next, turn));
-        // A cache that kept this would give it again below.
-        let stale = row.get(me);
+        // A cache that kept this would give it again below. It is a race, which the checking device reports.
+        let stale = if reads_early { row.get(me) } else { 0 };
         while done.atomic(0).load(Relaxed) < 8 * turn {
             it.spin_wait();
         }
@@ -92,7 +93,11 @@ fn fences_publish_between_groups(queue: &Queue) -> Outcome {
     for scope in scopes_from(queue, MemoryScope::Device)? {
         for orders in PAIRS {
             let buffers = [1, 1, 8].map(|len| filled([len], 0usize));
-            let kernel = relay((orders, scope), buffers.each_ref().map(|it| it.read_write()));
+            let kernel = relay(
+                (orders, scope),
+                !is_checking(queue),
+                buffers.each_ref().map(|it| it.read_write()),
+            );
             queue.parallel_for(NdRange::new(150 * 8, 8), kernel)?;
             expect(&buffers[2], (1..=8).map(|step| 150 * step))?;
         }

@@ -1,6 +1,6 @@
 //! A launch gives the same results and the same panics whichever image runs it.
 //!
-//! Only a GPU, in a build without debug assertions, has tuned images. The launches are large enough for
+//! Only a build without debug assertions has tuned images, and not for `native_cpu`. The launches are large enough for
 //! their threads to run batches.
 
 use super::panics::panic_of;

@@ -12,6 +12,7 @@ mod parting;
 mod pieces;
 mod pool;
 mod spin;
+mod spoiled;
 mod stream;
 mod task;
 

@@ -20,7 +20,9 @@ pub(super) struct Cancelled;
 
 /// Ends the running work-item, whose launch has failed with `error`.
 pub(super) fn cancel(error: &Error) -> ! {
-    assert!(cfg!(panic = "unwind"), "{error}");
+    if cfg!(panic = "abort") {
+        panic!("{error}");
+    }
     panic::resume_unwind(Box::new(Cancelled))
 }
 

@@ -64,13 +64,11 @@ fn is_grouped(launch: &Launch) -> bool {
 impl Task {
     /// `operation` is one that [`Stream::enqueue`](crate::backend::Stream::enqueue) was given.
     pub(super) fn new(operation: Operation, line: Arc<Line>) -> Arc<Self> {
-        let run = match &operation {
+        let mut run = None;
+        if let Operation::Launch(launch @ Launch { inspection: Some(_), .. }) = &operation {
             // SAFETY: it is this launch's turn, and no thread has it yet.
-            Operation::Launch(launch) if launch.inspection.is_some() => {
-                Some(unsafe { Run::begin(launch) })
-            }
-            _ => None,
-        };
+            run = Some(unsafe { Run::begin(launch) });
+        }
         Self::for_run(operation, line, run)
     }
 

@@ -252,12 +252,11 @@ impl<'task> Watcher<'task> {
     ) -> Result<()> {
         let address = word.0.addr();
         let is_local = self.shadows[0].addresses.contains(&address);
+        // SAFETY: the caller's promise.
+        let holds = |expected| unsafe { bits_of(word) == bits_of(Bytes(expected, word.1)) };
         let kind = match effect {
             Effect::Load => Kind::AtomicRead,
-            // SAFETY: the caller's promise.
-            Effect::CompareExchange(expected, failure)
-                if unsafe { bits_of(word) != bits_of(Bytes(expected, word.1)) } =>
-            {
+            Effect::CompareExchange(expected, failure) if !holds(expected) => {
                 order = failure;
                 Kind::AtomicRead
             }
