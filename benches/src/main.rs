@@ -48,7 +48,7 @@ fn run() -> Result<()> {
         [worker::ARGUMENT] => worker::serve(),
         [jobs::FIRST_RESULT] => jobs::first_result(),
         ["--shapes"] => scaling::shapes(),
-        ["--checking", ref jobs @ ..] => scaling::checking(jobs),
+        ["--checking"] => scaling::checking(),
         ["--cores"] => scaling::cores(),
         _ => compare_with_peers(&Options::parse(arguments.into_iter())?),
     }

@@ -10,7 +10,7 @@ use crate::{Result, jobs};
 
 pub(crate) const USAGE: &str = "\
 Usage: benches [OPTION]... [JOB]...
-       benches --shapes | --cores | --checking [JOB]...
+       benches --shapes | --cores | --checking
 
 Times each job beside its peers, and fails if a result is wrong or a ratio is over its limit.
 A GPU's peer is CUDA C++, which needs `nvcc` on PATH. The CPU's are DPC++, which needs `icpx`, and

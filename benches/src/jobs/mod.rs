@@ -33,6 +33,7 @@ mod transpose;
 mod tree_sum;
 mod triad;
 mod triad_float4;
+mod triad_shared;
 
 pub(crate) use self::start::{FIRST_RESULT, first_result};
 use crate::job::Entry;
