@@ -123,7 +123,10 @@ unsafe fn run_ranks<K: Body>(
     // SAFETY: the caller's promise.
     let Block { header, arguments } = unsafe { block.cast::<Block<K::Packed>>().read() };
     let mut cursor = Cursor(ranks.start, blame);
-    let [mut first, mut y, mut z] = delinearize(ranks.start, header.range);
+    let [mut first, mut y, mut z] = match K::DIMENSIONS {
+        1 => [ranks.start, 0, 0],
+        _ => delinearize(ranks.start, header.range),
+    };
     while cursor.0 < ranks.end {
         for x in first..first + (header.range[0] - first).min(ranks.end - cursor.0) {
             let item = WorkItem {

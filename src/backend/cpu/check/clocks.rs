@@ -12,12 +12,11 @@ use crate::kernel::ordering::MemoryScope;
 
 /// A point in one work-item's run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C, packed(4))]
 pub(super) struct Moment {
     /// Its group's rank times the size of a group, plus its own rank.
     pub(super) item: usize,
     /// On its group's clock.
-    time: u32,
+    pub(super) time: u32,
 }
 
 /// Something for each of the two scopes that devices tell apart.

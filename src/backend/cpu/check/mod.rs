@@ -4,6 +4,7 @@ mod agreement;
 mod clocks;
 mod knowledge;
 pub(super) mod limits;
+mod marks;
 mod probe;
 mod progress;
 mod report;

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use super::agreement::Dissent;
+use super::marks::{Access, MOST_ITEMS, MOST_STAMPS};
 use super::progress::Poll;
-use super::shadow::{Access, Kind};
+use super::shadow::Kind;
 use crate::backend::{Inspection, Launch, Operand, Role};
 use crate::kernel::checks::Argument;
 use crate::kernel::intrinsics::Site;
@@ -83,15 +84,14 @@ impl<'a> Reporter<'a> {
             Kind::AtomicUpdate | Kind::AtomicStore => "changes it atomically",
             Kind::Write => "writes it",
         };
-        format!("{} {verb} at {}", self.item(access.moment.item), { access.site })
+        format!("{} {verb} at {}", self.item(access.moment.item), access.site)
     }
 
     pub(super) fn race(self, place: Place, accesses: [(Access, Kind); 2]) -> Error {
         let [one, other] = accesses.map(|(access, _)| access.moment.item);
         let kinds = accesses.map(|(_, kind)| kind);
         let is_half_atomic = kinds.iter().any(|kind| kind.is_atomic());
-        let is_one_write =
-            kinds == [Kind::Write; 2] && { accesses[0].0.site } == { accesses[1].0.site };
+        let is_one_write = kinds == [Kind::Write; 2] && accesses[0].0.site == accesses[1].0.site;
         let fix = match self.group_size() {
             Some(size) if one / size == other / size => match () {
                 () if is_one_write => {
@@ -249,6 +249,17 @@ impl<'a> Reporter<'a> {
             "a wait can never end: nothing that is running changes any memory",
             &details,
             fix,
+        )
+    }
+
+    pub(super) fn too_large(self) -> Error {
+        let (name, range) = (self.0.kernel.attributes.source.name, self.0.block.header().range);
+        error!(
+            NdRange,
+            "kernel `{name}` is too long to check over {:?}: the limits are {MOST_ITEMS} work-items, and in one \
+             group {MOST_STAMPS} lines with shared accesses, counting each again after a barrier or a release; \
+             check a smaller problem",
+            as_written(range, self.0.kernel.dimensions)
         )
     }
 

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering;
 
 use super::agreement::{Claim, Claims};
 use super::clocks::Clocks;
+use super::marks::{Access, Stamps};
 use super::progress::{Poll, Progress, bits_of};
 use super::report::{Place, Reporter};
-use super::shadow::{Access, Context, Kind, Objection, Shadow};
+use super::shadow::{Kind, Newcomer, Objection, Shadow};
 use crate::backend::{Inspection, Launch, Operand, Role};
 use crate::kernel::checks::{Argument, Bytes, Effect, Step};
 use crate::kernel::intrinsics::Site;
@@ -26,6 +27,7 @@ pub(in crate::backend::cpu) struct Watcher<'task> {
     shadows: Vec<Shadow>,
     has_blanks: bool,
     clocks: Clocks,
+    stamps: Stamps,
     group_size: usize,
     items_started: usize,
     progress: Progress,
@@ -51,6 +53,7 @@ impl<'task> Watcher<'task> {
             shadows,
             has_blanks: shared().any(|operand| operand.is_blank),
             clocks: Clocks::new(group_size, launch.sub_group_size),
+            stamps: Stamps::new(),
             group_size,
             items_started: 0,
             progress: Progress::default(),
@@ -192,14 +195,14 @@ impl<'task> Watcher<'task> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, bytes: Bytes, site: Site) -> Result<()> {
         self.access(bytes, Kind::Read, site)?;
         let address = bytes.0.addr();
         if self.progress.is_repeated(address) { self.poll(address, false, site) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, Bytes(start, size): Bytes, kind: Kind, site: Site) -> Result<()> {
         let addresses = start.addr()..start.addr() + size;
         let holds = |it: &&mut Shadow| {
@@ -209,13 +212,17 @@ impl<'task> Watcher<'task> {
         let Some(shadow) = self.shadows.iter_mut().find(holds) else { return Ok(()) };
         let keeps_extra = self.clocks.has_released || self.items_started <= ITEMS_ON_TRIAL;
         let may_be_blank = shadow.is_local || self.has_blanks;
-        match shadow.note(addresses, (kind, site), &Context { clocks: &self.clocks, keeps_extra }) {
+        let Some(mark) = self.stamps.mark(site, self.clocks.moment()) else {
+            return Err(self.reporter.too_large());
+        };
+        let new = Newcomer { mark, kind, clocks: &self.clocks, stamps: &self.stamps, keeps_extra };
+        match shadow.note(addresses, new) {
             Ok(Some(address)) if may_be_blank && kind.reads() => {
                 self.note_unwritten(address, kind, site);
                 Ok(())
             }
             Ok(_) => Ok(()),
-            Err(objection) => Err(self.objection(objection, kind, site)),
+            Err(objection) => Err(self.objection(*objection, kind, site)),
         }
     }
 
@@ -225,7 +232,8 @@ impl<'task> Watcher<'task> {
             return self.reporter.no_memory();
         };
         let own = Access { site, moment: self.clocks.moment() };
-        self.reporter.race(self.place_of(address), [(earlier, theirs), (own, kind)])
+        self.reporter
+            .race(self.place_of(address), [(self.stamps.access(earlier), theirs), (own, kind)])
     }
 
     fn note_unwritten(&mut self, address: usize, kind: Kind, site: Site) {
