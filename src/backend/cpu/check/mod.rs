@@ -27,8 +27,9 @@ use crate::kernel::intrinsics::Site;
 use crate::kernel::plain_form::PlainForm;
 use crate::value::error::{Error, Result};
 
-/// A plain range is shuffled in blocks of this many, and within each, so that caches still help.
-const BLOCK: usize = 256;
+/// A plain range is shuffled by blocks, and within each stretch of a block, so that prefetching still works.
+const BLOCK: usize = 4096;
+const STRETCH: usize = 64;
 
 /// Whether work-items of different groups can see each other's writes. If so, one thread runs them all.
 pub(super) fn shares_memory(launch: &Launch) -> bool {
@@ -94,12 +95,12 @@ impl<'task> Checker<'task> {
         checks::under(Some(self), || {
             let Some(watcher) = &self.watcher else { return run(ranks) };
             for block in shuffled(Level::Units, ranks.start, ranks.len().div_ceil(BLOCK)) {
-                let start = ranks.start + block * BLOCK;
-                for rank in
-                    shuffled(Level::Items, start, BLOCK.min(ranks.end - start)).map(|at| start + at)
-                {
-                    watcher.borrow_mut().start_group(rank);
-                    run(rank..rank + 1);
+                let first = ranks.start + block * BLOCK;
+                for start in (first..ranks.end.min(first + BLOCK)).step_by(STRETCH) {
+                    for at in shuffled(Level::Items, start, STRETCH.min(ranks.end - start)) {
+                        watcher.borrow_mut().start_group(start + at);
+                        run(start + at..start + at + 1);
+                    }
                 }
             }
         });
