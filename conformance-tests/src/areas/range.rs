@@ -65,6 +65,10 @@ fn awkward_extents_run_each_id_once(queue: &Queue) -> Outcome {
 /// 4.9.4.2.2 (IX5): CUDA's limit of 65,535 groups in y and z is not the user's concern.
 #[apply(case)]
 fn slow_dimensions_exceed_65535_groups(queue: &Queue) -> Outcome {
+    require(
+        !(cfg!(debug_assertions) && is_checking(queue)),
+        "unoptimised, the checker would take a minute",
+    )?;
     // Long enough for the largest groups that the runtime may choose.
     visit(queue, [65_536 * 256 + 7, 1])?;
     visit(queue, [65_536 * 64 + 7, 1, 1])?;
