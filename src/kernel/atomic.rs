@@ -205,7 +205,7 @@ impl<T: AtomicElement> AtomicRef<'_, T> {
     #[inline]
     #[track_caller]
     pub fn exchange(self, value: T, order: MemoryOrder) -> T {
-        self.check(Effect::Exchange, order.for_update());
+        self.check(Effect::Update, order.for_update());
         self.scope.around(order.for_update(), |order| T::swap(self.atomic, value, order))
     }
 

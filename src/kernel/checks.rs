@@ -140,7 +140,6 @@ pub(crate) enum Step {
 pub(crate) enum Effect {
     Load,
     Store,
-    Exchange,
     Update,
     /// With the bits that it expects, and its order if it fails.
     CompareExchange(*const u8, Ordering),

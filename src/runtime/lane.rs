@@ -157,7 +157,11 @@ impl Lane {
         // is now behind everything that conflicts with it.
         let ticket = match unsafe { self.stream.enqueue(operation, inputs_here) } {
             Ok(ticket) => ticket,
-            Err(Refusal { error, has_written: false }) if pending.is_none() => return Err(error),
+            Err(Refusal { error, has_written: false })
+                if pending.is_none() && failure.is_none() =>
+            {
+                return Err(error);
+            }
             Err(Refusal { error, .. }) => {
                 failure = Some(Failure::new(error));
                 self.stream.mark()

@@ -110,7 +110,8 @@ pub(crate) fn max_group_size(
     match kernel.attributes.required_size {
         Some(size) => Ok(size.iter().product()),
         None if local_bytes == 0 => Ok(loaded.max_group_size),
-        None => with_room_on(device, || device.driver.max_group_size(loaded.handle, local_bytes)),
+        None => with_room_on(device, || device.driver.max_group_size(loaded.handle, local_bytes))
+            .map(|size| size.min(device.properties.max_group_size)),
     }
 }
 

@@ -55,6 +55,12 @@ fn refusals() -> sycl::Result<String> {
         let data = Buffer::<u8>::zeroed(bytes)?;
         let kernel =
             kernel!([_data = data.read(), _tile = Local::<u8>::new(local)] |_: NdItem<3>| {});
+        let device = queue.device();
+        assert!(
+            local > 49_152
+                || device.max_work_group_size(&kernel)?
+                    == device.get_info::<info::device::MaxWorkGroupSize>()?
+        );
         queue.parallel_for(NdRange::new(group, group), kernel)?.wait()
     };
     launch([64, 1, 4], 49_152, 1 << 20)?;

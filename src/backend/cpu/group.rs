@@ -266,6 +266,7 @@ impl Group<'_, '_> {
                 // SAFETY: the block is this kernel's, and each rank is handed out once.
                 run_as(&item, || unsafe { (self.run_item)(launch.block.as_ptr(), partial, &item) });
                 self.has_finished.set(true);
+                self.checker.inspect(|checker| checker.note(|it| it.end_item()));
             }
         };
         let inspector = self.checker.map(|checker| checker as &dyn Inspector);

@@ -133,6 +133,11 @@ impl Clocks {
         Moment { item: self.first + self.rank, time: self.now }
     }
 
+    #[inline]
+    pub(super) fn own_sub_group(&self) -> usize {
+        self.rank >> self.lanes.trailing_zeros()
+    }
+
     /// Its number in the running group, if `item` is in that.
     #[inline]
     pub(super) fn sub_group_of(&self, item: usize) -> Option<usize> {
@@ -147,8 +152,7 @@ impl Clocks {
         let is_ordered_by_barriers = self.sub_group_of(item).is_some_and(|theirs| {
             item == self.first + self.rank
                 || time < self.barrier
-                || theirs == self.rank >> self.lanes.trailing_zeros()
-                    && time < self.sub_group_barriers[theirs]
+                || theirs == self.own_sub_group() && time < self.sub_group_barriers[theirs]
         });
         is_ordered_by_barriers || self.has_released && self.has_acquired(earlier)
     }

@@ -4,6 +4,7 @@
 //! loop is counting towards a timeout, hence the long patience.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::{mem, ops};
 
 use crate::kernel::checks::Bytes;
 use crate::kernel::intrinsics::Site;
@@ -24,15 +25,25 @@ pub(super) struct Poll {
 
 #[derive(Default)]
 pub(super) struct Progress {
-    /// Since anything last changed.
-    futile_polls: usize,
-    pub(super) last_poll: Option<Poll>,
-    /// The rank of the first work-item to call `spin_wait` since then, and where.
-    pub(super) spinner: Option<(usize, Site)>,
+    /// The group's wait, if it is in one.
+    pub(super) wait: Wait,
+    /// Those that the group has passed since anything last changed.
+    barriers: Vec<Site>,
+    /// Whether each sub-group has polled or spun since it last met.
+    has_waited: Vec<bool>,
     last_read: usize,
-    last_barrier: Option<Site>,
     /// An atomic that was about to be written, and the bits that it had.
     last_update: Option<(Bytes, u64)>,
+}
+
+#[derive(Default)]
+pub(super) struct Wait {
+    futile_polls: usize,
+    pub(super) last_poll: Option<Poll>,
+    /// The rank of the first work-item to call `spin_wait`, and where.
+    pub(super) spinner: Option<(usize, Site)>,
+    /// From the lowest address that was polled to the highest.
+    polled: ops::Range<usize>,
 }
 
 /// # Safety
@@ -49,20 +60,37 @@ pub(super) unsafe fn bits_of(Bytes(word, size): Bytes) -> u64 {
 }
 
 impl Progress {
-    #[inline]
-    pub(super) fn note_change(&mut self) {
-        (self.futile_polls, self.last_poll, self.spinner, self.last_update) = (0, None, None, None);
+    pub(super) fn new(sub_groups: usize) -> Self {
+        Self { has_waited: vec![false; sub_groups], ..Self::default() }
     }
 
-    /// A loop around one barrier is not progress, but going on to another is.
+    #[inline]
+    pub(super) fn note_change(&mut self) {
+        if self.wait.futile_polls > 0 {
+            self.wait = Wait::default();
+        }
+        self.barriers.clear();
+        self.last_update = None;
+    }
+
+    /// Going round the same barriers is not progress, but coming to another is.
     pub(super) fn note_barrier(&mut self, site: Site) {
-        if self.last_barrier != Some(site) {
-            self.note_change();
+        if self.wait.futile_polls > 0 && !self.barriers.contains(&site) {
+            self.wait = Wait::default();
         }
     }
 
     pub(super) fn pass_barrier(&mut self, site: Site) {
-        self.last_barrier = Some(site);
+        if !self.barriers.contains(&site) {
+            self.barriers.push(site);
+        }
+    }
+
+    /// A sub-group that comes to a collective without waiting is at work.
+    pub(super) fn pass_meeting(&mut self, sub_group: usize) {
+        if !mem::take(&mut self.has_waited[sub_group]) {
+            self.note_change();
+        }
     }
 
     /// # Safety
@@ -84,22 +112,57 @@ impl Progress {
     /// Whether a plain read is of the same element as the last.
     #[inline]
     pub(super) fn is_repeated(&mut self, address: usize) -> bool {
-        std::mem::replace(&mut self.last_read, address) == address
+        mem::replace(&mut self.last_read, address) == address
     }
 
     /// This and the next say whether patience has run out.
-    pub(super) fn note_poll(&mut self, poll: Poll) -> bool {
+    pub(super) fn note_poll(&mut self, poll: Poll, sub_group: usize) -> bool {
         self.look_back();
-        self.last_poll = Some(poll);
-        self.futile_polls += 1;
-        self.futile_polls > PATIENCE
+        self.has_waited[sub_group] = true;
+        let Wait { futile_polls, last_poll, polled, .. } = &mut self.wait;
+        // A walk over an array is not a wait.
+        if !polled.contains(&poll.address) {
+            let start = if last_poll.is_some() { polled.start } else { usize::MAX };
+            *polled = start.min(poll.address)..polled.end.max(poll.address + 1);
+            *futile_polls = 0;
+        }
+        (*futile_polls, *last_poll) = (*futile_polls + 1, Some(poll));
+        *futile_polls > PATIENCE
     }
 
-    pub(super) fn note_spin(&mut self, (rank, site): (usize, Site), group_size: usize) -> bool {
+    pub(super) fn note_spin(
+        &mut self,
+        spinner: (usize, Site),
+        sub_group: usize,
+        group_size: usize,
+    ) -> bool {
         self.look_back();
-        if self.spinner.get_or_insert((rank, site)).0 == rank {
-            self.futile_polls += ROUND + group_size;
+        self.has_waited[sub_group] = true;
+        if self.wait.spinner.get_or_insert(spinner).0 == spinner.0 {
+            self.wait.futile_polls += ROUND + group_size;
         }
-        self.futile_polls > PATIENCE
+        self.wait.futile_polls > PATIENCE
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::Location;
+
+    use super::*;
+
+    #[test]
+    fn only_polls_of_known_addresses_use_up_patience() {
+        let mut progress = Progress::new(1);
+        let mut poll = |address| {
+            let is_out = progress
+                .note_poll(Poll { rank: 0, site: Location::caller(), address, is_atomic: true }, 0);
+            (progress.wait.futile_polls, is_out)
+        };
+        assert_eq!([8, 8, 12, 16, 4, 8, 16].map(|at| poll(at).0), [1, 2, 1, 1, 1, 2, 3]);
+        progress.wait.futile_polls = PATIENCE;
+        assert!(progress.note_spin((0, Location::caller()), 0, 1));
+        progress.note_change();
+        assert!(!progress.note_spin((0, Location::caller()), 0, 1));
     }
 }

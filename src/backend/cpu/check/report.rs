@@ -138,7 +138,7 @@ impl<'a> Reporter<'a> {
         self.finding(
             what,
             &[detail],
-            "`no_init` discards the old contents; leave it out, or assign the element first",
+            "`no_init` discards the old contents; leave it out, or assign the element first. This was found by running the launch twice, which misleads if the kernel changes a static",
         )
     }
 

@@ -274,7 +274,7 @@ impl Page {
                     sub_group(first) == sub_group(second) && sub_group(first) != sub_group(mark);
                 let (kept, left_over) = if is_further { (mark, second) } else { (second, mark) };
                 if keeps_extra {
-                    self.keep_extra((cell.offset, row), left_over);
+                    self.keep_extra((cell.offset, row), left_over)?;
                 }
                 (first, Some(kept))
             }
@@ -284,12 +284,15 @@ impl Page {
         self.set(row + 1, &cell, second)
     }
 
-    fn keep_extra(&mut self, key: (usize, usize), mark: Mark) {
+    fn keep_extra(&mut self, key: (usize, usize), mark: Mark) -> Noted<()> {
+        self.extra.try_reserve(1)?;
         let extra = self.extra.entry(key).or_default();
         extra.pop_back_if(|last| last.item() == mark.item());
         if extra.len() == MOST_EXTRA {
             extra.pop_front();
         }
+        extra.try_reserve(1)?;
         extra.push_back(mark);
+        Ok(())
     }
 }

@@ -26,7 +26,7 @@ impl Shuffle {
     /// What comes in this `turn`, which is below the count.
     #[inline]
     pub(in crate::backend::cpu) fn at(&self, turn: usize) -> usize {
-        let (mut number, half) = (turn as u64, self.mask.count_ones() / 2 + 1);
+        let (mut number, half) = (turn as u64, self.mask.count_ones().div_ceil(2).max(1));
         // Each step permutes the numbers up to the mask, so this comes back below the count.
         loop {
             for key in self.keys {

@@ -56,7 +56,7 @@ impl<'task> Watcher<'task> {
             stamps: Stamps::new(),
             group_size,
             items_started: 0,
-            progress: Progress::default(),
+            progress: Progress::new(group_size.div_ceil(launch.sub_group_size)),
             claims: [(); 2].map(|()| Claims::new(group_size)),
             unwritten: None,
         }
@@ -79,6 +79,10 @@ impl<'task> Watcher<'task> {
         self.clocks.rank = rank;
     }
 
+    pub(in crate::backend::cpu) fn end_item(&mut self) {
+        self.progress.note_change();
+    }
+
     fn first_item(&self) -> usize {
         self.clocks.moment().item - self.clocks.rank
     }
@@ -99,6 +103,7 @@ impl<'task> Watcher<'task> {
         members: ops::Range<usize>,
         is_barrier: bool,
     ) -> Result<()> {
+        self.progress.pass_meeting(members.start / self.reporter.0.sub_group_size);
         if is_barrier {
             self.clocks.pass_sub_group_barrier(members.clone());
         }
@@ -124,14 +129,21 @@ impl<'task> Watcher<'task> {
     }
 
     fn spin(&mut self, site: Site) -> Result<()> {
-        match self.progress.note_spin((self.clocks.rank, site), self.group_size) {
+        match self.progress.note_spin(
+            (self.clocks.rank, site),
+            self.clocks.own_sub_group(),
+            self.group_size,
+        ) {
             true => Err(self.endless_wait()),
             false => Ok(()),
         }
     }
 
     fn poll(&mut self, address: usize, is_atomic: bool, site: Site) -> Result<()> {
-        match self.progress.note_poll(Poll { rank: self.clocks.rank, site, address, is_atomic }) {
+        match self.progress.note_poll(
+            Poll { rank: self.clocks.rank, site, address, is_atomic },
+            self.clocks.own_sub_group(),
+        ) {
             true => Err(self.endless_wait()),
             false => Ok(()),
         }
@@ -139,8 +151,8 @@ impl<'task> Watcher<'task> {
 
     #[cold]
     fn endless_wait(&self) -> Error {
-        let poll = self.progress.last_poll.map(|poll| (poll, self.place_of(poll.address)));
-        let spin = self.progress.spinner;
+        let poll = self.progress.wait.last_poll.map(|poll| (poll, self.place_of(poll.address)));
+        let spin = self.progress.wait.spinner;
         self.unwritten_read()
             .unwrap_or_else(|| self.reporter.endless_wait(self.first_item(), poll, spin))
     }
@@ -271,6 +283,9 @@ impl<'task> Watcher<'task> {
             Effect::Store => Kind::AtomicStore,
             _ => Kind::AtomicUpdate,
         };
+        if scope == MemoryScope::WorkItem {
+            order = Ordering::Relaxed;
+        }
         if kind.reads() {
             self.clocks.read_atomic(address, is_local, order, scope);
         }
@@ -278,7 +293,7 @@ impl<'task> Watcher<'task> {
         if scope == MemoryScope::System {
             // The host may end this wait.
             self.progress.note_change();
-        } else if kind == Kind::AtomicRead || matches!(effect, Effect::Exchange) {
+        } else if kind.reads() {
             self.poll(address, true, site)?;
         }
         if kind != Kind::AtomicRead {
