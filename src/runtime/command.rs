@@ -1,20 +1,20 @@
 //! The state of one command, from submission to completion.
 
-use std::sync::atomic::{self, AtomicBool, AtomicU8, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
-use std::thread::ThreadId;
+use std::sync::atomic::{self, Ordering};
+use std::sync::{Arc, Weak};
 use std::{mem, ptr};
 
-use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
 use super::job::Job;
 use super::lane::Lane;
 use super::reporter::Reporter;
+use super::sync::thread::ThreadId;
+use super::sync::{AtomicBool, AtomicU8, AtomicU64, Condvar, Mutex, OnceLock};
 use super::{deadlock, worker};
 use crate::backend::Ticket;
 use crate::value::clock::Times;
-use crate::value::error::{Error, Result};
+use crate::value::error::{Error, Result, without_unwinding};
 
 pub(crate) type Commands = SmallVec<[Arc<Command>; 4]>;
 
@@ -64,7 +64,10 @@ impl Failure {
 impl Drop for Failure {
     fn drop(&mut self) {
         if !self.is_seen() {
-            tracing::error!(error = %self.error, "a command failed, and nothing waited for it");
+            // This may come between a command's start and the note of what it uses.
+            without_unwinding(|| {
+                tracing::error!(error = %self.error, "a command failed, and nothing waited for it");
+            });
         }
     }
 }

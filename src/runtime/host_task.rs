@@ -4,15 +4,13 @@ use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{mem, thread};
-
-use parking_lot::{Condvar, Mutex};
 
 use super::action::Action;
 use super::command::{Command, Failure, Holder, Phase};
 use super::lane::Lane;
+use super::sync::{Condvar, Mutex, process_wide, thread};
 use crate::value::clock;
-use crate::value::error::{Result, error, panic_text};
+use crate::value::error::{Result, error, panic_text, without_unwinding};
 
 /// How long an idle thread stays, in case it is needed again.
 const LINGER: Duration = Duration::from_secs(1);
@@ -32,8 +30,10 @@ struct Threads {
     idle: usize,
 }
 
-static THREADS: Mutex<Threads> = Mutex::new(Threads { ready: VecDeque::new(), idle: 0 });
-static HAS_READY: Condvar = Condvar::new();
+process_wide! {
+    static THREADS: Mutex<Threads> = Mutex::new(Threads { ready: VecDeque::new(), idle: 0 });
+    static HAS_READY: Condvar = Condvar::new();
+}
 
 impl HostTask {
     pub(super) fn start(self) {
@@ -66,7 +66,7 @@ impl HostTask {
         let outcome = outcome.unwrap_or_else(|payload| {
             let error = error!(Runtime, "a host task panicked: {}", panic_text(&*payload));
             // Its destructor may panic too, and the command must still complete.
-            let _ = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))).map_err(mem::forget);
+            without_unwinding(|| drop(payload));
             Err(error)
         });
         if let Err(error) = outcome {

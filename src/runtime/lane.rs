@@ -6,9 +6,8 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-use std::{ptr, thread};
+use std::{mem, ptr};
 
-use parking_lot::{Condvar, Mutex};
 use smallvec::SmallVec;
 
 use super::action::Duty;
@@ -20,6 +19,7 @@ use super::job::Job;
 use super::ledger::{Ledger, Position};
 use super::reporter::{AsyncHandler, Reporter};
 use super::room::with_room_on;
+use super::sync::{Condvar, Mutex, process_wide, thread};
 use super::{deadlock, worker};
 use crate::backend::{Operation, Refusal, Stream, Ticket};
 use crate::value::error::Result;
@@ -27,7 +27,12 @@ use crate::value::error::Result;
 /// How long an idle watcher stays, in case it is needed again.
 const WATCHER_LINGER: Duration = Duration::from_millis(100);
 
-static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
+/// A program that never waits has its finished commands retired every so many.
+pub(super) const RETIRE_INTERVAL: usize = 32;
+
+process_wide! {
+    static LANES: Mutex<Vec<Weak<Lane>>> = Mutex::new(Vec::new());
+}
 
 pub(super) struct Lane {
     pub(super) device: &'static DeviceRecord,
@@ -53,6 +58,8 @@ struct State {
 #[derive(Default)]
 struct Watched {
     tickets: BTreeSet<Ticket>,
+    /// The last that the watcher began to wait for, unless another thread sees to those before it.
+    awaited: Option<Ticket>,
     has_watcher: bool,
     is_abandoned: bool,
 }
@@ -71,7 +78,7 @@ pub(super) fn finish_all_on(device: &DeviceRecord) {
     let lanes: Vec<_> = LANES.lock().iter().filter_map(Weak::upgrade).collect();
     for lane in lanes.iter().filter(|lane| lane.device == device) {
         let expected = lane.state.lock().expected.clone();
-        for command in expected.iter().filter(|command| !deadlock::is_behind_the_user(command)) {
+        for command in deadlock::not_behind_the_user(expected.into()) {
             // Only a guard can make a wait fail.
             let _ = command.wait();
         }
@@ -150,7 +157,11 @@ impl Lane {
         // is now behind everything that conflicts with it.
         let ticket = match unsafe { self.stream.enqueue(operation, inputs_here) } {
             Ok(ticket) => ticket,
-            Err(Refusal { error, has_written: false }) if pending.is_none() => return Err(error),
+            Err(Refusal { error, has_written: false })
+                if pending.is_none() && failure.is_none() =>
+            {
+                return Err(error);
+            }
             Err(Refusal { error, .. }) => {
                 failure = Some(Failure::new(error));
                 self.stream.mark()
@@ -171,6 +182,10 @@ impl Lane {
         if state.is_abandoned {
             drop(state);
             self.watch(ticket);
+        } else if was_pending && ticket.is_multiple_of(RETIRE_INTERVAL as Ticket) {
+            // No submission comes to do it while a backlog is issued, and each launch holds pinned memory.
+            drop(state);
+            self.retire_finished(None);
         }
         Ok(command)
     }
@@ -238,11 +253,21 @@ impl Lane {
         self.state.lock().in_flight.dependencies_of(ticket)
     }
 
-    /// Commands that are all complete once everything that has been submitted is.
-    pub(super) fn outstanding(&self) -> Vec<Arc<Command>> {
+    /// Commands that are all complete once everything that has been submitted is, but for `covered`
+    /// and those that were expected before it. It becomes the latest that is expected.
+    pub(super) fn outstanding(&self, covered: &mut Option<Arc<Command>>) -> Vec<Arc<Command>> {
         let state = self.state.lock();
-        let commands = state.expected.iter().chain(state.in_flight.last().map(|(_, last)| last));
+        let before = mem::replace(covered, state.expected.back().cloned());
+        let expected = state.expected.iter().rev().take_while(|&it| Some(it) != before.as_ref());
+        let commands = expected.chain(state.in_flight.last().map(|(_, last)| last));
         commands.filter(|command| !command.is_complete()).cloned().collect()
+    }
+
+    /// Whether every command is known to be complete.
+    pub(super) fn is_empty(&self) -> bool {
+        let mut state = self.state.lock();
+        while state.expected.pop_front_if(|command| command.is_complete()).is_some() {}
+        state.expected.is_empty() && state.in_flight.is_empty()
     }
 
     fn last_ticket(&self) -> Option<Ticket> {
@@ -274,7 +299,9 @@ impl Lane {
         self.watched.lock().is_abandoned = true;
         match self.last_ticket() {
             Some(ticket) => self.watch(ticket),
-            None => _ = self.has_watched.notify_one(),
+            None => {
+                self.has_watched.notify_one();
+            }
         }
     }
 
@@ -291,8 +318,22 @@ impl Lane {
             }
             watched.has_watcher = true;
         }
+        // The watcher cannot be called back from a later command, which may take far longer.
+        if let Some(later) = watched.awaited.take_if(|awaited| ticket < *awaited) {
+            let lane = self.clone();
+            let second = thread::Builder::new().name("sycl-watcher".into());
+            // Without it, the job only starts late.
+            let _ = second.spawn(move || lane.retire_one_by_one_before(later));
+        }
         watched.tickets.insert(ticket);
         self.has_watched.notify_one();
+    }
+
+    fn retire_one_by_one_before(self: &Arc<Self>, end: Ticket) {
+        let oldest = || self.state.lock().in_flight.first_ticket();
+        while let Some(ticket) = oldest().filter(|&ticket| ticket < end) {
+            self.retire_through(ticket);
+        }
     }
 
     fn run_watcher(self: Arc<Self>) {
@@ -306,6 +347,7 @@ impl Lane {
                 watched.has_watcher = false;
                 return;
             };
+            watched.awaited = Some(ticket);
             drop(watched);
             self.retire_through(ticket);
         }

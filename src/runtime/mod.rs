@@ -5,8 +5,8 @@
 //! [`job::Job`]. A job that can start goes at once to its queue's [`lane`]; any other is left with
 //! the command that blocks it, and the [`worker`] tries it again.
 //!
-//! Lock order: buffers by id, a queue's predecessor, a lane, a command, then a backend's own locks.
-//! None is held across user code.
+//! Lock order: what a queue's barriers cover, buffers by id, a queue's predecessor, a lane, a command,
+//! then a backend's own locks. None is held across user code.
 
 pub(crate) mod action;
 pub(crate) mod area;
@@ -26,6 +26,8 @@ pub(crate) mod images;
 mod job;
 mod lane;
 mod ledger;
+#[cfg(test)]
+mod model;
 mod premises;
 pub(crate) mod program;
 pub(crate) mod recording;
@@ -36,6 +38,8 @@ pub(crate) mod shape;
 pub(crate) mod specializations;
 pub(crate) mod storage;
 pub(crate) mod submission;
+#[cfg_attr(test, path = "model/sync.rs")]
+mod sync;
 mod transfer;
 mod variant;
 mod worker;

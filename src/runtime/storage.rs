@@ -1,10 +1,9 @@
 //! A buffer's memory on the host and on each device, without its element type.
 
 use std::ops;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::area::Array;
@@ -12,6 +11,7 @@ use super::discovery::DeviceRecord;
 use super::host_memory::HostMemory;
 use super::regions::Regions;
 use super::room::with_room_on;
+use super::sync::{Mutex, OnceLock};
 use crate::backend::Address;
 use crate::value::axes::Axes;
 use crate::value::error::{Result, error};
@@ -130,13 +130,8 @@ impl Storage {
         }
     }
 
-    fn address_on(&self, device: &'static DeviceRecord) -> Result<Address> {
-        let bytes = self.bytes();
-        let Some(memory) = device.driver.memory().filter(|_| bytes > 0) else {
-            // Nothing is ever read through it, and it is aligned.
-            return Ok(self.host.address);
-        };
-        let limit = device.properties.max_allocation;
+    pub(super) fn check_fits(&self, device: &DeviceRecord) -> Result<()> {
+        let (bytes, limit) = (self.bytes(), device.properties.max_allocation);
         if bytes as u64 > limit {
             return Err(error!(
                 MemoryAllocation,
@@ -144,6 +139,16 @@ impl Storage {
                  work on smaller buffers in turn"
             ));
         }
+        Ok(())
+    }
+
+    fn address_on(&self, device: &'static DeviceRecord) -> Result<Address> {
+        let bytes = self.bytes();
+        let Some(memory) = device.driver.memory().filter(|_| bytes > 0) else {
+            // Nothing is ever read through it, and it is aligned.
+            return Ok(self.host.address);
+        };
+        self.check_fits(device)?;
         with_room_on(device, || {
             let mut replicas = self.replicas.lock();
             if let Some(&(_, address)) = replicas.iter().find(|(owner, _)| *owner == device) {
@@ -161,8 +166,8 @@ impl Storage {
     pub(super) fn byte_runs(&self, rect: &Rect) -> impl Iterator<Item = ops::Range<usize>> + use<> {
         let size = self.array.element_size;
         rect.runs(self.array.extent)
+            .take_while(move |_| size > 0)
             .map(move |run| run.start * size..run.end * size)
-            .filter(|run| !run.is_empty())
     }
 }
 

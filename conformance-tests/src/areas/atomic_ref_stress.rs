@@ -139,11 +139,13 @@ fn an_acquiring_update_sees_past_the_cache(queue: &Queue) -> Outcome {
     #[sycl::kernel]
     fn pass_on(
         it: NdItem,
+        reads_early: bool,
         [next, serving, message]: [Shared<usize>; 3],
         early: &mut usize,
         #[local] turn: Tile<usize, 1>,
     ) {
-        *early = message.get(0);
+        // It is a race, which the checking device reports.
+        *early = if reads_early { message.get(0) } else { 0 };
         let turn = draw_turn(it, next, turn);
         // Adding nothing could be turned into a load.
         while serving.atomic(0).fetch_or(1, Acquire) >> 1 != turn {
@@ -154,7 +156,10 @@ fn an_acquiring_update_sees_past_the_cache(queue: &Queue) -> Outcome {
     }
     let (words, early) = ([(); 3].map(|()| filled([1], 0)), filled([500], 0));
     let shared = words.each_ref().map(|word| word.read_write());
-    queue.parallel_for(NdRange::new(500, 1), pass_on(shared, early.each_mut()))?;
+    queue.parallel_for(
+        NdRange::new(500, 1),
+        pass_on(!is_checking(queue), shared, early.each_mut()),
+    )?;
     assert!(early.to_vec()?.iter().all(|&count| count < 500));
     expect(&words[2], [500])
 }

@@ -48,6 +48,7 @@ fn zero_and_indivisible_local_sizes(queue: &Queue) -> Outcome {
 /// Ranges past `INT_MAX` hung or aborted. <https://github.com/intel/llvm/issues/4255>
 #[apply(case)]
 fn ranges_past_int_max(queue: &Queue) -> Outcome {
+    require(!is_checking(queue), "the checking device would take minutes")?;
     for size in [1 << 31, 5_000_000_000usize] {
         let tally = filled([2], 0);
         long_launch::sample_ids(queue, size, size - 1000, &tally)?;

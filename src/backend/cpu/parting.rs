@@ -1,6 +1,6 @@
 //! The error for a barrier or a collective that only part of a group reaches.
 
-use crate::backend::Launch;
+use crate::backend::{Inspection, Launch};
 use crate::kernel::intrinsics::Site;
 use crate::value::axes::{Axes, as_written};
 use crate::value::error::{Error, error};
@@ -35,9 +35,10 @@ pub(super) fn parting_error(
     error!(
         Kernel,
         "in kernel `{}`, work-item {:?} waits at the {call} at {site}, but work-item {:?} of the same \
-         {kind} {what}; every work-item of a {kind} must reach the same {call}s",
+         {kind} {what}; every work-item of a {kind} must reach the same {call}s{}",
         launch.kernel.attributes.source.name,
         id(waiting),
-        id(other)
+        id(other),
+        launch.inspection.as_deref().map(Inspection::note).unwrap_or_default()
     )
 }
