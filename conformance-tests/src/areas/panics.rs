@@ -54,7 +54,8 @@ fn shared_bounds(queue: &Queue) -> Outcome {
     let (data, message) = (|| numbered([2, 3, 4]).read_write(), out_of_bounds(4, 4));
     let kernel = kernel!([x = data()] |i: Item<3>| x.set(i, 0));
     assert_panicked_above(queue.parallel_for([1..2, 2..3, 0..5], kernel), &message, &[1, 2, 4])?;
-    let kernel = kernel!([x = data()] |i: Item| x.set([1, 0, i.id()[0] % 4], x.get([0, 0, i.id()[0]])));
+    let kernel =
+        kernel!([x = data()] |i: Item| x.set([1, 0, i.id()[0] % 4], x.get([0, 0, i.id()[0]])));
     assert_panicked_above(queue.parallel_for(5, kernel), &message, &[4])?;
     let kernel = kernel!([x = data()] |i: Item| x.store([0, i.id()[0], i.id()[0]], [0; 3]));
     assert_panicked_above(queue.parallel_for(3, kernel), &message, &[2])?;
