@@ -60,7 +60,9 @@ macro_rules! guard {
 
         impl<T: fmt::Debug, const D: usize, const WHOLE: bool> fmt::Debug for $guard<T, D, WHOLE> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_list().entries(self.view().rows().flatten()).finish()
+                let mut list = f.debug_list();
+                self.view().rows().for_each(|row| _ = list.entries(row));
+                list.finish()
             }
         }
 

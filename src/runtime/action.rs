@@ -114,7 +114,7 @@ impl Action {
                 return Ok(Self::new("mem_advise", Operation::Nothing, Needs::new()).unrecordable());
             }
         };
-        let about = span(area, device)?;
+        let about = area.span(device)?;
         let operation =
             if is_shared { Operation::Hint { about, hint } } else { Operation::Nothing };
         Ok(Self::new(name, operation, Needs::from_iter([need(area.clone(), Mode::Read, device)]))
@@ -213,7 +213,7 @@ impl Action {
 
     pub(crate) fn fill(device: &'static DeviceRecord, to: &Area, pattern: Pattern) -> Result<Self> {
         let needs = Needs::from_iter([need(to.clone(), Mode::Discard, device)]);
-        Ok(Self::new("fill", Operation::Fill { to: span(to, device)?, pattern }, needs))
+        Ok(Self::new("fill", Operation::Fill { to: to.span(device)?, pattern }, needs))
     }
 
     pub(crate) fn copy(device: &'static DeviceRecord, from: &Area, to: &Area) -> Result<Self> {
@@ -229,7 +229,7 @@ impl Action {
             needs.push(need(to.with_rect(rect), Mode::Discard, device));
             check_last_is_apart(&needs)?;
         }
-        let operation = Operation::Copy { from: span(from, device)?, to: span(to, device)? };
+        let operation = Operation::Copy { from: from.span(device)?, to: to.span(device)? };
         Ok(Self::new("copy", operation, needs))
     }
 }
@@ -249,20 +249,7 @@ fn streamed_output(
     let bytes: usize = needs.iter().map(|need| need.area.bytes()).fold(0, usize::saturating_add);
     let is_large = device.properties.cache_size.is_some_and(|cache| bytes as u64 > cache);
     let output = needs.iter().find(is_output).filter(|need| is_large && need.area.bytes() > 0);
-    output.map(|need| span(&need.area, device)).transpose()
-}
-
-pub(super) fn span(area: &Area, device: &'static DeviceRecord) -> Result<Span> {
-    let (storage, array) = (&area.storage, area.array());
-    let place = storage.place_on(device);
-    Ok(Span {
-        base: storage.address(place)?.plus(array.offset),
-        outer: array.extent,
-        rect: area.rect,
-        element_size: array.element_size,
-        is_pinned: place == Place::Host
-            && storage.home.is_some_and(|home| home.kind == UsmKind::Host),
-    })
+    output.map(|need| need.area.span(device)).transpose()
 }
 
 /// The first `count` elements of `rect` in linear order: whole planes, whole rows, and part of a row.

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::discovery::DeviceRecord;
 use super::storage::{Place, Storage};
-use crate::backend::Address;
+use crate::backend::{Address, Span};
 use crate::kernel::strided::Strided;
 use crate::value::axes::{Axes, checked_volume, delinearize, linearize};
 use crate::value::error::{Result, error};
+use crate::value::properties::UsmKind;
 use crate::value::rect::Rect;
 
 /// How a command uses the elements that it names.
@@ -66,6 +68,20 @@ impl Area {
 
     pub(crate) fn bytes(&self) -> usize {
         self.rect.volume() * self.array().element_size
+    }
+
+    /// Where it lies for `device`.
+    pub(super) fn span(&self, device: &'static DeviceRecord) -> Result<Span> {
+        let (storage, array) = (&self.storage, self.array());
+        let place = storage.place_on(device);
+        Ok(Span {
+            base: storage.address(place)?.plus(array.offset),
+            outer: array.extent,
+            rect: self.rect,
+            element_size: array.element_size,
+            is_pinned: place == Place::Host
+                && storage.home.is_some_and(|home| home.kind == UsmKind::Host),
+        })
     }
 
     /// The same bytes as an array of `extent`. The caller has seen that they suit the `element`.

@@ -3,7 +3,6 @@
 use std::alloc::Layout;
 use std::{fmt, ptr};
 
-use super::action::span;
 use super::area::{Area, Mode, Need, Needs, check_last_is_apart};
 use super::discovery::DeviceRecord;
 use super::shape::Shape;
@@ -37,6 +36,19 @@ pub(crate) struct Intent {
 impl From<Mode> for Intent {
     fn from(mode: Mode) -> Self {
         Self { mode, is_unpadded: false }
+    }
+}
+
+/// What only the checking device asks about an argument.
+#[derive(Clone, Copy)]
+struct Manner {
+    role: Role,
+    is_unpadded: bool,
+}
+
+impl From<Role> for Manner {
+    fn from(role: Role) -> Self {
+        Self { role, is_unpadded: false }
     }
 }
 
@@ -108,7 +120,7 @@ impl<'a> Binder<'a> {
         area: &Area,
         Intent { mode, is_unpadded }: Intent,
     ) -> Strided<T, D> {
-        self.bind(area, (Role::Shared, is_unpadded), |shape| {
+        self.bind(area, Manner { role: Role::Shared, is_unpadded }, |shape| {
             Ok(unless_empty(shape, area, (area.rect, mode)))
         })
     }
@@ -116,7 +128,7 @@ impl<'a> Binder<'a> {
     /// Binds an allocation that work-items reach through pointers.
     pub(crate) fn bind_pointer<T>(&mut self, area: &Area) -> *mut T {
         let usage = |shape: &Shape| Ok(unless_empty(shape, area, (area.rect, Mode::ReadWrite)));
-        self.bind::<T, 1>(area, (Role::Pointer, false), usage).first()
+        self.bind::<T, 1>(area, Role::Pointer.into(), usage).first()
     }
 
     /// Binds an argument that gives each work-item or group a part of `area`.
@@ -126,7 +138,7 @@ impl<'a> Binder<'a> {
         Intent { mode, is_unpadded }: Intent,
         division: Division,
     ) -> Strided<T, D> {
-        self.bind(area, (Role::Lent, is_unpadded), |shape| {
+        self.bind(area, Manner { role: Role::Lent, is_unpadded }, |shape| {
             Ok(unless_empty(shape, area, (reach(area, division, shape)?, mode)))
         })
     }
@@ -148,7 +160,7 @@ impl<'a> Binder<'a> {
                  buffer, or use `array_reduction` of that length"
             )),
         };
-        self.bind::<T, 1>(area, (Role::Reduction, false), usage).first()
+        self.bind::<T, 1>(area, Role::Reduction.into(), usage).first()
     }
 
     /// `usage` says which of its elements the launch uses, and how.
@@ -156,16 +168,16 @@ impl<'a> Binder<'a> {
     fn bind<T, const D: usize>(
         &mut self,
         area: &Area,
-        role: (Role, bool),
+        manner: Manner,
         usage: impl Fn(&Shape) -> Result<(Rect, Mode)>,
     ) -> Strided<T, D> {
-        area.at(self.add_need(area, role, &usage).unwrap_or(Address(ptr::null_mut())))
+        area.at(self.add_need(area, manner, &usage).unwrap_or(Address(ptr::null_mut())))
     }
 
     fn add_need(
         &mut self,
         area: &Area,
-        (role, is_unpadded): (Role, bool),
+        manner: Manner,
         usage: &dyn Fn(&Shape) -> Result<(Rect, Mode)>,
     ) -> Option<Address> {
         let (device, shape, needs) = self.launch.as_mut().filter(|_| self.error.is_none())?;
@@ -175,7 +187,7 @@ impl<'a> Binder<'a> {
             needs.push(Need { area: area.with_rect(rect), mode, place });
             check_last_is_apart(needs)?;
             if let Some(inspection) = &mut self.inspection {
-                inspection.operands.push(operand(device, area, (rect, mode), role, is_unpadded)?);
+                inspection.operands.push(operand(device, area, (rect, mode), manner)?);
             }
             area.storage.address(place)
         };
@@ -230,8 +242,7 @@ fn operand(
     device: &'static DeviceRecord,
     area: &Area,
     (rect, mode): (Rect, Mode),
-    role: Role,
-    is_unpadded: bool,
+    Manner { role, is_unpadded }: Manner,
 ) -> Result<Operand> {
     let storage = &area.storage;
     // The limit may be another device's.
@@ -239,7 +250,7 @@ fn operand(
     let start = storage.host_address().0.addr();
     Ok(Operand {
         role: if mode == Mode::Read { Role::Read } else { role },
-        span: span(&area.with_rect(rect), device)?,
+        span: area.with_rect(rect).span(device)?,
         dimensions: area.array().dimensions,
         origin: area.rect.start,
         allocation: start..start + storage.bytes(),

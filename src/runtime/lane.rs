@@ -90,7 +90,7 @@ impl Lane {
     pub(super) fn new(
         device: &'static DeviceRecord,
         is_timed: bool,
-        handler: Option<AsyncHandler>,
+        handler: Option<&AsyncHandler>,
     ) -> Result<Arc<Self>> {
         let lane = Arc::new(Self {
             device,

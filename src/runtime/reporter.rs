@@ -2,26 +2,24 @@
 
 use std::collections::HashSet;
 use std::mem;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::command::{Delivery, Failure};
 use super::sync::Mutex;
 use crate::value::error::{Error, Result};
 
-pub(crate) type AsyncHandler = Arc<dyn Fn(Vec<Error>) + Send + Sync>;
+type Handle = dyn Fn(Vec<Error>) + Send + Sync;
+pub(crate) type AsyncHandler = Arc<Handle>;
 
 pub(crate) struct Reporter {
-    handler: Option<AsyncHandler>,
+    /// The queue owns it, since this may be dropped under a lock that its captures' destructors take.
+    handler: Option<Weak<Handle>>,
     failures: Mutex<Vec<Arc<Failure>>>,
 }
 
 impl Reporter {
-    pub(super) fn new(handler: Option<AsyncHandler>) -> Arc<Self> {
-        Arc::new(Self { handler, failures: Mutex::default() })
-    }
-
-    pub(super) fn has_handler(&self) -> bool {
-        self.handler.is_some()
+    pub(super) fn new(handler: Option<&AsyncHandler>) -> Arc<Self> {
+        Arc::new(Self { handler: handler.map(Arc::downgrade), failures: Mutex::default() })
     }
 
     pub(super) fn note(&self, failure: &Arc<Failure>) {
@@ -48,6 +46,7 @@ impl Reporter {
     /// Gives them to the handler if there is one, and otherwise returns them.
     pub(crate) fn throw(&self) -> Result<()> {
         let Some(handler) = &self.handler else { return self.collect() };
+        let Some(handler) = handler.upgrade() else { return Ok(()) };
         let unseen = self.take_unseen(Delivery::Handled);
         if !unseen.is_empty() {
             handler(unseen);

@@ -25,6 +25,7 @@ pub(crate) struct Submitter {
     /// Its number in traces.
     id: u64,
     lane: Arc<Lane>,
+    handler: Option<AsyncHandler>,
     /// The latest command, if the queue is in order.
     predecessor: Option<Mutex<Arc<Command>>>,
     /// What every later command waits for.
@@ -47,7 +48,8 @@ impl Submitter {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            lane: Lane::new(device, is_timed, handler)?,
+            lane: Lane::new(device, is_timed, handler.as_ref())?,
+            handler,
             barrier: Mutex::default(),
             has_barrier: AtomicBool::new(false),
             covered: Mutex::default(),
@@ -137,7 +139,7 @@ impl Submitter {
 
     #[inline]
     fn origin(&self, after: &[Arc<Command>]) -> Option<Box<Origin>> {
-        let is_handled = self.lane.reporter.has_handler();
+        let is_handled = self.handler.is_some();
         if !is_handled && !self.lane.is_timed && after.is_empty() {
             return None;
         }
@@ -191,12 +193,12 @@ impl Submitter {
 
 impl Drop for Submitter {
     fn drop(&mut self) {
-        if self.lane.reporter.has_handler() {
+        if self.handler.is_some() {
             self.poll();
         }
         self.lane.abandon();
         // A handler that panics, as many do, would abort a thread that is unwinding already.
-        if self.lane.reporter.has_handler() && !std::thread::panicking() {
+        if self.handler.is_some() && !std::thread::panicking() {
             let _ = self.lane.reporter.throw();
         }
     }

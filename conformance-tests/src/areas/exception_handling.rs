@@ -134,3 +134,15 @@ fn dropping_the_queue_delivers(queue: &Queue) -> Outcome {
     refused(event.wait(), Errc::Event);
     Ok(())
 }
+
+/// A command that outlives its queue must not take the handler along, to be dropped inside the runtime.
+#[apply(case)]
+fn a_handler_is_dropped_with_its_queue(queue: &Queue) -> Outcome {
+    let ((inbox, queue), data) = (Inbox::with_queue(queue)?, filled([1], 0));
+    let guard = data.host_write()?;
+    queue.fill(&data, 1)?;
+    drop(queue);
+    assert_eq!(Arc::strong_count(&inbox.0), 1);
+    drop(guard);
+    expect(&data, [1])
+}

@@ -207,12 +207,18 @@ fn a_ranged_fill(queue: &Queue) -> Outcome {
     expect(&data, [0, 0, 1, 0, 0, 0, 0, 0])
 }
 
+/// As `mem::forget`, but it is no leak.
+fn never_drop(event: Event) {
+    static KEPT: std::sync::Mutex<Vec<Event>> = std::sync::Mutex::new(Vec::new());
+    KEPT.lock().unwrap().push(event);
+}
+
 /// Changing host data raced with an upload. <https://github.com/chelsea0x3b/cudarc/issues/340>
 #[apply(case)]
 fn an_upload_does_not_race_with_the_host(queue: &Queue) -> Outcome {
     let (mut ones, data, copy) = (vec![1; 10_000], filled([10_000], 0), filled([10_000], 0));
     data.copy_from_slice(&ones)?;
-    std::mem::forget(queue.copy(&data, &copy)?);
+    never_drop(queue.copy(&data, &copy)?);
     ones[9999] = 2;
     data.host_write()?[9999] = ones[9999];
     expect(&copy, vec![1; 10_000])
@@ -224,7 +230,7 @@ fn a_pinned_upload_does_not_race_with_the_host(queue: &Queue) -> Outcome {
     require(queue.device().has(Aspect::UsmHostAllocations), "it has no host allocations")?;
     let pinned = Usm::from_slice(UsmKind::Host, &[1u32; 10_000], queue)?;
     let resident = Usm::<u32>::device(10_000, queue)?;
-    std::mem::forget(queue.copy(&pinned, &resident)?);
+    never_drop(queue.copy(&pinned, &resident)?);
     pinned.host_write()?[9999] = 2;
     expect(&resident, [1; 10_000])
 }

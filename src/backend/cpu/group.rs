@@ -45,7 +45,7 @@ pub(super) struct GroupEngine<'task> {
     run_item: RunItem,
     failure: &'task OnceLock<Error>,
     memory: GroupMemory,
-    pub(super) checker: Option<Box<Checker<'task>>>,
+    checker: Option<Box<Checker<'task>>>,
     /// One for each rank, shared by the groups that are run in turn.
     pub(super) partials: Partials,
     fibers: Fibers,
@@ -102,6 +102,10 @@ impl<'task> GroupEngine<'task> {
             round: Vec::new(),
             meetings: vec![None; size.div_ceil(launch.sub_group_size)],
         }
+    }
+
+    pub(super) fn checker(&self) -> Option<&Checker<'task>> {
+        self.checker.as_deref()
     }
 
     /// Runs the group with this rank to its end, or until the launch fails.

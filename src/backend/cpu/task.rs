@@ -46,13 +46,12 @@ enum Engine<'task> {
     Image(ImageEngine<'task>),
 }
 
-impl Engine<'_> {
-    /// Call it on the engine of the thread that ends the task.
-    fn finish(self) {
-        if let Self::Range(_, Some(checker))
-        | Self::Groups(GroupEngine { checker: Some(checker), .. }) = &self
-        {
-            checker.finish();
+impl<'task> Engine<'task> {
+    fn checker(&self) -> Option<&Checker<'task>> {
+        match self {
+            Self::Range(_, checker) => checker.as_deref(),
+            Self::Groups(engine) => engine.checker(),
+            Self::None | Self::Image(_) => None,
         }
     }
 }
@@ -64,19 +63,21 @@ fn is_grouped(launch: &Launch) -> bool {
 impl Task {
     /// `operation` is one that [`Stream::enqueue`](crate::backend::Stream::enqueue) was given.
     pub(super) fn new(operation: Operation, line: Arc<Line>) -> Arc<Self> {
-        let mut run = None;
-        if let Operation::Launch(launch @ Launch { inspection: Some(_), .. }) = &operation {
-            // SAFETY: it is this launch's turn, and no thread has it yet.
-            run = Some(unsafe { Run::begin(launch) });
+        let Operation::Launch(launch @ Launch { inspection: Some(_), .. }) = &operation else {
+            return Self::for_run(operation, line, None);
+        };
+        // SAFETY: it is this launch's turn, and no thread has it yet.
+        match unsafe { Run::begin(launch) } {
+            Ok(run) => Self::for_run(operation, line, Some(run)),
+            Err(error) => {
+                let task = Self::for_run(operation, line, None);
+                task.fail(error);
+                task
+            }
         }
-        Self::for_run(operation, line, run)
     }
 
-    fn for_run(
-        operation: Operation,
-        line: Arc<Line>,
-        run: Option<Result<Run, Error>>,
-    ) -> Arc<Self> {
+    fn for_run(operation: Operation, line: Arc<Line>, run: Option<Run>) -> Arc<Self> {
         let (mut units, mut piece) = (1, 1);
         if let Operation::Launch(launch) = &operation {
             let header = launch.block.header();
@@ -97,7 +98,6 @@ impl Task {
             // SAFETY: they were just made, and starting them only copies the operators.
             unsafe { partials.start(launch) };
         }
-        let run = run.transpose().map_err(|error| failure = error.into()).unwrap_or(None);
         Arc::new(Self {
             checked: run.map(Mutex::new),
             operation,
@@ -174,7 +174,8 @@ impl Task {
                 unsafe { self.run(units, &mut engine) };
             }
             if self.unaccounted.fetch_sub(count, Ordering::AcqRel) == count {
-                engine.finish();
+                engine.checker().inspect(|checker| checker.finish());
+                drop(engine);
                 if let Operation::Launch(launch) = &self.operation {
                     // SAFETY: every piece has been run, and its partial result left.
                     self.combine(launch, || unsafe { self.partials.commit(launch) });
@@ -195,7 +196,7 @@ impl Task {
                 None => unsafe { run.end(launch) },
             };
             if let Ok(Some(run)) = next {
-                let task = Self::for_run(self.operation.clone(), self.line.clone(), Some(Ok(run)));
+                let task = Self::for_run(self.operation.clone(), self.line.clone(), Some(run));
                 self.started.get().inspect(|&&started| _ = task.started.set(started));
                 return Some(task);
             }

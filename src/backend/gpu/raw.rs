@@ -268,13 +268,22 @@ pub(in crate::backend) trait RawDevice: Any + Send + Sync {
 #[inline]
 pub(in crate::backend) fn freeze<T>(values: &mut [MaybeUninit<T>]) -> *const T {
     let start = values.as_mut_ptr();
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[cfg(any(
+        target_arch = "x86",
+        target_arch = "x86_64",
+        target_arch = "arm",
+        target_arch = "aarch64",
+        target_arch = "riscv64",
+        target_arch = "loongarch64",
+        target_arch = "s390x",
+    ))]
     // SAFETY: it does nothing, but as far as the compiler can tell it writes each byte, keeping those
     // that had a value.
     unsafe {
         std::arch::asm!("/* {} */", in(reg) start, options(nostack, preserves_flags));
     }
-    start.cast()
+    // Where there is no stable assembly, this is all that the language offers.
+    std::hint::black_box(start).cast()
 }
 
 /// The little-endian number in at most four bytes, with some value in the place of any padding.

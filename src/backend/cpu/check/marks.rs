@@ -24,6 +24,26 @@ pub(super) struct Access {
 pub(super) struct Mark(NonZero<u64>);
 
 impl Mark {
+    /// `None` beyond the limit on work-items.
+    #[inline(always)]
+    fn new(item: usize, stamp: u64) -> Option<Self> {
+        let bits = NonZero::new((item as u64) << STAMP_BITS | stamp);
+        if (item as u64) < MOST_ITEMS { bits.map(Self) } else { None }
+    }
+
+    /// Whether `other` is missing, or is the same work-item's.
+    #[inline(always)]
+    pub(super) fn is_alone_with(self, other: Option<Self>) -> bool {
+        let bits = other.map_or(0, |it| it.0.get());
+        bits == 0 || bits ^ self.0.get() <= MOST_STAMPS as u64
+    }
+
+    /// One with the same stamp.
+    #[inline(always)]
+    pub(super) fn for_item(self, item: usize) -> Option<Self> {
+        Self::new(item, self.0.get() & MOST_STAMPS as u64)
+    }
+
     #[inline(always)]
     pub(super) fn item(self) -> usize {
         (self.0.get() >> STAMP_BITS) as usize
@@ -53,8 +73,7 @@ impl Stamps {
             number = self.number(site, time)?;
             self.recent[slot] = (address, time, number);
         }
-        let bits = NonZero::new((item as u64) << STAMP_BITS | u64::from(number));
-        if (item as u64) < MOST_ITEMS { bits.map(Mark) } else { None }
+        Mark::new(item, number.into())
     }
 
     #[cold]

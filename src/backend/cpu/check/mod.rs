@@ -1,6 +1,7 @@
 //! The checking device: the plain form, in a shuffled order, with every shared access watched.
 
 mod agreement;
+mod cell;
 mod clocks;
 mod knowledge;
 pub(super) mod limits;
@@ -9,6 +10,7 @@ mod probe;
 mod progress;
 mod report;
 mod shadow;
+mod shortcuts;
 mod shuffle;
 mod watcher;
 
@@ -27,7 +29,7 @@ use crate::kernel::intrinsics::Site;
 use crate::kernel::plain_form::PlainForm;
 use crate::value::error::{Error, Result};
 
-/// A plain range is shuffled by blocks, and within each stretch of a block, so that prefetching still works.
+/// A plain range is shuffled by blocks, and alike within each stretch of a block, so that prefetching still works.
 const BLOCK: usize = 4096;
 const STRETCH: usize = 64;
 
@@ -96,10 +98,11 @@ impl<'task> Checker<'task> {
             let Some(watcher) = &self.watcher else { return run(ranks) };
             for block in shuffled(Level::Units, ranks.start, ranks.len().div_ceil(BLOCK)) {
                 let first = ranks.start + block * BLOCK;
+                let order = Vec::from_iter(shuffled(Level::Items, first, STRETCH));
                 for start in (first..ranks.end.min(first + BLOCK)).step_by(STRETCH) {
-                    for at in shuffled(Level::Items, start, STRETCH.min(ranks.end - start)) {
-                        watcher.borrow_mut().start_group(start + at);
-                        run(start + at..start + at + 1);
+                    for rank in order.iter().map(|at| start + at).filter(|&it| it < ranks.end) {
+                        watcher.borrow_mut().start_group(rank);
+                        run(rank..rank + 1);
                     }
                 }
             }
@@ -131,10 +134,12 @@ impl<'task> Checker<'task> {
     pub(super) fn finish(&self) {
         self.tell(|watcher| watcher.unwritten_read().map_or(Ok(()), Err));
     }
-}
 
-impl Inspector for Checker<'_> {
-    unsafe fn inspect(&self, step: &Step, site: Site) {
+    /// # Safety
+    ///
+    /// As for [`Inspector::inspect`].
+    #[inline(never)]
+    unsafe fn judge(&self, step: &Step, site: Site) {
         let finding = match (&self.watcher, *step) {
             // SAFETY: the caller's promise.
             (Some(watcher), _) => match unsafe { watcher.borrow_mut().inspect(step, site) } {
@@ -153,6 +158,15 @@ impl Inspector for Checker<'_> {
                 self.failure.get_or_init(|| finding.clone());
             }
             panics::cancel(&finding);
+        }
+    }
+}
+
+impl Inspector for Checker<'_> {
+    unsafe fn inspect(&self, step: &Step, site: Site) {
+        if !self.watcher.as_ref().is_some_and(|it| it.borrow_mut().waves_through(step, site)) {
+            // SAFETY: the caller's promise.
+            unsafe { self.judge(step, site) };
         }
     }
 

@@ -31,7 +31,8 @@ pub(super) struct Progress {
     barriers: Vec<Site>,
     /// Whether each sub-group has polled or spun since it last met.
     has_waited: Vec<bool>,
-    last_read: usize,
+    /// A plain read of the same address again is a poll.
+    pub(super) last_read: usize,
     /// An atomic that was about to be written, and the bits that it had.
     last_update: Option<(Bytes, u64)>,
 }
@@ -107,12 +108,6 @@ impl Progress {
         if self.last_update.take().is_some_and(|(word, old)| unsafe { bits_of(word) } != old) {
             self.note_change();
         }
-    }
-
-    /// Whether a plain read is of the same element as the last.
-    #[inline]
-    pub(super) fn is_repeated(&mut self, address: usize) -> bool {
-        mem::replace(&mut self.last_read, address) == address
     }
 
     /// This and the next say whether patience has run out.

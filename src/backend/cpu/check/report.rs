@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use super::agreement::Dissent;
+use super::cell::Kind;
 use super::marks::{Access, MOST_ITEMS, MOST_STAMPS};
 use super::progress::Poll;
-use super::shadow::Kind;
 use crate::backend::{Inspection, Launch, Operand, Role};
 use crate::kernel::checks::Argument;
 use crate::kernel::intrinsics::Site;

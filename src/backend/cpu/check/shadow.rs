@@ -1,298 +1,186 @@
-//! Who has accessed each part of some memory, and whether a new access races with any of them.
+//! Who has accessed each part of the memory that work-items share.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, TryReserveError, VecDeque};
-use std::{iter, mem, ops};
+use std::collections::{HashMap, VecDeque};
+use std::{mem, ops};
 
-use super::clocks::Clocks;
-use super::marks::{Mark, Stamps};
+use parking_lot::Mutex;
+
+use super::cell::{Cell, Newcomer, Noted, ROWS};
+use super::marks::Mark;
 
 const PAGE_BYTES: usize = 2048;
 /// The largest cell, as a power of two.
 const COARSEST: u32 = 4;
-/// How many unordered accesses of one kind a cell can keep, besides its usual two.
-const MOST_EXTRA: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
-    Read,
-    AtomicRead,
-    AtomicUpdate,
-    /// It is kept as an update.
-    AtomicStore,
-    Write,
-}
-
-impl Kind {
-    #[inline(always)]
-    pub(super) fn reads(self) -> bool {
-        !matches!(self, Self::AtomicStore | Self::Write)
-    }
-
-    #[inline(always)]
-    pub(super) fn is_atomic(self) -> bool {
-        !matches!(self, Self::Read | Self::Write)
-    }
-
-    /// The first of its two rows in a page. A write has only one.
-    #[inline(always)]
-    fn row(self) -> usize {
-        match self {
-            Self::Read => 0,
-            Self::AtomicRead => 2,
-            Self::AtomicUpdate | Self::AtomicStore => 4,
-            Self::Write => 6,
-        }
-    }
-}
-
-/// Why an access was not noted.
-pub(super) enum Objection {
-    Race { address: usize, earlier: Mark, kind: Kind },
-    NoMemory,
-}
-
-impl From<TryReserveError> for Box<Objection> {
-    fn from(_: TryReserveError) -> Self {
-        Self::new(Objection::NoMemory)
-    }
-}
-
-type Noted<T> = Result<T, Box<Objection>>;
-
-/// An access, and its surroundings.
-#[derive(Clone, Copy)]
-pub(super) struct Newcomer<'a> {
-    pub(super) mark: Mark,
-    pub(super) kind: Kind,
-    pub(super) clocks: &'a Clocks,
-    pub(super) stamps: &'a Stamps,
-    /// Where only barriers order work-items, the two accesses that are furthest apart stand for all.
-    pub(super) keeps_extra: bool,
-}
+/// In marks: 256 MiB.
+const MOST_SPARE: usize = 1 << 25;
 
 pub(super) struct Shadow {
-    pub(super) addresses: ops::Range<usize>,
-    /// Whether each group has it afresh.
-    pub(super) is_local: bool,
+    /// Local memory, which each group has afresh, and then each buffer.
+    regions: Vec<Region>,
+    pub(super) rows: Rows,
+}
+
+struct Region {
+    addresses: ops::Range<usize>,
     /// It is empty until the first access.
     pages: Vec<Option<Box<Page>>>,
 }
 
-struct Page {
+#[derive(Default)]
+pub(super) struct Page {
     /// The size of a cell, as a power of two. It is the largest that no access has cut through.
-    grain: u32,
-    /// The last write, and two accesses of each other kind since. A row is empty, or has every cell.
-    rows: [Vec<Option<Mark>>; 7],
+    pub(super) grain: u32,
+    /// Where each starts among the [`Rows`]: two for accesses of each kind since the last write, and one for that.
+    pub(super) rows: [usize; ROWS],
     /// By a cell's offset, and the kind's row.
-    extra: HashMap<(usize, usize), VecDeque<Mark>>,
+    pub(super) extra: HashMap<(usize, usize), VecDeque<Mark>>,
+}
+
+/// Every page's marks, end to end.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub(super) marks: Vec<Option<Mark>>,
+}
+
+/// The largest that a launch has finished with. Fresh memory would cost the next one a quarter of its time.
+static SPARE: Mutex<Vec<Option<Mark>>> = Mutex::new(Vec::new());
+
+impl Drop for Rows {
+    fn drop(&mut self) {
+        let mut spare = SPARE.lock();
+        if (spare.capacity()..=MOST_SPARE).contains(&self.marks.capacity()) {
+            self.marks.clear();
+            mem::swap(&mut *spare, &mut self.marks);
+        }
+    }
+}
+
+impl Rows {
+    /// The row that stays empty, which a page has until it needs its own.
+    pub(super) const EMPTY: usize = 0;
+
+    /// Gives the start of a new one, for a page in cells of `grain`.
+    #[cold]
+    pub(super) fn add(&mut self, grain: u32) -> Noted<usize> {
+        let (start, cells) = (self.marks.len(), PAGE_BYTES >> grain);
+        self.marks.try_reserve(cells)?;
+        self.marks.resize(start + cells, None);
+        Ok(start)
+    }
+}
+
+impl Page {
+    /// Its rows of reads and of writes, if it has no other.
+    pub(super) fn plain_rows(&self) -> Option<[usize; 2]> {
+        let [reads, others @ .., writes] = self.rows;
+        (others == [Rows::EMPTY; ROWS - 2]).then_some([reads, writes])
+    }
+
+    fn refine(&mut self, grain: u32, rows: &mut Rows) -> Noted<()> {
+        let finer_by = self.grain - grain;
+        let mut finer = self.rows;
+        for row in finer.iter_mut().filter(|row| **row != Rows::EMPTY) {
+            let coarse = mem::replace(row, rows.add(grain)?);
+            for index in 0..PAGE_BYTES >> grain {
+                rows.marks[*row + index] = rows.marks[coarse + (index >> finer_by)];
+            }
+        }
+        for ((offset, row), marks) in mem::take(&mut self.extra) {
+            let copy = |part: usize| ((offset + (part << grain), row), marks.clone());
+            self.extra.extend((0..1 << finer_by).map(copy));
+        }
+        (self.rows, self.grain) = (finer, grain);
+        Ok(())
+    }
 }
 
 impl Shadow {
-    pub(super) fn new(addresses: ops::Range<usize>, is_local: bool) -> Self {
-        Self { addresses, is_local, pages: Vec::new() }
+    pub(super) fn new(
+        local: ops::Range<usize>,
+        buffers: impl Iterator<Item = ops::Range<usize>>,
+    ) -> Self {
+        let region = |addresses| Region { addresses, pages: Vec::new() };
+        Self {
+            regions: [local].into_iter().chain(buffers).map(region).collect(),
+            rows: Rows::default(),
+        }
     }
 
-    /// Notes an access to `addresses`, which are among its own. It returns the first of them that no
+    #[inline]
+    pub(super) fn local(&self) -> &ops::Range<usize> {
+        &self.regions[0].addresses
+    }
+
+    /// The number of the one that holds `address`. What is in none is only read during the launch.
+    #[inline]
+    pub(super) fn region_of(&self, address: usize) -> Option<usize> {
+        self.regions.iter().position(|region| region.addresses.contains(&address))
+    }
+
+    /// All that lies between the regions on either side of `address`, which is in none.
+    pub(super) fn gap_around(&self, address: usize) -> ops::Range<usize> {
+        let all = || self.regions.iter().map(|region| &region.addresses);
+        let start = all().map(|it| it.end).filter(|&end| end <= address).max();
+        let end = all().map(|it| it.start).filter(|&start| start > address).min();
+        start.unwrap_or(0)..end.unwrap_or(usize::MAX)
+    }
+
+    /// The page in which an access to `address` has been noted, and its addresses.
+    #[inline]
+    pub(super) fn page(&self, region: usize, address: usize) -> Option<(&Page, ops::Range<usize>)> {
+        let Region { addresses, pages } = &self.regions[region];
+        let number = (address - addresses.start) / PAGE_BYTES;
+        let start = addresses.start + number * PAGE_BYTES;
+        Some((pages.get(number)?.as_ref()?, start..addresses.end.min(start + PAGE_BYTES)))
+    }
+
+    /// Notes an access to `addresses`, which start in `region`. It returns the first of them that no
     /// work-item had written.
     #[inline(always)]
     pub(super) fn note(
         &mut self,
+        region: usize,
         addresses: ops::Range<usize>,
         new: Newcomer<'_>,
     ) -> Noted<Option<usize>> {
-        let start = self.addresses.start;
-        let (mut at, end) = (addresses.start - start, addresses.end - start);
+        let (is_local, rows, region) = (region == 0, &mut self.rows, &mut self.regions[region]);
+        let start = region.addresses.start;
+        let (mut at, end) =
+            (addresses.start - start, addresses.end.min(region.addresses.end) - start);
         let (grain, mut unwritten) = ((at | end).trailing_zeros(), None);
         while at < end {
-            let is_local = self.is_local;
-            let page = match self.pages.get_mut(at / PAGE_BYTES) {
+            let page = match region.pages.get_mut(at / PAGE_BYTES) {
                 Some(Some(page)) if page.grain <= grain => page,
-                _ => self.prepare(at / PAGE_BYTES, grain.min(COARSEST))?,
+                _ => region.prepare(at / PAGE_BYTES, grain.min(COARSEST), rows)?,
             };
-            let (offset, address) = (at % PAGE_BYTES, start + at);
-            let cell = Cell { offset, index: offset >> page.grain, address, is_local, new };
-            if !page.note(cell)? && unwritten.is_none() {
+            let (offset, address, grain) = (at % PAGE_BYTES, start + at, page.grain);
+            let mut cell =
+                Cell { page, rows, offset, index: offset >> grain, address, is_local, new };
+            if !cell.note()? && unwritten.is_none() {
                 unwritten = Some(address);
             }
-            at += 1 << page.grain;
+            at += 1 << grain;
         }
         Ok(unwritten)
     }
+}
 
+impl Region {
     /// The page with that number, in cells no larger than `grain`.
     #[cold]
-    fn prepare(&mut self, number: usize, grain: u32) -> Noted<&mut Box<Page>> {
+    fn prepare(&mut self, number: usize, grain: u32, rows: &mut Rows) -> Noted<&mut Box<Page>> {
+        if rows.marks.is_empty() {
+            rows.marks = mem::take(&mut SPARE.lock());
+            rows.add(0)?;
+        }
         if self.pages.is_empty() {
             let count = self.addresses.len().div_ceil(PAGE_BYTES);
             self.pages.try_reserve_exact(count)?;
             self.pages.resize_with(count, || None);
         }
-        let new = || Box::new(Page { grain, rows: Default::default(), extra: HashMap::new() });
-        let page = self.pages[number].get_or_insert_with(new);
-        let parts = 1 << (page.grain - grain);
-        for row in &mut page.rows {
-            let mut finer = Vec::new();
-            finer.try_reserve_exact(row.len() * parts)?;
-            finer.extend(row.iter().flat_map(|&mark| iter::repeat_n(mark, parts)));
-            *row = finer;
-        }
-        for ((offset, row), marks) in mem::take(&mut page.extra) {
-            page.extra
-                .extend((0..parts).map(|part| ((offset + (part << grain), row), marks.clone())));
-        }
-        page.grain = grain;
+        let page =
+            self.pages[number].get_or_insert_with(|| Box::new(Page { grain, ..Page::default() }));
+        page.refine(grain, rows)?;
         Ok(page)
-    }
-}
-
-/// One cell of an access.
-#[derive(Clone, Copy)]
-struct Cell<'a> {
-    /// In its page, in bytes and in cells.
-    offset: usize,
-    index: usize,
-    address: usize,
-    is_local: bool,
-    new: Newcomer<'a>,
-}
-
-impl Cell<'_> {
-    #[inline(always)]
-    fn is_unordered(&self, earlier: Mark) -> bool {
-        earlier.item() != self.new.mark.item()
-            && !self.new.clocks.has_passed(self.new.stamps.access(earlier).moment)
-    }
-
-    #[inline(always)]
-    fn check(&self, earlier: Option<Mark>, kind: Kind) -> Noted<()> {
-        match earlier {
-            Some(earlier) if self.is_unordered(earlier) => {
-                Err(Box::new(Objection::Race { address: self.address, earlier, kind }))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// What other groups did in their local memory does not.
-    #[inline(always)]
-    fn counts(&self, earlier: Mark) -> bool {
-        !self.is_local || self.new.clocks.sub_group_of(earlier.item()).is_some()
-    }
-}
-
-impl Page {
-    #[inline(always)]
-    fn get(&self, row: usize, cell: &Cell<'_>) -> Option<Mark> {
-        match self.rows[row].get(cell.index) {
-            Some(&Some(mark)) if cell.counts(mark) => Some(mark),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    fn set(&mut self, row: usize, cell: &Cell<'_>, mark: Option<Mark>) -> Noted<()> {
-        match self.rows[row].get_mut(cell.index) {
-            Some(old) => *old = mark,
-            None if mark.is_some() => self.add_row(row)?[cell.index] = mark,
-            None => {}
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn add_row(&mut self, row: usize) -> Noted<&mut [Option<Mark>]> {
-        let (row, cells) = (&mut self.rows[row], PAGE_BYTES >> self.grain);
-        row.try_reserve_exact(cells)?;
-        row.resize(cells, None);
-        Ok(row)
-    }
-
-    /// Says whether the cell had been written.
-    #[inline(always)]
-    fn note(&mut self, cell: Cell<'_>) -> Noted<bool> {
-        let (kind, write) = (cell.new.kind, self.get(Kind::Write.row(), &cell));
-        cell.check(write, Kind::Write)?;
-        let is_written = write.is_some() || self.get(Kind::AtomicUpdate.row(), &cell).is_some();
-        if !matches!(kind, Kind::Read | Kind::AtomicRead) {
-            self.check_against(Kind::Read, &cell)?;
-        }
-        if !kind.is_atomic() {
-            self.check_against(Kind::AtomicUpdate, &cell)?;
-        }
-        if let Kind::Write = kind {
-            self.check_against(Kind::AtomicRead, &cell)?;
-            self.set(kind.row(), &cell, Some(cell.new.mark))?;
-        } else if self.get(kind.row(), &cell).is_none() {
-            self.set(kind.row(), &cell, Some(cell.new.mark))?;
-        } else {
-            self.join_others(cell)?;
-        }
-        Ok(is_written)
-    }
-
-    /// The second of a kind's rows has a mark that counts only if the first has.
-    #[inline(always)]
-    fn check_against(&mut self, rival: Kind, cell: &Cell<'_>) -> Noted<()> {
-        match self.get(rival.row(), cell) {
-            Some(_) => self.check_against_all(rival, *cell),
-            None => Ok(()),
-        }
-    }
-
-    /// After a write, they no longer matter.
-    fn check_against_all(&mut self, rival: Kind, cell: Cell<'_>) -> Noted<()> {
-        let (row, is_write) = (rival.row(), matches!(cell.new.kind, Kind::Write));
-        for row in [row, row + 1] {
-            cell.check(self.get(row, &cell), rival)?;
-            if is_write {
-                self.set(row, &cell, None)?;
-            }
-        }
-        if !self.extra.is_empty()
-            && let Entry::Occupied(extra) = self.extra.entry((cell.offset, row))
-        {
-            extra
-                .get()
-                .iter()
-                .filter(|&&it| cell.counts(it))
-                .try_for_each(|&it| cell.check(Some(it), rival))?;
-            is_write.then(|| extra.remove());
-        }
-        Ok(())
-    }
-
-    /// Whatever races with an access that happens before the new one races with that too, so it goes.
-    fn join_others(&mut self, cell: Cell<'_>) -> Noted<()> {
-        let Newcomer { mark, kind, clocks, keeps_extra, .. } = cell.new;
-        let row = kind.row();
-        let unordered = |row| self.get(row, &cell).filter(|&it| cell.is_unordered(it));
-        let (first, second) = match (unordered(row), unordered(row + 1)) {
-            (Some(first), Some(second)) => {
-                let sub_group = |it: Mark| clocks.sub_group_of(it.item());
-                let is_further =
-                    sub_group(first) == sub_group(second) && sub_group(first) != sub_group(mark);
-                let (kept, left_over) = if is_further { (mark, second) } else { (second, mark) };
-                if keeps_extra {
-                    self.keep_extra((cell.offset, row), left_over)?;
-                }
-                (first, Some(kept))
-            }
-            (first, second) => (mark, first.or(second)),
-        };
-        self.set(row, &cell, Some(first))?;
-        self.set(row + 1, &cell, second)
-    }
-
-    fn keep_extra(&mut self, key: (usize, usize), mark: Mark) -> Noted<()> {
-        self.extra.try_reserve(1)?;
-        let extra = self.extra.entry(key).or_default();
-        extra.pop_back_if(|last| last.item() == mark.item());
-        if extra.len() == MOST_EXTRA {
-            extra.pop_front();
-        }
-        extra.try_reserve(1)?;
-        extra.push_back(mark);
-        Ok(())
     }
 }

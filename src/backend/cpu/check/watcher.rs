@@ -1,14 +1,16 @@
 //! Judges each step of the work-items that one thread runs.
 
-use std::ops;
 use std::sync::atomic::Ordering;
+use std::{mem, ops};
 
 use super::agreement::{Claim, Claims};
+use super::cell::{Kind, Newcomer, Objection};
 use super::clocks::Clocks;
 use super::marks::{Access, Stamps};
 use super::progress::{Poll, Progress, bits_of};
 use super::report::{Place, Reporter};
-use super::shadow::{Kind, Newcomer, Objection, Shadow};
+use super::shadow::Shadow;
+use super::shortcuts::Shortcuts;
 use crate::backend::{Inspection, Launch, Operand, Role};
 use crate::kernel::checks::{Argument, Bytes, Effect, Step};
 use crate::kernel::intrinsics::Site;
@@ -23,8 +25,8 @@ const NEAR: usize = 64;
 pub(in crate::backend::cpu) struct Watcher<'task> {
     reporter: Reporter<'task>,
     operands: &'task [Operand],
-    /// That of local memory, and then one for each buffer that work-items share.
-    shadows: Vec<Shadow>,
+    shadow: Shadow,
+    shortcuts: Shortcuts,
     has_blanks: bool,
     clocks: Clocks,
     stamps: Stamps,
@@ -45,12 +47,12 @@ impl<'task> Watcher<'task> {
         local_memory: usize,
     ) -> Self {
         let shared = || inspection.operands.iter().filter(|operand| operand.is_shared());
-        let mut shadows = vec![Shadow::new(local_memory..local_memory + launch.local_bytes, true)];
-        shadows.extend(shared().map(|operand| Shadow::new(operand.allocation.clone(), false)));
+        let local = local_memory..local_memory + launch.local_bytes;
         Self {
             reporter: Reporter(launch),
             operands: &inspection.operands,
-            shadows,
+            shadow: Shadow::new(local, shared().map(|operand| operand.allocation.clone())),
+            shortcuts: Shortcuts::new(),
             has_blanks: shared().any(|operand| operand.is_blank),
             clocks: Clocks::new(group_size, launch.sub_group_size),
             stamps: Stamps::new(),
@@ -158,12 +160,38 @@ impl<'task> Watcher<'task> {
     }
 
     fn place_of(&self, address: usize) -> Place {
-        let local = &self.shadows[0].addresses;
+        let local = self.shadow.local();
         if local.contains(&address) {
             Place::Local(address - local.start)
         } else {
             Place::Global(address)
         }
+    }
+
+    /// Deals with the usual steps, without a call. If it says `false`, the step is for [`inspect`](Self::inspect).
+    #[inline(always)]
+    pub(super) fn waves_through(&mut self, step: &Step, site: Site) -> bool {
+        match *step {
+            Step::Read(bytes) => {
+                let address = bytes.0.addr();
+                let is_done =
+                    self.progress.last_read != address && self.lone_access(bytes, Kind::Read, site);
+                if is_done {
+                    self.progress.last_read = address;
+                }
+                is_done
+            }
+            Step::Write(bytes) => {
+                self.progress.note_change();
+                self.lone_access(bytes, Kind::Write, site)
+            }
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    fn lone_access(&mut self, bytes: Bytes, kind: Kind, site: Site) -> bool {
+        self.shortcuts.take((site, kind), bytes, self.clocks.moment(), &mut self.shadow.rows)
     }
 
     /// # Safety
@@ -198,7 +226,7 @@ impl<'task> Watcher<'task> {
     /// Each work-item may have its own copy of a range, at an address of its own.
     fn comparable(&self, argument: Argument) -> Argument {
         let is_common = |address: &usize| {
-            self.shadows[0].addresses.contains(address)
+            self.shadow.local().contains(address)
                 || self.operands.iter().any(|operand| operand.allocation.contains(address))
         };
         match argument {
@@ -211,31 +239,31 @@ impl<'task> Watcher<'task> {
     fn read(&mut self, bytes: Bytes, site: Site) -> Result<()> {
         self.access(bytes, Kind::Read, site)?;
         let address = bytes.0.addr();
-        if self.progress.is_repeated(address) { self.poll(address, false, site) } else { Ok(()) }
+        let is_repeated = mem::replace(&mut self.progress.last_read, address) == address;
+        if is_repeated { self.poll(address, false, site) } else { Ok(()) }
     }
 
     #[inline(always)]
     fn access(&mut self, Bytes(start, size): Bytes, kind: Kind, site: Site) -> Result<()> {
-        let addresses = start.addr()..start.addr() + size;
-        let holds = |it: &&mut Shadow| {
-            it.addresses.start <= addresses.start && addresses.end <= it.addresses.end
+        let (address, now) = (start.addr(), self.clocks.moment());
+        let Some(region) = self.shadow.region_of(address) else {
+            self.shortcuts.pass_over(site, kind, address, &self.shadow);
+            return Ok(());
         };
-        // What is in none of them is only read during the launch.
-        let Some(shadow) = self.shadows.iter_mut().find(holds) else { return Ok(()) };
         let keeps_extra = self.clocks.has_released || self.items_started <= ITEMS_ON_TRIAL;
-        let may_be_blank = shadow.is_local || self.has_blanks;
-        let Some(mark) = self.stamps.mark(site, self.clocks.moment()) else {
+        let must_be_written = kind.reads() && (region == 0 || self.has_blanks);
+        let Some(mark) = self.stamps.mark(site, now) else {
             return Err(self.reporter.too_large());
         };
         let new = Newcomer { mark, kind, clocks: &self.clocks, stamps: &self.stamps, keeps_extra };
-        match shadow.note(addresses, new) {
-            Ok(Some(address)) if may_be_blank && kind.reads() => {
-                self.note_unwritten(address, kind, site);
-                Ok(())
-            }
-            Ok(_) => Ok(()),
-            Err(objection) => Err(self.objection(*objection, kind, site)),
+        let noted = self.shadow.note(region, address..address + size, new);
+        self.shortcuts.learn(site, (region, address), new, must_be_written, &self.shadow);
+        match noted {
+            Ok(Some(address)) if must_be_written => self.note_unwritten(address, kind, site),
+            Ok(_) => {}
+            Err(objection) => return Err(self.objection(*objection, kind, site)),
         }
+        Ok(())
     }
 
     #[cold]
@@ -271,7 +299,7 @@ impl<'task> Watcher<'task> {
         site: Site,
     ) -> Result<()> {
         let address = word.0.addr();
-        let is_local = self.shadows[0].addresses.contains(&address);
+        let is_local = self.shadow.local().contains(&address);
         // SAFETY: the caller's promise.
         let holds = |expected| unsafe { bits_of(word) == bits_of(Bytes(expected, word.1)) };
         let kind = match effect {

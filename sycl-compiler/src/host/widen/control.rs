@@ -94,7 +94,7 @@ impl Widener<'_> {
                 follow(then);
             }
             (Some(condition), ways @ &[then, otherwise]) => {
-                let holds = self.bits_of_branch(condition, node.depth);
+                let holds = self.bits_of_branch(condition, at);
                 self.send(at, then, builder.and(running, holds));
                 self.send(at, otherwise, builder.and(running, builder.not(holds)));
                 builder.branch(self.doors[node.next(ways)][0]);
@@ -108,7 +108,9 @@ impl Widener<'_> {
     fn send(&self, from: usize, way: Way, lanes: Value) {
         let (builder, nodes) = (&self.builder, &self.shapes.flow.nodes);
         if let Some(queue) = self.queues[nodes[way.node].repeats.unwrap_or(way.node)] {
-            builder.store(builder.or(builder.load(lanes.type_of(), queue), lanes), queue);
+            let waiting = builder.or(builder.load(lanes.type_of(), queue), lanes);
+            builder.store(waiting, queue);
+            self.entrants[way.node].inspect(|&entrants| _ = builder.store(waiting, entrants));
         }
         let (node, phis) = (&nodes[from], way.block.phis());
         let only = node.waiting.contains(&way.node).then_some(lanes);

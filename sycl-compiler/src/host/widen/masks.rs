@@ -109,10 +109,11 @@ impl Widener<'_> {
         self.bits_within(condition, DEPTH)
     }
 
-    /// As [`bits`](Self::bits), in a node that `depth` loops surround. A count of rounds equals no lane's
+    /// As [`bits`](Self::bits), for the branch that ends a `node`. A count of rounds equals no lane's
     /// limit for as long as it is below the least of them, which is found before the loop.
-    pub(super) fn bits_of_branch(&self, condition: Value, depth: u32) -> Value {
+    pub(super) fn bits_of_branch(&self, condition: Value, node: usize) -> Value {
         let (builder, flow) = (&self.builder, &self.shapes.flow);
+        let depth = flow.nodes[node].depth;
         let is_from_outside = |value: Value| {
             let node = || flow.node_of(value.block());
             self.affine(value).is_none() && node().is_some_and(|at| flow.nodes[at].depth < depth)
@@ -125,13 +126,25 @@ impl Widener<'_> {
             && self.shapes.is_uniform(round)
             && is_from_outside(limit)
         {
-            let limits = builder.freeze(self.vector(limit));
+            let mut limits = builder.freeze(self.vector(limit));
+            // What an idle lane holds would do no harm, but `valgrind` would report a branch on it.
+            if let Some(lanes) = self.lanes_in_loop_around(node) {
+                let never = builder.splat(limit.type_of().all_ones(), self.lanes());
+                limits = builder.select(self.unpack(lanes), limits, never);
+            }
             let least = builder.intrinsic("vector.reduce.umin", &[limits.type_of()], &[limits]);
             let is_early = builder.compare(Predicate::Below, self.scalar(round), least);
             let early = self.mask_type().number(-i64::from(predicate == Predicate::Unequal));
             return self.either(is_early, || vec![early], || vec![self.bits(condition)])[0];
         }
         self.bits(condition)
+    }
+
+    /// Those that entered the innermost, unless all did.
+    fn lanes_in_loop_around(&self, node: usize) -> Option<Value> {
+        let mut starts = self.shapes.flow.nodes[node..].iter().filter_map(|end| end.repeats);
+        let entrants = self.entrants[starts.find(|&start| start <= node)?];
+        entrants.map(|it| self.builder.load(it.allocated_type(), it)).or(self.live)
     }
 
     fn bits_within(&self, condition: Value, depth: u32) -> Value {

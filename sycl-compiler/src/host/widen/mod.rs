@@ -44,6 +44,8 @@ struct Widener<'a> {
     doors: Vec<[Block; 2]>,
     /// For each masked node, a variable: the lanes that are waiting for it.
     queues: Vec<Option<Value>>,
+    /// For each of those, another: if it starts a loop, the lanes that last came to that from outside.
+    entrants: Vec<Option<Value>>,
 }
 
 pub(super) fn run(
@@ -78,6 +80,7 @@ pub(super) fn run(
         variables: RefCell::default(),
         doors,
         queues: nodes.iter().map(|node| node.is_masked().then(queue)).collect(),
+        entrants: nodes.iter().map(|node| node.is_masked().then(queue)).collect(),
         prologue,
     };
     (0..nodes.len()).for_each(|at| widener.node(at));
