@@ -1,8 +1,9 @@
 //! Data that follows the kernels that use it (SYCL 2020, 4.7.2).
 
 use std::alloc::Layout;
-use std::ops;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+use std::{fmt, ops};
 
 use crate::data::{DeviceCopy, Pod};
 use crate::host_access::{HostRead, HostWrite};
@@ -28,7 +29,6 @@ use crate::window::Window;
 /// assert_eq!(*grid.host_read()?, [0, 1, 2, 10, 11, 12]);
 /// # sycl::Result::Ok(())
 /// ```
-#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Buffer<T, const D: usize = 1>(pub(crate) Window<T, D>);
 
 impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
@@ -129,6 +129,27 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
 impl<T, const D: usize> Clone for Buffer<T, D> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
+    }
+}
+
+/// Handles are equal if they share the same elements, whatever those hold.
+impl<T, const D: usize> PartialEq for Buffer<T, D> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T, const D: usize> Eq for Buffer<T, D> {}
+
+impl<T, const D: usize> Hash for Buffer<T, D> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<T, const D: usize> fmt::Debug for Buffer<T, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Buffer").field(&self.0).finish()
     }
 }
 

@@ -191,6 +191,13 @@ impl Device {
     }
 }
 
+/// Its name, with its backend and number as a selector would give them: `NVIDIA H100 (cuda:0)`.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0.to_string())
+    }
+}
+
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Device({})", self.0)

@@ -67,7 +67,7 @@ impl Handler {
     }
 
     /// As [`Queue::host_task`](crate::Queue::host_task).
-    pub fn host_task<A: HostArg, R: GroupResult>(
+    pub fn host_task<A: HostArg, R: IntoResult>(
         &mut self,
         arguments: A,
         task: impl for<'task> FnOnce(A::InTask<'task>) -> R + Send + 'static,
@@ -257,12 +257,12 @@ impl fmt::Debug for Handler {
 }
 
 /// What the closure of a command group or a host task may return: `()` or `Result<()>`.
-pub trait GroupResult: Sealed {
+pub trait IntoResult: Sealed {
     #[doc(hidden)]
     fn into_result(self) -> Result<()>;
 }
 
-impl GroupResult for () {
+impl IntoResult for () {
     fn into_result(self) -> Result<()> {
         Ok(())
     }
@@ -270,7 +270,7 @@ impl GroupResult for () {
 
 impl Sealed for Result<()> {}
 
-impl GroupResult for Result<()> {
+impl IntoResult for Result<()> {
     fn into_result(self) -> Result<()> {
         self
     }

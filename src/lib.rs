@@ -85,7 +85,7 @@ pub use self::data::{DeviceCopy, Opaque, Pod};
 pub use self::device::{Device, Partition};
 pub use self::device_fn::DeviceFn;
 pub use self::event::{Event, EventFuture, EventStatus};
-pub use self::handler::{GroupResult, Handler};
+pub use self::handler::{IntoResult, Handler};
 pub use self::host_access::{HostRead, HostWrite};
 pub use self::host_task::HostArg;
 pub use self::kernel::atomic::{AtomicElement, AtomicInteger, AtomicRef};
@@ -162,6 +162,10 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/from-sycl.md")]
 struct FromSycl;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/from-cuda-and-rayon.md")]
+struct FromCudaAndRayon;
 
 /// What the macros expand to. None of it is API.
 #[doc(hidden)]

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::data::{DeviceCopy, Pod};
 use crate::device::Device;
 use crate::event::Event;
-use crate::handler::{GroupResult, Handler};
+use crate::handler::{IntoResult, Handler};
 use crate::host_task::HostArg;
 use crate::info::Descriptor;
 use crate::launchable::{Kernel, SingleTask};
@@ -121,7 +121,7 @@ impl Queue {
     /// # Errors
     ///
     /// The closure's or the action's; nothing has then been submitted.
-    pub fn submit<R: GroupResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<Event> {
+    pub fn submit<R: IntoResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<Event> {
         let mut handler = Handler::new(self.0.device.0);
         group(&mut handler).into_result()?;
         self.check(&mut handler)?;
@@ -195,7 +195,7 @@ impl Queue {
     ///
     /// [`Errc::Invalid`](crate::Errc::Invalid) if two arguments overlap and one writes. The task's own
     /// error or panic is reported later, as a kernel's is.
-    pub fn host_task<A: HostArg, R: GroupResult>(
+    pub fn host_task<A: HostArg, R: IntoResult>(
         &self,
         arguments: A,
         task: impl for<'task> FnOnce(A::InTask<'task>) -> R + Send + 'static,

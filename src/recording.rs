@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::data::{DeviceCopy, Pod};
-use crate::handler::{GroupResult, Handler};
+use crate::handler::{IntoResult, Handler};
 use crate::launchable::{Kernel, SingleTask};
 use crate::queue::Queue;
 use crate::runtime::recording::{Draft, Recorded};
@@ -48,7 +48,7 @@ impl Recorder {
     ///
     /// Also [`Errc::Invalid`](crate::Errc::Invalid) if the group depends on an event, or if its action
     /// is not a kernel, a fill, a copy or a replay.
-    pub fn submit<R: GroupResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<()> {
+    pub fn submit<R: IntoResult>(&self, group: impl FnOnce(&mut Handler) -> R) -> Result<()> {
         let mut handler = Handler::new(self.queue.device().0);
         group(&mut handler).into_result()?;
         self.add(handler)

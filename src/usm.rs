@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Weak};
 use std::{fmt, ops};
 
@@ -39,7 +40,6 @@ use crate::window::Window;
 /// ```
 ///
 /// A guard on a device allocation works on a copy, which goes back when a command next needs it.
-#[derive(PartialEq, Eq, Hash)]
 pub struct Usm<T> {
     window: Window<T>,
     kind: UsmKind,
@@ -181,6 +181,21 @@ fn host_memory(
 impl<T> Clone for Usm<T> {
     fn clone(&self) -> Self {
         Self { window: self.window.clone(), ..*self }
+    }
+}
+
+/// Handles are equal if they share one allocation.
+impl<T> PartialEq for Usm<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.window == other.window
+    }
+}
+
+impl<T> Eq for Usm<T> {}
+
+impl<T> Hash for Usm<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.window.hash(state);
     }
 }
 

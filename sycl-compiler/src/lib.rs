@@ -3,6 +3,7 @@
 //! The first macro in a crate calls [`compile_current_crate`], inside rustc. That runs rustc again on
 //! the same crate, for unoptimised LLVM IR, and then once more as a host for the toolchain's own LLVM,
 //! which turns each kernel in that IR into an image.
+#![doc(hidden)]
 
 #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "no images are made"))]
 mod invocation;
