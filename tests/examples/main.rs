@@ -1,0 +1,4 @@
+//! Runs the example programs, at small sizes, on every device.
+
+mod harness;
+mod small;
