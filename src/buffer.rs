@@ -87,6 +87,15 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
         HostWrite::acquire(&self.0)
     }
 
+    /// As [`Window::host_write_no_init`], but the guard dereferences to a slice in any number of
+    /// dimensions.
+    pub fn host_write_no_init(&self) -> Result<HostWrite<T, D>>
+    where
+        T: Pod,
+    {
+        HostWrite::acquire_stale(&self.0)
+    }
+
     /// As [`host_read`](Self::host_read), without blocking.
     pub async fn host_read_async(&self) -> Result<HostRead<T, D>> {
         HostRead::acquire_async(&self.0).await

@@ -120,6 +120,7 @@ pub use self::recording::{Recorder, Recording};
 pub use self::reduction::{ArrayReduction, DeviceOperator, Reduction, array_reduction, reduction};
 pub use self::selector::{
     accelerator_selector, aspect_selector, cpu_selector, default_selector, gpu_selector,
+    local_rank_selector,
 };
 pub use self::specialization::SpecializationId;
 pub use self::usm::Usm;
@@ -151,7 +152,7 @@ pub mod prelude {
         Handler, Id, Item, Kernel, KernelArg, KernelArgs, Local, MemoryOrder, NdItem, NdRange,
         Platform, Pod, Queue, Range, Recorder, Recording, Shared, Tile, View, ViewMut, Window,
         accelerator_selector, aspect_selector, cpu_selector, default_selector, device_fn,
-        gpu_selector, info,
+        gpu_selector, info, local_rank_selector,
     };
 }
 

@@ -54,3 +54,29 @@ pub fn aspect_selector<'a>(
         }
     }
 }
+
+/// Deals out the devices that [`default_selector`] scores highest among the processes of one machine.
+/// It accepts only the one at `local_rank` modulo their number, in the order of [`Device::all`].
+///
+/// `local_rank` is the process's number on its machine, such as its rank in the communicator from
+/// `MPI_Comm_split_type`. No launcher's variables are read.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let local_rank = 3;
+/// let queue = Queue::with_device(&Device::select(local_rank_selector(local_rank))?)?;
+/// assert_eq!(default_selector(queue.device()), default_selector(Queue::new()?.device()));
+/// # sycl::Result::Ok(())
+/// ```
+pub fn local_rank_selector(local_rank: usize) -> impl Fn(&Device) -> i32 + Copy {
+    move |device| {
+        // If discovery has failed, `Device::select` says so before it asks.
+        let mut best = Device::all().unwrap_or_default();
+        let highest = best.iter().map(default_selector).max();
+        best.retain(|rival| Some(default_selector(rival)) == highest);
+        match best.iter().position(|rival| rival == device) {
+            Some(at) if at == local_rank % best.len() => default_selector(device),
+            _ => -1,
+        }
+    }
+}

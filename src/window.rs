@@ -193,6 +193,34 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
         HostWrite::acquire(self)
     }
 
+    /// As [`host_write`](Self::host_write), but it discards the old contents, which saves bringing
+    /// them to the host and clears a failure they carry. They start valid but unspecified.
+    ///
+    /// Whole rows [reshape](Self::reshape) to one slice, which a message can be received into:
+    ///
+    /// ```
+    /// # use std::io::Read;
+    /// # use sycl::prelude::*;
+    /// # let mut socket: &[u8] = &[1, 2, 3, 4];
+    /// let grid = Buffer::<u8, 2>::zeroed([3, 2])?;
+    /// Queue::new()?.fill(&grid, 9)?;
+    /// let halo = grid.slice([1..3, 0..2])?.reshape(4)?;
+    /// socket.read_exact(&mut halo.host_write_no_init()?)?;
+    /// assert_eq!(grid.to_vec()?, [9, 9, 1, 2, 3, 4]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if the wait could end only after this thread dropped
+    /// a guard of its own.
+    pub fn host_write_no_init(&self) -> Result<HostWrite<T, D, false>>
+    where
+        T: Pod,
+    {
+        HostWrite::acquire_stale(self)
+    }
+
     /// As [`host_read`](Self::host_read), without blocking, on any executor. Until the guard is
     /// returned it holds nothing up, so commands that are submitted meanwhile come first.
     pub async fn host_read_async(&self) -> Result<HostRead<T, D, false>> {

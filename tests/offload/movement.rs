@@ -73,6 +73,59 @@ fn a_halo_moves_alone() {
 }
 
 #[test]
+fn the_host_exchanges_halos_while_the_interior_is_unfinished() {
+    with(one(Gpu::cuda()), || {
+        let ([gpu, _], grid) = (queues(), counting([8, 16]));
+        let rows = |start, end| grid.slice([start..end, 0..16]);
+        gpu.fill(&grid, 1)?;
+        // Waiting for the interior would be an error, since this thread holds its command up.
+        let source = counting([64]);
+        let gate = source.host_write()?;
+        let interior = gpu.copy(&source, &rows(4, 8)?)?;
+
+        let (halo, edge) = (rows(0, 2)?.reshape(32)?, rows(2, 4)?.reshape(32)?);
+        let exchange = || {
+            halo.host_write_no_init()?.copy_from_slice(&edge.host_read()?);
+            rows(0, 1)?.host_write_no_init()?.view_mut()[0].fill(2);
+            Ok(())
+        };
+        assert_eq!(traffic_of(exchange), (0, 128));
+        assert_eq!(traffic_of(|| read_on(&gpu, &rows(0, 4)?)), (128, 0));
+        assert!(!interior.is_complete());
+
+        drop(gate);
+        let expected = [vec![2; 16], vec![1; 48], Vec::from_iter(0..64)].concat();
+        assert_eq!(grid.to_vec()?, expected);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_no_init_guard_on_part_of_an_element_keeps_the_rest() {
+    with(one(Gpu::cuda()), || {
+        let ([gpu, _], words) = (queues(), counting([2]));
+        gpu.fill(&words, u32::from_ne_bytes([7; 4]))?;
+        let bytes = words.reinterpret::<u8, 1>(8)?;
+        bytes.slice(3..5)?.host_write_no_init()?.fill(1);
+        assert_eq!(bytes.to_vec()?, [7, 7, 7, 1, 1, 7, 7, 7]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_no_init_guard_clears_a_failure() {
+    with(one(Gpu::cuda()), || {
+        let ([_, cpu], data) = (queues(), counting([4]));
+        let task = cpu.host_task(data.read_write(), |_| counting([1]).slice(0..2).map(drop))?;
+        assert!(task.wait().is_err() && data.host_write().is_err());
+        data.slice(0..2)?.host_write_no_init()?.fill(5);
+        assert_eq!(data.slice(0..2)?.to_vec()?, [5, 5]);
+        assert!(data.slice(2..4)?.to_vec().is_err());
+        Ok(())
+    });
+}
+
+#[test]
 fn a_strided_window_moves_its_own_elements_in_the_longest_runs() {
     with(one(Gpu::cuda()), || {
         let [gpu, _] = queues();

@@ -24,6 +24,47 @@ fn the_standard_selectors_prefer_the_first_gpu() {
     });
 }
 
+fn devices_of_local_ranks<const N: usize>(ranks: [usize; N]) -> [Device; N] {
+    ranks.map(|rank| Device::select(local_rank_selector(rank)).unwrap())
+}
+
+/// The program has no image for the AMD one.
+fn three_usable_gpus_of_four() -> Script {
+    three_gpus().device(Gpu::cuda().name("D"))
+}
+
+#[test]
+fn local_ranks_take_turns_at_the_best_gpus() {
+    with(three_usable_gpus_of_four(), || {
+        let [a, b, d, _, _] = devices();
+        let chosen = devices_of_local_ranks([0, 1, 2, 3, 4, usize::MAX]);
+        assert_eq!(chosen.each_ref(), [&a, &b, &d, &a, &b, &a]);
+        Ok(())
+    });
+}
+
+#[test]
+fn local_ranks_count_only_visible_gpus_and_ignore_the_launcher() {
+    let body = || {
+        let [b, d, _, _] = devices();
+        assert_eq!(devices_of_local_ranks([0, 1, 2]).each_ref(), [&b, &d, &b]);
+        Ok(())
+    };
+    if !as_child(body) {
+        let child = Child::new(three_usable_gpus_of_four()).env("SYCL_DEVICE_SELECTOR", "!cuda:0");
+        child.env("OMPI_COMM_WORLD_LOCAL_RANK", "1").env("MPI_LOCALRANKID", "1").run();
+    }
+}
+
+#[test]
+fn local_ranks_share_the_cpu_if_there_is_no_gpu() {
+    with_liboffload(Script::new(), || {
+        let [cpu] = devices();
+        assert_eq!(devices_of_local_ranks([0, 5]).each_ref(), [&cpu; 2]);
+        Ok(())
+    });
+}
+
 #[test]
 fn the_highest_score_wins_and_only_a_negative_one_rules_out() {
     with(three_gpus(), || {
