@@ -1,4 +1,5 @@
 //! Runs the example programs, at small sizes, on every device.
 
 mod harness;
+mod many_devices;
 mod small;
