@@ -1,6 +1,8 @@
 //! Starts the ranks, and sees to it that none waits for one that has failed.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::thread;
+use std::time::Duration;
 
 use mpi::Threading;
 use mpi::collective::SystemOperation;
@@ -33,8 +35,14 @@ pub(crate) fn agree<const N: usize>(world: &SimpleCommunicator, values: [usize; 
 pub(crate) fn abort_all_on_failure(world: &SimpleCommunicator, work: impl FnOnce() -> Result) {
     match panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => return,
-        Ok(Err(error)) => eprintln!("error: rank {}: {error}", world.rank()),
+        Ok(Err(error)) => {
+            // In one piece, or other ranks' output lands in the middle.
+            let line = format!("error: rank {}: {error}\n", world.rank());
+            eprint!("{line}");
+        }
         Err(_already_printed) => {}
     }
+    // At an abort, MPICH's launcher drops the output that it has yet to pass on.
+    thread::sleep(Duration::from_millis(500));
     world.abort(1)
 }
