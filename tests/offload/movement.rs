@@ -75,26 +75,26 @@ fn a_halo_moves_alone() {
 #[test]
 fn the_host_exchanges_halos_while_the_interior_is_unfinished() {
     with(one(Gpu::cuda()), || {
-        let ([gpu, _], grid) = (queues(), counting([8, 16]));
+        let ([gpu, _], grid) = (queues(), counting([9, 16]));
         let rows = |start, end| grid.slice([start..end, 0..16]);
         gpu.fill(&grid, 1)?;
         // Waiting for the interior would be an error, since this thread holds its command up.
         let source = counting([64]);
         let gate = source.host_write()?;
-        let interior = gpu.copy(&source, &rows(4, 8)?)?;
+        let interior = gpu.copy(&source, &rows(5, 9)?)?;
 
-        let (halo, edge) = (rows(0, 2)?.reshape(32)?, rows(2, 4)?.reshape(32)?);
+        let (halo, edge) = (rows(1, 3)?.reshape(32)?, rows(3, 5)?.reshape(32)?);
         let exchange = || {
             halo.host_write_no_init()?.copy_from_slice(&edge.host_read()?);
             rows(0, 1)?.host_write_no_init()?.view_mut()[0].fill(2);
             Ok(())
         };
         assert_eq!(traffic_of(exchange), (0, 128));
-        assert_eq!(traffic_of(|| read_on(&gpu, &rows(0, 4)?)), (128, 0));
+        assert_eq!(traffic_of(|| read_on(&gpu, &rows(0, 5)?)), (192, 0));
         assert!(!interior.is_complete());
 
         drop(gate);
-        let expected = [vec![2; 16], vec![1; 48], Vec::from_iter(0..64)].concat();
+        let expected = [vec![2; 16], vec![1; 64], Vec::from_iter(0..64)].concat();
         assert_eq!(grid.to_vec()?, expected);
         Ok(())
     });
