@@ -64,6 +64,18 @@ impl CommandLine {
         Ok(self.0.opt_value_from_str(name)?)
     }
 
+    /// Where to write a picture. A mistake in it is better found before a long run than after.
+    pub(crate) fn png(&mut self, name: &'static str) -> Result<Option<PathBuf>> {
+        let Some(path) = self.path(name)? else { return Ok(None) };
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+            return Err(format!("{name} is {path:?}, but must end in .png").into());
+        }
+        if !path.with_file_name(".").is_dir() {
+            return Err(format!("{name} is {path:?}, but its folder does not exist").into());
+        }
+        Ok(Some(path))
+    }
+
     /// The next argument that belongs to no option, so take the options first.
     pub(crate) fn file(&mut self) -> Result<Option<PathBuf>> {
         match self.0.opt_free_from_os_str(|text| Ok::<_, String>(text.to_owned()))? {

@@ -1,4 +1,8 @@
 //! Runs the example programs, at small sizes, on every device.
 
+mod breadth_first_search;
 mod harness;
+mod image_filter;
+mod path_tracer;
 mod small;
+mod tour;
