@@ -17,29 +17,25 @@ pub(crate) struct Graph {
 
 impl Graph {
     /// Each undirected edge joins two vertices that are drawn at random, so a few are loops or repeats.
-    pub(crate) fn random(vertices: usize, edges: u64, seed: u64) -> Self {
-        let bar = progress::bar("Making the graph", 2 * edges);
-        // An edge depends only on its number, so it is drawn twice instead of being stored.
-        let ends = |edge: u64| {
-            if edge % 4096 == 4095 {
-                bar.inc(4096);
-            }
-            let mut random = Philox::new(seed, edge);
-            [(); 2].map(|()| random.below(vertices as u64) as usize)
-        };
+    pub(crate) fn random(vertices: usize, edges: usize, seed: u64) -> Self {
+        let mut random = Philox::new(seed, 0);
+        let mut vertex = || random.below(vertices as u64) as u32;
+        let edges = Vec::from_iter(counted("Drawing edges", edges).map(|_| [vertex(), vertex()]));
+        let ends = edges.as_flattened();
 
         let mut starts = vec![0; vertices + 1];
-        for vertex in (0..edges).flat_map(ends) {
-            starts[vertex] += 1;
+        for end in counted("Counting neighbours", ends.len()) {
+            starts[ends[end] as usize] += 1;
         }
         for vertex in 0..vertices {
             starts[vertex + 1] += starts[vertex];
         }
-        // Each row is filled from its end, which leaves its start behind.
-        let mut neighbours = vec![0; 2 * edges as usize];
-        for (from, to) in (0..edges).map(ends).flat_map(|[a, b]| [(a, b), (b, a)]) {
+        // Each row is filled from the back, which leaves its start behind.
+        let mut neighbours = vec![0; ends.len()];
+        for end in counted("Listing neighbours", ends.len()) {
+            let (from, to) = (ends[end] as usize, ends[end ^ 1]);
             starts[from] -= 1;
-            neighbours[starts[from] as usize] = to as u32;
+            neighbours[starts[from] as usize] = to;
         }
         Self { starts, neighbours }
     }
@@ -64,4 +60,14 @@ impl Graph {
         }
         distances
     }
+}
+
+/// `0..length`, with a bar that moves too seldom to slow the loop.
+fn counted(label: &'static str, length: usize) -> impl Iterator<Item = usize> {
+    let bar = progress::bar(label, length as u64);
+    (0..length).inspect(move |&at| {
+        if at.is_multiple_of(1 << 16) {
+            bar.set_position(at as u64);
+        }
+    })
 }

@@ -20,7 +20,7 @@ Finds each vertex's distance from one vertex of a random graph, and checks it ag
 
 Usage: breadth_first_search [options]
 
-  --vertices N  [default: 2000000]
+  --vertices N  [default: 1000000]
   --degree X    The mean number of neighbours [default: 8]
   --source N    The vertex to start from [default: 0]
   --seed N      Which graph to draw [default: 1]
@@ -28,7 +28,7 @@ Usage: breadth_first_search [options]
 
 struct Options {
     vertices: usize,
-    edges: u64,
+    edges: usize,
     source: usize,
     seed: u64,
 }
@@ -39,11 +39,11 @@ fn main() -> ExitCode {
 
 fn parse(line: &mut CommandLine) -> Result<Options> {
     // The two limits keep an edge's position within 32 bits.
-    let vertices = line.number("--vertices", 2_000_000, 1..=50_000_000)?;
+    let vertices = line.number("--vertices", 1_000_000, 1..=50_000_000)?;
     let degree = line.number("--degree", 8.0, 0.0..=64.0)?;
     Ok(Options {
         vertices,
-        edges: (vertices as f64 * degree / 2.0) as u64,
+        edges: (vertices as f64 * degree / 2.0) as usize,
         source: line.number("--source", 0, 0..=vertices - 1)?,
         seed: line.number("--seed", 1, 0..=u64::MAX)?,
     })
