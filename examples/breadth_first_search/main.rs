@@ -16,7 +16,7 @@ use graph::{Graph, UNREACHED};
 use program::{CommandLine, Result};
 
 const HELP: &str = "\
-Finds each vertex's distance from one vertex of a random graph, and checks it against a serial search.
+Finds the distances from one vertex of a random graph, and checks them against a serial search.
 
 Usage: breadth_first_search [options]
 
@@ -24,6 +24,8 @@ Usage: breadth_first_search [options]
   --degree X    The mean number of neighbours [default: 8]
   --source N    The vertex to start from [default: 0]
   --seed N      Which graph to draw [default: 1]
+
+Making the graph takes about 8 x vertices x degree bytes.
 ";
 
 struct Options {

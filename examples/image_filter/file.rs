@@ -11,7 +11,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::program::Result;
 
-/// Each takes about 60 bytes while the program runs.
+/// Each takes about 50 bytes while the program runs.
 const MAX_PIXELS: u64 = 120_000_000;
 
 /// Red, green, blue and opacity.
