@@ -164,7 +164,7 @@ fn parse(line: &mut CommandLine) -> Result<Options> {
         steps: line.number("--steps", 1000, 0..=1_000_000_000)?,
         gpu_weight: line.number("--gpu-weight", 20, 1..=1000)?,
         every_backend: line.flag("--every-backend"),
-        output: line.path("--output")?.unwrap_or_else(|| "many_devices.png".into()),
+        output: line.png("--output")?.unwrap_or_else(|| "many_devices.png".into()),
     })
 }
 

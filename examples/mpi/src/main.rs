@@ -132,7 +132,7 @@ fn parse(line: &mut CommandLine) -> Result<Options> {
             columns: line.number("--columns", 512, 1..=1 << 24)?,
         },
         steps: line.number("--steps", 400, 0..=1_000_000_000)?,
-        output: line.path("--output")?.unwrap_or_else(|| "wave.png".into()),
+        output: line.png("--output")?.unwrap_or_else(|| "wave.png".into()),
         checksum_only: line.flag("--checksum-only"),
     })
 }
