@@ -42,7 +42,7 @@ fn render(item: Item<2>, pixel: &mut [u8; 3]) {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let queue = Queue::new()?;
-    println!("Rendering on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Rendering on {}", queue.device());
 
     let image = Buffer::<[u8; 3], 2>::zeroed([HEIGHT, WIDTH])?;
     let start = Instant::now();

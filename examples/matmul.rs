@@ -43,6 +43,6 @@ fn main() -> sycl::Result<()> {
         let expected: f32 = (0..n).map(|k| left[at / n * n + k] * right[k * n + at % n]).sum();
         assert_eq!(found, expected);
     }
-    println!("{n} x {n} product is right on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("{n} x {n} product is right on {}", queue.device());
     Ok(())
 }

@@ -85,7 +85,7 @@ pub use self::data::{DeviceCopy, Opaque, Pod};
 pub use self::device::{Device, Partition};
 pub use self::device_fn::DeviceFn;
 pub use self::event::{Event, EventFuture, EventStatus};
-pub use self::handler::{IntoResult, Handler};
+pub use self::handler::{Handler, IntoResult};
 pub use self::host_access::{HostRead, HostWrite};
 pub use self::host_task::HostArg;
 pub use self::kernel::atomic::{AtomicElement, AtomicInteger, AtomicRef};

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::data::{DeviceCopy, Pod};
 use crate::device::Device;
 use crate::event::Event;
-use crate::handler::{IntoResult, Handler};
+use crate::handler::{Handler, IntoResult};
 use crate::host_task::HostArg;
 use crate::info::Descriptor;
 use crate::launchable::{Kernel, SingleTask};
@@ -29,7 +29,7 @@ use crate::window::Window;
 /// ```
 /// use sycl::prelude::*;
 ///
-/// let queue = Queue::builder().device(Device::select(cpu_selector)?).in_order().build()?;
+/// let queue = Queue::builder().device(&Device::select(cpu_selector)?).in_order().build()?;
 /// let answer = Buffer::from([0]);
 /// queue.single_task(kernel!([answer = answer.each_mut()] || *answer = 42))?;
 /// assert_eq!(answer.host_read()?[0], 42);
@@ -56,7 +56,7 @@ impl Queue {
 
     /// An out-of-order queue on `device`.
     pub fn with_device(device: &Device) -> Result<Self> {
-        Self::builder().device(device.clone()).build()
+        Self::builder().device(&device).build()
     }
 
     /// Starts a queue with options.

@@ -26,13 +26,13 @@ pub struct QueueBuilder {
 
 impl QueueBuilder {
     /// The device. By default it is the best one, in the context if one is given.
-    pub fn device(self, device: Device) -> Self {
-        Self { device: Some(device), ..self }
+    pub fn device(self, device: &Device) -> Self {
+        Self { device: Some(device.clone()), ..self }
     }
 
     /// The context. By default it is that of the device's platform.
-    pub fn context(self, context: Context) -> Self {
-        Self { context: Some(context), ..self }
+    pub fn context(self, context: &Context) -> Self {
+        Self { context: Some(context.clone()), ..self }
     }
 
     /// Makes each command wait for the one before it.

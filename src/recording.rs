@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::data::{DeviceCopy, Pod};
-use crate::handler::{IntoResult, Handler};
+use crate::handler::{Handler, IntoResult};
 use crate::launchable::{Kernel, SingleTask};
 use crate::queue::Queue;
 use crate::runtime::recording::{Draft, Recorded};

@@ -9,7 +9,7 @@ use crate::value::properties::{Aspect, Backend, DeviceType};
 /// Prefers a GPU through its own backend, then one through OpenCL, then the CPU. With
 /// `SYCL_CHECK=1` the CPU comes first, since it is the device that checks.
 ///
-/// A device for which the program has no image comes last: it is chosen only if nothing else is
+/// A device for which the program has no image comes last, with a score of zero: it is chosen only if nothing else is
 /// left, and a launch on it then says what is missing.
 pub fn default_selector(device: &Device) -> i32 {
     if !images::program_can_run_on(device.0) {

@@ -19,7 +19,7 @@ fn each_command_is_one_event_on_its_queues_track() -> sycl::Result<()> {
     plain.fill(&data, 1)?;
     plain.host_task((), |()| ())?;
     plain.wait()?;
-    let profiling = Queue::builder().device(cpu.clone()).enable_profiling().build()?;
+    let profiling = Queue::builder().device(&cpu).enable_profiling().build()?;
     assert!(profiling.copy(&data, &data).is_err());
     let fill = profiling.fill(&data, 2)?;
     let start = fill.get_profiling_info::<info::event_profiling::CommandStart>()?;

@@ -112,7 +112,7 @@ pub(crate) fn is_vectorized(queue: &Queue, kernel: &impl Kernel) -> bool {
 
 /// A new in-order queue on the same device.
 pub(crate) fn in_order(queue: &Queue) -> sycl::Result<Queue> {
-    Queue::builder().device(queue.device().clone()).in_order().build()
+    Queue::builder().device(queue.device()).in_order().build()
 }
 
 /// A new queue on each device, the one under test included.

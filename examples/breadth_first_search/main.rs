@@ -53,7 +53,7 @@ fn parse(line: &mut CommandLine) -> Result<Options> {
 
 fn run(Options { vertices, edges, source, seed }: Options) -> Result {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
     let graph = Graph::random(vertices, edges, seed);
     let expected = graph.distances_from(source);
 

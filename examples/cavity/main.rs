@@ -59,7 +59,7 @@ fn parse(line: &mut CommandLine) -> Result<Options> {
 
 fn run(Options { table, side, tolerance, output }: Options) -> Result {
     let queue = Queue::new()?;
-    println!("Device: {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Device: {}", queue.device());
     println!("Cavity: {side} x {side} cells, Reynolds number {}", table.reynolds);
 
     let start = Instant::now();

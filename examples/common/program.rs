@@ -32,7 +32,9 @@ pub(crate) fn main<Options>(
     match options.map_err(|error| format!("{error}; see --help").into()).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            // In one write, so that the lines of several processes stay apart.
+            let line = format!("error: {error}\n");
+            eprint!("{line}");
             ExitCode::FAILURE
         }
     }

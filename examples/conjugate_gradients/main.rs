@@ -67,7 +67,7 @@ fn run((source, limits): (Source, Limits)) -> Result {
     let b = Vec::from_iter(matrix.times(&known));
 
     let queue = Queue::with_device(&Device::select(aspect_selector(&[Aspect::Fp64], &[]))?)?;
-    println!("Device: {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Device: {}", queue.device());
     println!("Matrix: {} rows, {} entries", matrix.rows(), matrix.values.len());
 
     let start = Instant::now();

@@ -58,7 +58,7 @@ fn run(Options { input, output, sigma }: Options) -> Result {
         file::read(&input).map_err(|error| format!("cannot read {input:?}: {error}"))?;
     let (width, height) = (format.width as usize, format.height as usize);
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let start = Instant::now();
     let pixels = Buffer::from_vec(pixels, [height, width])?;

@@ -54,7 +54,7 @@ fn parse(line: &mut CommandLine) -> Result<Options> {
 
 fn run(Options { width, samples, output }: Options) -> Result {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
     for case in known_answers::cases() {
         check(&queue, &case, samples.clamp(4, 256))?;
     }

@@ -8,7 +8,7 @@ use sycl::prelude::*;
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?; // the best device here
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let a = Buffer::from_iter(0..1000);
     let b = Buffer::from_iter((0..1000).map(|i| 2 * i));

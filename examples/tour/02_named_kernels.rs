@@ -31,7 +31,7 @@ fn price<T: Area + DeviceCopy>(i: Item, shapes: &[T], rate: f32, cost: &mut f32)
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let shapes = Buffer::from([Shape::Square(3.0), Shape::Triangle { base: 4.0, height: 2.0 }]);
     let costs = Buffer::zeroed(2)?;

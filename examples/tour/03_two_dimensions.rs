@@ -12,7 +12,7 @@ fn laplacian(item: Item<2>, u: View<i32, 2>, out: &mut i32) {
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     // The Laplacian of y³ + x² is 6y + 2.
     let heights = (0..4).flat_map(|y| (0..5).map(move |x| y * y * y + x * x));

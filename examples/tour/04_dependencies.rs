@@ -8,7 +8,7 @@ use sycl::prelude::*;
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
     let other = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let values = Buffer::<i32>::zeroed(8)?;
     let (left, right) = (values.slice(0..4)?, values.slice(4..8)?);

@@ -11,7 +11,7 @@ fn look_up(i: Item, table: &[u32], keys: &[usize], found: &mut u32) {
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let table = Buffer::from([10, 20, 30]);
     let keys = Buffer::from([2, 0, 7, 1]); // the table has no element 7

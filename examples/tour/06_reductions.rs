@@ -6,7 +6,7 @@ use sycl::prelude::*;
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let n = 10_000;
     let values = Buffer::from_iter(1..=n);

@@ -14,7 +14,7 @@ fn count_bytes(i: Item, text: &[u8], counts: Shared<u32>) {
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let text = Buffer::from(b"abracadabra".repeat(1000));
     let counts = Buffer::zeroed(256)?;

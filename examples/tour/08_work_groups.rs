@@ -25,7 +25,7 @@ fn transpose(
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let from = Buffer::from_vec(Vec::from_iter(0..32 * 48), [32, 48])?;
     let to = Buffer::zeroed([48, 32])?;

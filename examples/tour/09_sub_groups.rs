@@ -26,7 +26,7 @@ fn running_sums(it: NdItem, value: &mut usize, lane: &mut usize) {
 
 fn main() -> sycl::Result<()> {
     let queue = Queue::new()?;
-    println!("Running on {}", queue.device().get_info::<info::device::Name>()?);
+    println!("Running on {}", queue.device());
 
     let (values, lanes) = (Buffer::from_iter(0..256), Buffer::zeroed(256)?);
     queue

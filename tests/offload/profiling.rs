@@ -11,7 +11,7 @@ use sycl::prelude::*;
 use crate::harness::{Gpu, assert_error, calls_during, counting, one, queues, touch, with};
 
 fn profiling(queue: &Queue) -> sycl::Result<Queue> {
-    Queue::builder().device(queue.device().clone()).enable_profiling().build()
+    Queue::builder().device(queue.device()).enable_profiling().build()
 }
 
 /// 4.6.5.5 (Q3).

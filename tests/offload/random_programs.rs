@@ -11,7 +11,7 @@ use crate::model::{AnyWindow, Model, shared_buffers};
 
 /// An in-order and an out-of-order queue on every device.
 fn two_queues_a_device() -> sycl::Result<Vec<Queue>> {
-    let builders = Device::all()?.into_iter().map(|device| Queue::builder().device(device));
+    let builders = Device::all()?.into_iter().map(|device| Queue::builder().device(&device));
     builders.flat_map(|builder| [builder.clone().build(), builder.in_order().build()]).collect()
 }
 

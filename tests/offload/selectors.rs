@@ -149,9 +149,9 @@ fn a_context_holds_the_devices_of_one_platform() {
             assert_error(mixed, Errc::Invalid, &["different platforms"]);
         }
 
-        let in_context = Queue::builder().context(Context::new(std::slice::from_ref(&b))?);
+        let in_context = Queue::builder().context(&Context::new(std::slice::from_ref(&b))?);
         assert_eq!(in_context.clone().build()?.device(), &b);
-        assert_error(in_context.device(a).build(), Errc::Invalid, &["not in the queue's context"]);
+        assert_error(in_context.device(&a).build(), Errc::Invalid, &["not in the queue's context"]);
         Ok(())
     });
 }
@@ -162,7 +162,7 @@ fn buffers_and_events_cross_contexts() {
         let (data, mut expected) = (counting([8]), Vec::from_iter(0..8));
         let mut events = vec![Event::default()];
         for (at, device) in Device::all()?.into_iter().enumerate() {
-            let queue = Queue::builder().context(Context::new(&[device])?).build()?;
+            let queue = Queue::builder().context(&Context::new(&[device])?).build()?;
             let window = data.slice(at..at + 1)?;
             events.push(queue.submit(|h| {
                 h.depends_on(&events[at]);

@@ -34,7 +34,7 @@ fn a_buffer_moves_between_backends() {
 #[test]
 fn a_panic_fails_only_its_own_launch() {
     on_each(|queue| {
-        let queue = Queue::builder().device(queue.device().clone()).in_order().build()?;
+        let queue = Queue::builder().device(queue.device()).in_order().build()?;
         let launch = |culprit: usize| {
             let kernel =
                 kernel!([culprit] |i: Item| assert!(i.linear_id() != culprit, "not {culprit}"));

@@ -52,11 +52,8 @@ fn a_queue_follows_another_and_polling_sees_the_end() {
 fn times_come_from_the_drivers_events() {
     use info::event_profiling::{CommandEnd, CommandStart, CommandSubmit};
     on_each(|queue| {
-        let queue = Queue::builder()
-            .device(queue.device().clone())
-            .in_order()
-            .enable_profiling()
-            .build()?;
+        let queue =
+            Queue::builder().device(queue.device()).in_order().enable_profiling().build()?;
         let data = Buffer::<u32>::zeroed(1 << 22)?;
         let mut latest = 0;
         for fill in [queue.fill(&data, 1)?, queue.fill(&data, 2)?] {

@@ -43,7 +43,7 @@ fn another_platforms_device_is_invalid(queue: &Queue) -> Outcome {
     require(!strangers.is_empty(), "there is only one platform")?;
     for stranger in strangers {
         refused(Context::new(&[queue.device().clone(), stranger.clone()]), Errc::Invalid);
-        let builder = Queue::builder().context(queue.context().clone()).device(stranger);
+        let builder = Queue::builder().context(queue.context()).device(stranger);
         refused(builder.build(), Errc::Invalid);
     }
     Ok(())
@@ -53,7 +53,7 @@ fn another_platforms_device_is_invalid(queue: &Queue) -> Outcome {
 #[apply(case)]
 fn buffers_cross_contexts(queue: &Queue) -> Outcome {
     let context = Context::new(slice::from_ref(queue.device()))?;
-    let other = Queue::builder().context(context.clone()).build()?;
+    let other = Queue::builder().context(&context).build()?;
     assert_eq!((other.device(), other.context()), (queue.device(), &context));
     let data = numbered([100]);
     add(queue, &data, 1)?;

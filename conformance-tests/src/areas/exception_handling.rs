@@ -20,7 +20,7 @@ impl Inbox {
     }
 
     fn with_queue(like: &Queue) -> sycl::Result<(Self, Queue)> {
-        let (inbox, builder) = (Self::default(), Queue::builder().device(like.device().clone()));
+        let (inbox, builder) = (Self::default(), Queue::builder().device(like.device()));
         builder.async_handler(inbox.handler()).build().map(|queue| (inbox, queue))
     }
 
@@ -77,7 +77,7 @@ fn a_panic_reaches_the_handler_once(queue: &Queue) -> Outcome {
 fn the_queues_handler_comes_first(queue: &Queue) -> Outcome {
     let [outer, inner] = [(); 2].map(|()| Inbox::default());
     let context = Context::with_async_handler(slice::from_ref(queue.device()), outer.handler())?;
-    let builder = Queue::builder().context(context);
+    let builder = Queue::builder().context(&context);
     let queues = [builder.clone().build()?, builder.async_handler(inner.handler()).build()?];
     for (queue, message) in queues.iter().zip(["outer", "inner"]) {
         fail(queue, &Event::default(), message)?;

@@ -9,7 +9,7 @@ use crate::support::*;
 /// 4.5.4.1 (P7, Q3): a queue has just the properties that it was given.
 #[apply(case)]
 fn a_queue_reports_its_properties(queue: &Queue) -> Outcome {
-    let plain = Queue::builder().device(queue.device().clone());
+    let plain = Queue::builder().device(queue.device());
     let timed = plain.clone().enable_profiling();
     let builders = [plain.clone(), plain.in_order(), timed.clone(), timed.in_order()];
     for (at, builder) in builders.into_iter().enumerate() {

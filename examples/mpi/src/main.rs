@@ -52,7 +52,7 @@ fn simulate(world: &SimpleCommunicator, options: &Options) -> Result {
     let local_rank = world.split_shared(rank).rank() as usize;
     let device = Device::select(local_rank_selector(local_rank))?;
     let rows = pond.rows_of(rank, world.size());
-    println!("Rank {rank} has rows {rows:?} on {device:?}");
+    println!("Rank {rank} has rows {rows:?} on {device}");
     let queue = Queue::with_device(&device)?;
     let mut slab = Slab::new(queue.clone(), pond, rows)?;
 

@@ -95,7 +95,9 @@ fn start() -> Result<(&'static Api, Listing), String> {
         listing.map_err(|cause| format!("{cause}; check OpenCL's drivers with `clinfo`"))?;
     if listing.iter().all(|(_, devices)| devices.as_ref().is_ok_and(Vec::is_empty)) {
         return Err(
-            "no OpenCL driver offers a device; install one, and check it with `clinfo`".into()
+            "no OpenCL driver offers a device; install one, and check it with `clinfo`. If that lists \
+             it, call `Device::all()` before anything else loads the system's libstdc++"
+                .into()
         );
     }
     Ok((api, listing))

@@ -36,7 +36,9 @@ impl Kind {
         static RECORDS: LazyLock<Vec<DeviceRecord>> =
             LazyLock::new(|| Kind::ALL.iter().map(Kind::record).collect());
         let device = Device(&RECORDS[self as usize]);
-        Queue::builder().device(device.clone()).context(Context::new(&[device]).unwrap())
+        Queue::builder()
+            .device(&device)
+            .context(&Context::new(std::slice::from_ref(&device)).unwrap())
     }
 
     pub(super) fn queue(self) -> Result<Queue> {

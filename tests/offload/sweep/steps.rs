@@ -97,7 +97,7 @@ fn recordings(rig: &Rig) -> sycl::Result<()> {
 
 /// A queue that comes and goes, and waits for another on the device.
 fn profiling(rig: &Rig) -> sycl::Result<()> {
-    let timed = Queue::builder().device(rig.gpu.device().clone()).enable_profiling().build()?;
+    let timed = Queue::builder().device(rig.gpu.device()).enable_profiling().build()?;
     let (data, copy) = (rig.buffer(), rig.buffer());
     data.write(&rig.gpu, |q, to| q.fill(to, 3), |x| x.fill(3))?;
     copy.copy_from(&timed, &data)?;

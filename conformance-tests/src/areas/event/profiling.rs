@@ -9,7 +9,7 @@ use crate::support::*;
 
 fn profiling(queue: &Queue) -> Outcome<Queue> {
     require(queue.device().has(Aspect::QueueProfiling), "the device cannot profile")?;
-    Ok(Queue::builder().device(queue.device().clone()).in_order().enable_profiling().build()?)
+    Ok(Queue::builder().device(queue.device()).in_order().enable_profiling().build()?)
 }
 
 fn times(event: &Event) -> sycl::Result<[u64; 3]> {

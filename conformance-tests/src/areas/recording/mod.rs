@@ -180,7 +180,7 @@ fn steps_have_local_memory_and_constants(queue: &Queue) -> Outcome {
 #[apply(case)]
 fn a_replay_has_times(queue: &Queue) -> Outcome {
     require(queue.device().has(Aspect::QueueProfiling), "the device cannot profile")?;
-    let timed = Queue::builder().device(queue.device().clone()).enable_profiling().build()?;
+    let timed = Queue::builder().device(queue.device()).enable_profiling().build()?;
     let (data, mut times) = (numbered([50_000]), Vec::new());
     let recording = increments(queue, &data)?;
     for event in [timed.replay(&recording)?, timed.replay(&recording)?] {
