@@ -44,20 +44,27 @@ fn moments(f: [f32; 9]) -> (f32, [f32; 2]) {
     (below + above + (f[3] + f[4] + f[5]), [right - left, above - below])
 }
 
-/// Each cell takes the populations that move into it, and they collide. `to` is its own nine.
+/// Along one axis, the cell that a population comes from, and whether a wall is there instead.
+fn upstream(at: usize, direction: isize, last: usize) -> (usize, bool) {
+    match direction {
+        1 => (at.max(1) - 1, at == 0),
+        -1 => ((at + 1).min(last), at >= last),
+        _ => (at, false),
+    }
+}
+
+/// Each cell takes the populations that move into it, or that a wall bounces back, and they collide.
+/// `to` is the cell's own nine.
 #[sycl::kernel(fma)]
 fn step(item: Item<3>, from: View<f32, 3>, mut to: ViewMut<f32, 3>, rates: Rates) {
     let [_, y, x] = item.id().into();
     let last = item.range()[1] - 1;
     let mut f: [f32; 9] = array::from_fn(|k| {
         let [dx, dy] = DIRECTIONS[k];
-        let is_from_wall = |at, by| (by > 0 && at == 0) || (by < 0 && at >= last);
-        if is_from_wall(x, dx) || is_from_wall(y, dy) {
-            // The cell's own population bounces back.
-            from[[8 - k, y, x]]
-        } else {
-            from[[k, y.wrapping_add_signed(-dy), x.wrapping_add_signed(-dx)]]
-        }
+        let ((row, hits_y), (column, hits_x)) = (upstream(y, dy, last), upstream(x, dx, last));
+        // With no index under a branch, both are proved to be in bounds before the launch.
+        let (streamed, bounced) = (&from[[k, row, column]], &from[[8 - k, y, x]]);
+        *(if hits_x | hits_y { bounced } else { streamed })
     });
     if y == last {
         f[0] -= 6.0 * WEIGHTS[0] * LID_SPEED;

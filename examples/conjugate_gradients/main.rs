@@ -64,7 +64,7 @@ fn run((source, limits): (Source, Limits)) -> Result {
     };
     // Irregular, so that every eigenvector has a part in it.
     let known = Vec::from_iter((0..matrix.rows()).map(|row| (row as f64 * 0.618034).fract() + 0.5));
-    let b = Vec::from_iter(matrix.times(&known));
+    let b = Vec::from_iter(matrix.times(&known)?);
 
     let queue = Queue::with_device(&Device::select(aspect_selector(&[Aspect::Fp64], &[]))?)?;
     println!("Device: {}", queue.device().get_info::<info::device::Name>()?);
@@ -75,7 +75,7 @@ fn run((source, limits): (Source, Limits)) -> Result {
     println!("Solved: {iterations} iterations in {:.3} s", start.elapsed().as_secs_f64());
 
     // The solver only updates its residual, so this one is independent of it.
-    let residual = relative_distance(matrix.times(&x), &b);
+    let residual = relative_distance(matrix.times(&x)?, &b);
     let error = relative_distance(x.into_iter(), &known);
     println!("Residual, computed on the host: {residual:.3e}");
     println!("Distance from the known solution: {error:.3e}");

@@ -114,7 +114,7 @@ fn solvable(matrix: CsMat<f64>) -> Result<Matrix> {
     }
     let (starts, columns, values) = matrix.into_raw_storage();
     let narrow = |indices: Vec<usize>| indices.into_iter().map(|index| index as u32).collect();
-    Ok(Matrix { starts: narrow(starts), columns: narrow(columns), values, diagonal })
+    Ok(Matrix { starts: narrow(starts), columns: narrow(columns), values: values.into(), diagonal })
 }
 
 fn quote((number, text): Line) -> String {

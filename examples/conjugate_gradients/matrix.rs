@@ -1,12 +1,15 @@
-//! A sparse matrix on the host.
+//! A sparse matrix that the host and the device both read.
 
 use std::f64::consts::FRAC_PI_2;
+use std::iter::zip;
+
+use sycl::Buffer;
 
 /// Compressed sparse rows: row `i` has the entries from `starts[i]` up to `starts[i + 1]`.
 pub(crate) struct Matrix {
-    pub(crate) starts: Vec<u32>,
-    pub(crate) columns: Vec<u32>,
-    pub(crate) values: Vec<f64>,
+    pub(crate) starts: Buffer<u32>,
+    pub(crate) columns: Buffer<u32>,
+    pub(crate) values: Buffer<f64>,
     /// A copy of the entries on the diagonal, which are all positive.
     pub(crate) diagonal: Vec<f64>,
 }
@@ -34,6 +37,7 @@ impl Matrix {
             }
             starts.push(columns.len() as u32);
         }
+        let (starts, columns, values) = (starts.into(), columns.into(), values.into());
         Self { starts, columns, values, diagonal: vec![4.0; rows] }
     }
 
@@ -41,11 +45,15 @@ impl Matrix {
         self.diagonal.len()
     }
 
-    pub(crate) fn times(&self, x: &[f64]) -> impl Iterator<Item = f64> {
-        self.starts.windows(2).map(move |row| {
-            let entries = row[0] as usize..row[1] as usize;
-            entries.map(|at| self.values[at] * x[self.columns[at] as usize]).sum()
-        })
+    /// The product, computed on the host.
+    pub(crate) fn times(&self, x: &[f64]) -> sycl::Result<impl Iterator<Item = f64>> {
+        let (starts, columns) = (self.starts.host_read()?, self.columns.host_read()?);
+        let values = self.values.host_read()?;
+        Ok((0..self.rows()).map(move |row| {
+            let entries = starts[row] as usize..starts[row + 1] as usize;
+            let products = zip(&values[entries.clone()], &columns[entries]);
+            products.map(|(value, &column)| value * x[column as usize]).sum()
+        }))
     }
 }
 

@@ -34,8 +34,36 @@ struct State {
     iterations: u32,
     r_dot_r: f64,
     r_dot_z: f64,
+    /// How far to move along the direction.
+    alpha: f64,
     /// How much of the old direction the next one keeps.
     beta: f64,
+}
+
+/// Once it has stopped, both factors are zero, so the rest of the batch leaves `x` as it is.
+impl State {
+    fn aim(&mut self, p_dot_q: f64) {
+        if self.status == Status::Running && p_dot_q <= 0.0 {
+            self.status = Status::Indefinite;
+        }
+        self.alpha = if self.status == Status::Running { self.r_dot_z / p_dot_q } else { 0.0 };
+        self.beta = 0.0;
+    }
+
+    fn judge(&mut self, r_dot_r: f64, r_dot_z: f64, goal: f64, most_iterations: u32) {
+        if self.status != Status::Running {
+            return;
+        }
+        self.iterations += 1;
+        if r_dot_r <= goal {
+            self.status = Status::Converged;
+        } else if self.iterations == most_iterations {
+            self.status = Status::Exhausted;
+        } else {
+            self.beta = r_dot_z / self.r_dot_z;
+        }
+        (self.r_dot_r, self.r_dot_z) = (r_dot_r, r_dot_z);
+    }
 }
 
 type Sum = Reducer<f64, Plus>;
@@ -62,6 +90,22 @@ fn multiply(
     *p_dot_q += p[row] * *q;
 }
 
+#[sycl::kernel(fma)]
+fn step(
+    i: Item,
+    state: &[State],
+    inverse_diagonal: &[f64],
+    [p, q]: [&[f64]; 2],
+    x: &mut f64,
+    r: &mut f64,
+    [r_dot_r, r_dot_z]: [&mut Sum; 2],
+) {
+    let alpha = state[0].alpha;
+    (*x, *r) = (*x + alpha * p[i], *r - alpha * q[i]);
+    *r_dot_r += *r * *r;
+    *r_dot_z += *r * *r * inverse_diagonal[i];
+}
+
 /// Returns `x` and the number of iterations.
 pub(crate) fn solve(
     queue: &Queue,
@@ -76,11 +120,9 @@ pub(crate) fn solve(
         Err(format!("|b|² is {b_dot_b:e}: the matrix is singular, or needs scaling towards 1"))?;
     }
     let r_dot_z = zip(b, &a.diagonal).map(|(b, diagonal)| b * b / diagonal).sum();
-    let mut now =
-        State { status: Status::Running, iterations: 0, r_dot_r: b_dot_b, r_dot_z, beta: 0.0 };
+    let (status, r_dot_r) = (Status::Running, b_dot_b);
+    let mut now = State { status, iterations: 0, r_dot_r, r_dot_z, alpha: 0.0, beta: 0.0 };
 
-    let (starts, columns) = (Buffer::from(&a.starts[..]), Buffer::from(&a.columns[..]));
-    let values = Buffer::from(&a.values[..]);
     let inverse_diagonal = Buffer::from_iter(a.diagonal.iter().map(|diagonal| 1.0 / diagonal));
     let zeros = Buffer::<f64>::zeroed;
     let (x, r, p, q) = (zeros(rows)?, Buffer::from(b), zeros(rows)?, zeros(rows)?);
@@ -88,58 +130,29 @@ pub(crate) fn solve(
     let state = Buffer::from([now]);
     let sum_into = |result| reduction(result, Plus).initialize_to_identity();
 
-    let step = kernel!(#[fma] [
-        state = state.read(),
-        p_dot_q = p_dot_q.read(),
-        inverse_diagonal = inverse_diagonal.read(),
-        p = p.read(),
-        q = q.read(),
-        x = x.each_mut(),
-        r = r.each_mut(),
-        r_dot_r = sum_into(&r_dot_r),
-        r_dot_z = sum_into(&r_dot_z),
-    ] |i: Item| {
-        // The iterations that are left in the last batch change nothing.
-        let is_running = state[0].status == Status::Running;
-        let alpha = if is_running { state[0].r_dot_z / p_dot_q[0] } else { 0.0 };
-        *x += alpha * p[i];
-        *r -= alpha * q[i];
-        *r_dot_r += *r * *r;
-        *r_dot_z += *r * *r * inverse_diagonal[i];
-    });
-    let judge = kernel!(
-        [
-            goal,
-            most = limits.iterations,
-            p_dot_q = p_dot_q.read(),
-            r_dot_r = r_dot_r.read(),
-            r_dot_z = r_dot_z.read(),
-            state = state.each_mut(),
-        ] || {
-            if state.status != Status::Running {
-                return;
-            }
-            let iterations = state.iterations + 1;
-            let (status, beta) = match () {
-                () if p_dot_q[0] <= 0.0 => (Status::Indefinite, 0.0),
-                () if r_dot_r[0] <= goal => (Status::Converged, 0.0),
-                () if iterations == most => (Status::Exhausted, 0.0),
-                () => (Status::Running, r_dot_z[0] / state.r_dot_z),
-            };
-            *state = State { status, iterations, r_dot_r: r_dot_r[0], r_dot_z: r_dot_z[0], beta };
-        }
-    );
     let batch = queue.record(|recorder| {
+        let (inverses, sum) = (inverse_diagonal.read(), sum_into(&p_dot_q));
+        let turn = turn(state.read(), inverses.clone(), r.read(), p.each_mut());
+        let (starts, columns, values) = (a.starts.read(), a.columns.read(), a.values.read());
+        let multiply = multiply(starts, columns, values, p.read(), q.each_mut(), sum);
+        let aim =
+            kernel!([p_dot_q = p_dot_q.read(), state = state.each_mut()] || state.aim(p_dot_q[0]));
+        let sums = [sum_into(&r_dot_r), sum_into(&r_dot_z)];
+        let step =
+            step(state.read(), inverses, [p.read(), q.read()], x.each_mut(), r.each_mut(), sums);
+        let judge = kernel!(
+            [
+                goal,
+                most = limits.iterations,
+                r_dot_r = r_dot_r.read(),
+                r_dot_z = r_dot_z.read(),
+                state = state.each_mut(),
+            ] || state.judge(r_dot_r[0], r_dot_z[0], goal, most)
+        );
         for _ in 0..BATCH {
-            recorder.parallel_for(
-                rows,
-                turn(state.read(), inverse_diagonal.read(), r.read(), p.each_mut()),
-            )?;
-            let (starts, columns, values) = (starts.read(), columns.read(), values.read());
-            recorder.parallel_for(
-                rows,
-                multiply(starts, columns, values, p.read(), q.each_mut(), sum_into(&p_dot_q)),
-            )?;
+            recorder.parallel_for(rows, &turn)?;
+            recorder.parallel_for(rows, &multiply)?;
+            recorder.single_task(&aim)?;
             recorder.parallel_for(rows, &step)?;
             recorder.single_task(&judge)?;
         }
@@ -153,8 +166,8 @@ pub(crate) fn solve(
             Status::Running => bar.set_position((100.0 * residual.log(limits.tolerance)) as u64),
             Status::Converged => return Ok((x.into_vec()?, iterations)),
             Status::Indefinite => Err(format!(
-                "the matrix is not positive definite: iteration {iterations} found a p with \
-                 p·Ap <= 0; it needs another method, such as MINRES"
+                "the matrix is not positive definite: after {iterations} iterations, p·Ap <= 0; \
+                 it needs another method, such as MINRES"
             ))?,
             Status::Exhausted => Err(format!(
                 "no convergence in {iterations} iterations: the residual is {residual:.3e}, above \

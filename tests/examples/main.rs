@@ -1,6 +1,8 @@
 //! Runs the example programs, at small sizes, on every device.
 
 mod breadth_first_search;
+mod cavity;
+mod conjugate_gradients;
 mod harness;
 mod image_filter;
 mod path_tracer;
