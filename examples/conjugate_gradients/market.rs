@@ -17,8 +17,8 @@ const MOST_ENTRIES: usize = i32::MAX as usize;
 
 pub(crate) fn read(path: &Path) -> Result<Matrix> {
     let bytes = fs::read(path)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
     let mut lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty());
     let symmetry = symmetry(lines.next().ok_or("the file is empty")?)?;
     let mut lines = lines.filter(|(_, line)| !line.starts_with('%'));

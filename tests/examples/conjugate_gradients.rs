@@ -28,7 +28,7 @@ fn each_form_of_a_matrix_takes_as_many_iterations_as_it_has_rows() {
         (SYMMETRIC, "% A comment\n3 3 5\n1 1 4\n2 1 -1\n2 2 5\n3 2 2\n3 3 30\n"),
         (
             "\u{feff}%%MATRIXMARKET  Matrix\tcoordinate integer Symmetric \r\n\r\n",
-            " 3 3 5\r\n3\t3\t30\r\n\r\n1 2 -1 \r\n% A comment\r\n2 2 5\r\n2 3 +2\r\n1 1 4",
+            " 3 3 5\r\n3\t3\t30\r\n\r\n1 2 -1 \r\n% A comment\r\n2 2 5\r2 3 +2\r\n1 1 4",
         ),
     ] {
         let printed = with_file(banner, rest).passes(&["a.mtx"]);
