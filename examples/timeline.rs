@@ -17,7 +17,7 @@ fn amplify(_: Item, gain: &[f32], sample: &mut f32) {
 
 /// Amplifies [`CHUNKS`] chunks of `len` samples, and returns the sum of each.
 pub(crate) fn pipeline(device: &Device, len: usize) -> sycl::Result<Vec<f32>> {
-    let builder = Queue::builder().device(&device).in_order().enable_profiling();
+    let builder = Queue::builder().device(device).in_order().enable_profiling();
     let queues = [builder.clone().build()?, builder.build()?];
     let resident = [Usm::<f32>::device(len, &queues[0])?, Usm::device(len, &queues[1])?];
     let pin = |chunk| Usm::from_slice(UsmKind::Host, &vec![chunk as f32; len], &queues[0]);

@@ -56,7 +56,7 @@ impl Queue {
 
     /// An out-of-order queue on `device`.
     pub fn with_device(device: &Device) -> Result<Self> {
-        Self::builder().device(&device).build()
+        Self::builder().device(device).build()
     }
 
     /// Starts a queue with options.

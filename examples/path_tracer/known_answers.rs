@@ -17,8 +17,7 @@ pub(crate) fn cases() -> [Case; 4] {
 }
 
 fn case(name: &'static str, spheres: Vec<Sphere>, [eye, target]: [Vec3; 2], radiance: f32) -> Case {
-    let camera =
-        Camera { eye: eye.into(), target: target.into(), view_width: 0.0, lens_radius: 0.0 };
+    let camera = Camera { eye, target, view_width: 0.0, lens_radius: 0.0 };
     Case { name, scene: Scene { spheres, sky: Sky::default(), camera }, radiance }
 }
 
@@ -29,7 +28,7 @@ fn furnace() -> Case {
     let walls = Sphere::new(Vec3::ZERO, 4.0, Material::Matte, [reflectance; 3]);
     let white = |x, material| Sphere::new(Vec3::X * x, 1.0, material, [1.0; 3]);
     let spheres = vec![
-        Sphere { glow: [glow; 3], ..walls },
+        Sphere { glow: Vec3::splat(glow), ..walls },
         white(-2.2, Material::Matte),
         white(0.0, Material::Glass { index: 1.5 }),
         white(2.2, Material::Metal { roughness: 0.5 }),

@@ -77,7 +77,7 @@ fn run(Options { width, samples, output }: Options) -> Result {
 /// Each pixel's mean radiance.
 fn render(queue: &Queue, scene: &Scene, size: [usize; 2], samples: u32) -> Result<Vec<Vec3>> {
     let spheres = Buffer::from(&scene.spheres[..]);
-    let sums = Buffer::zeroed(size)?;
+    let sums = Buffer::<Vec3, 2>::zeroed(size)?;
     let bar = progress::bar("Tracing", samples.into());
     for first in (0..samples).step_by(SAMPLES_PER_LAUNCH as usize) {
         let end = samples.min(first + SAMPLES_PER_LAUNCH);
@@ -92,7 +92,7 @@ fn render(queue: &Queue, scene: &Scene, size: [usize; 2], samples: u32) -> Resul
         queue.parallel_for(size, kernel)?.wait()?;
         bar.set_position(end.into());
     }
-    Ok(sums.host_read()?.iter().map(|&sum| Vec3::from(sum) / samples as f32).collect())
+    Ok(sums.host_read()?.iter().map(|&sum| sum / samples as f32).collect())
 }
 
 fn check(queue: &Queue, case: &known_answers::Case, samples: u32) -> Result {

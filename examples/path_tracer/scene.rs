@@ -1,7 +1,4 @@
 //! What there is to see, and from where.
-//!
-//! Points and colours are stored as arrays, so that this builds without a feature flag. With this
-//! crate's feature `glam`, a `Vec3` is itself `DeviceCopy` and can be a field or a buffer's element.
 
 use glam::Vec3;
 use sycl::prelude::*;
@@ -14,22 +11,22 @@ pub(crate) struct Scene {
 
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct Sphere {
-    pub(crate) centre: [f32; 3],
+    pub(crate) centre: Vec3,
     pub(crate) radius: f32,
     pub(crate) material: Material,
     /// The part of the light that survives a bounce.
-    pub(crate) colour: [f32; 3],
+    pub(crate) colour: Vec3,
     /// The radiance that it gives off.
-    pub(crate) glow: [f32; 3],
+    pub(crate) glow: Vec3,
 }
 
 impl Sphere {
     pub(crate) fn new(centre: Vec3, radius: f32, material: Material, colour: [f32; 3]) -> Self {
-        Self { centre: centre.into(), radius, material, colour, glow: [0.0; 3] }
+        Self { centre, radius, material, colour: colour.into(), glow: Vec3::ZERO }
     }
 
     pub(crate) fn lamp(centre: Vec3, radius: f32, glow: [f32; 3]) -> Self {
-        Self { glow, ..Self::new(centre, radius, Material::Matte, [0.0; 3]) }
+        Self { glow: glow.into(), ..Self::new(centre, radius, Material::Matte, [0.0; 3]) }
     }
 }
 
@@ -43,15 +40,15 @@ pub(crate) enum Material {
 /// The radiance of a ray that hits nothing.
 #[derive(Clone, Copy, Default, DeviceCopy)]
 pub(crate) struct Sky {
-    pub(crate) horizon: [f32; 3],
-    pub(crate) zenith: [f32; 3],
+    pub(crate) horizon: Vec3,
+    pub(crate) zenith: Vec3,
 }
 
 /// A thin lens, upright, and focused on its target.
 #[derive(Clone, Copy, DeviceCopy)]
 pub(crate) struct Camera {
-    pub(crate) eye: [f32; 3],
-    pub(crate) target: [f32; 3],
+    pub(crate) eye: Vec3,
+    pub(crate) target: Vec3,
     /// How wide the picture is at the target.
     pub(crate) view_width: f32,
     pub(crate) lens_radius: f32,
@@ -90,10 +87,10 @@ pub(crate) fn still_life() -> Scene {
     }));
     Scene {
         spheres,
-        sky: Sky { horizon: [0.5, 0.2, 0.1], zenith: [0.01, 0.05, 0.2] },
+        sky: Sky { horizon: Vec3::new(0.5, 0.2, 0.1), zenith: Vec3::new(0.01, 0.05, 0.2) },
         camera: Camera {
-            eye: [0.8, 4.2, 11.0],
-            target: [0.0, 0.4, 0.7],
+            eye: Vec3::new(0.8, 4.2, 11.0),
+            target: Vec3::new(0.0, 0.4, 0.7),
             view_width: 8.8,
             lens_radius: 0.09,
         },

@@ -23,7 +23,7 @@ pub(crate) fn add_samples(
     camera: Camera,
     first: u32,
     end: u32,
-    sum: &mut [f32; 3],
+    sum: &mut Vec3,
 ) {
     let pixel = item.linear_id() as u64;
     let shift = Philox::new(u64::MAX, pixel).next_u64();
@@ -34,7 +34,7 @@ pub(crate) fn add_samples(
         let ray = camera_ray(camera, item, &mut random);
         light += radiance(ray, spheres, sky, evenly_spread(sample, shift), &mut random);
     }
-    *sum = (Vec3::from(*sum) + light).into();
+    *sum += light;
 }
 
 /// A point of the unit square, from Roberts's sequence R2 under a random shift. These leave fewer
@@ -55,7 +55,7 @@ struct Ray {
 /// From a random point of the lens, through a random point of the pixel.
 fn camera_ray(camera: Camera, pixel: Item<2>, random: &mut Philox) -> Ray {
     let [dx, dy, turn, area] = [(); 4].map(|()| random.uniform_f32());
-    let (eye, target) = (Vec3::from(camera.eye), Vec3::from(camera.target));
+    let Camera { eye, target, .. } = camera;
     let right = (target - eye).cross(Vec3::Y).normalize();
     let down = (target - eye).cross(right).normalize();
 
@@ -80,10 +80,10 @@ fn radiance(
     for bounce in 0..MAX_BOUNCES {
         let Some((sphere, distance)) = first_hit(ray, spheres) else {
             let height = ray.direction.y.max(0.0).sqrt();
-            return light + weight * Vec3::from(sky.horizon).lerp(sky.zenith.into(), height);
+            return light + weight * sky.horizon.lerp(sky.zenith, height);
         };
-        light += weight * Vec3::from(sphere.glow);
-        weight *= Vec3::from(sphere.colour);
+        light += weight * sphere.glow;
+        weight *= sphere.colour;
 
         let [roulette, chance, u, v] = [(); 4].map(|()| random.uniform_f32());
         let [turn, height] = if bounce == 0 { first_bounce } else { [u, v] };
@@ -96,7 +96,7 @@ fn radiance(
         // The paths that go on stand in for those that ended.
         weight /= survival;
 
-        let centre = Vec3::from(sphere.centre);
+        let centre = sphere.centre;
         let outward = (ray.origin + ray.direction * distance - centre).normalize();
         let direction = scatter(sphere.material, ray.direction, outward, [turn, height, chance]);
         let radius = sphere.radius + CLEARANCE.copysign(direction.dot(outward));
@@ -108,7 +108,7 @@ fn radiance(
 fn first_hit(ray: Ray, spheres: &[Sphere]) -> Option<(&Sphere, f32)> {
     let (mut nearest, mut least) = (usize::MAX, f32::INFINITY);
     for (index, sphere) in spheres.iter().enumerate() {
-        let to_centre = Vec3::from(sphere.centre) - ray.origin;
+        let to_centre = sphere.centre - ray.origin;
         let along = to_centre.dot(ray.direction);
         let across = to_centre - ray.direction * along;
         let squared = sphere.radius * sphere.radius - across.length_squared();

@@ -18,7 +18,7 @@ use crate::job::{Entry, Plan};
 use crate::timing::CPU_ROUNDS;
 
 fn queue_on(device: &Device) -> sycl::Result<Queue> {
-    Queue::builder().device(&device).in_order().build()
+    Queue::builder().device(device).in_order().build()
 }
 
 /// The median microseconds of two sides that take turns.

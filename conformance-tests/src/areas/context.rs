@@ -43,7 +43,7 @@ fn another_platforms_device_is_invalid(queue: &Queue) -> Outcome {
     require(!strangers.is_empty(), "there is only one platform")?;
     for stranger in strangers {
         refused(Context::new(&[queue.device().clone(), stranger.clone()]), Errc::Invalid);
-        let builder = Queue::builder().context(queue.context()).device(stranger);
+        let builder = Queue::builder().context(queue.context()).device(&stranger);
         refused(builder.build(), Errc::Invalid);
     }
     Ok(())

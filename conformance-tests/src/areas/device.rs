@@ -153,7 +153,7 @@ fn sub_devices_run_kernels(queue: &Queue) -> Outcome {
     assert_eq!(nested.get_info::<MaxComputeUnits>()?, 1);
     let within = Queue::builder().context(&Context::new(std::slice::from_ref(&part))?);
     within.clone().device(&nested).build()?;
-    refused(within.device(&whole).build(), Errc::Invalid);
+    refused(within.device(whole).build(), Errc::Invalid);
 
     let (data, sum) = (numbered([1000]), numbered([1]));
     for device in [&cores[0], &nested, &part, whole] {

@@ -26,7 +26,7 @@ pub(super) fn counting(kind: UsmKind, len: usize, queue: &Queue) -> sycl::Result
 /// A queue on the same device, in a context that no other test allocates in.
 fn in_new_context(queue: &Queue) -> sycl::Result<Queue> {
     let context = Context::new(std::slice::from_ref(queue.device()))?;
-    Queue::builder().device(queue.device()).context(context).build()
+    Queue::builder().device(queue.device()).context(&context).build()
 }
 
 /// The address at which a kernel finds `usm`.
@@ -195,7 +195,7 @@ fn a_host_allocation_reports_the_first_device(queue: &Queue) -> Outcome {
     let mut devices = Vec::from_iter(others.chain(parts).filter(|other| other != device));
     devices.push(device.clone());
     let context = Context::new(&devices)?;
-    let queue = Queue::builder().device(&device).context(&context).build()?;
+    let queue = Queue::builder().device(device).context(&context).build()?;
     for kind in kinds(&queue) {
         let usm = counting(kind, 4, &queue)?;
         let expected = if kind == UsmKind::Host { &devices[0] } else { device };

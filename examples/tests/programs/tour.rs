@@ -6,7 +6,7 @@ use crate::harness::Example;
 
 #[test]
 fn every_step_passes() {
-    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/tour")).unwrap();
+    let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tour")).unwrap();
     std::thread::scope(|scope| {
         for file in files {
             let step = file.unwrap().path().file_stem().unwrap().display().to_string();

@@ -1,7 +1,7 @@
 //! The timeline example's trace, on the CPU. `tests/offload` checks its transfers.
 
 #[allow(dead_code, reason = "its `main` writes a file")]
-#[path = "../examples/timeline.rs"]
+#[path = "../timeline.rs"]
 mod example;
 
 use serde_json::Value;

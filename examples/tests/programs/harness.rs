@@ -16,7 +16,10 @@ impl Example {
     pub(crate) fn new(name: &str) -> Self {
         let built = env::current_exe().unwrap().ancestors().nth(2).unwrap().join("examples");
         let program = built.join(name).with_extension(env::consts::EXE_EXTENSION);
-        assert!(program.exists(), "`{name}` is not built; run `cargo build --examples` first");
+        assert!(
+            program.exists(),
+            "`{name}` is not built; test the whole package, or run `cargo build --examples`"
+        );
         let test = std::thread::current().name().unwrap().replace("::", "-");
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("examples").join(test).join(name);
         let _ = fs::remove_dir_all(&folder);
