@@ -1,12 +1,17 @@
 //! What a kernel can be given, and the containers that are arguments if their contents are.
 
-use std::array;
+use std::{array, mem};
 
 use crate::data::name_hash;
 use crate::kernel::entry::mix;
+use crate::kernel::intrinsics::sycl_intrinsic_unroll;
 use crate::kernel::reducer::Step;
+use crate::kernel::word::Form;
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::binder::Binder;
+
+/// Of an array's accessors. Lattice-Boltzmann methods have up to 27.
+const MOST_UNROLLED: usize = 32;
 
 /// Keeps traits to this crate and its derives.
 pub trait Sealed {}
@@ -137,9 +142,15 @@ unsafe impl<A: KernelArg, const N: usize> KernelArg for [A; N] {
         partial: *mut Self::Partial,
         item: &WorkItem<'item>,
     ) -> Self::InKernel<'item> {
-        // SAFETY: the caller's promise covers each element.
-        array::from_fn(|at| unsafe {
-            A::unpack(&packed[at], partial.cast::<A::Partial>().add(at), item)
+        array::from_fn(|at| {
+            // Accessors that stayed in memory would hide which addresses are neighbours.
+            if const { mem::needs_drop::<A>() && N > 1 && N <= MOST_UNROLLED }
+                && let Form::Image = item.form
+            {
+                sycl_intrinsic_unroll();
+            }
+            // SAFETY: the caller's promise covers each element.
+            unsafe { A::unpack(&packed[at], partial.cast::<A::Partial>().add(at), item) }
         })
     }
 
