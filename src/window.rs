@@ -213,7 +213,8 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
     /// # Errors
     ///
     /// [`Errc::Invalid`](crate::Errc::Invalid) if the wait could end only after this thread dropped
-    /// a guard of its own.
+    /// a guard of its own. Part of a [reshaped](Self::reshape) buffer that is no rectangle of the
+    /// original keeps its contents, and fails as [`host_write`](Self::host_write) does.
     pub fn host_write_no_init(&self) -> Result<HostWrite<T, D, false>>
     where
         T: Pod,

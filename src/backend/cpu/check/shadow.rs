@@ -63,7 +63,10 @@ impl Rows {
     #[cold]
     pub(super) fn add(&mut self, grain: u32) -> Noted<usize> {
         let (start, cells) = (self.marks.len(), PAGE_BYTES >> grain);
-        self.marks.try_reserve(cells)?;
+        // Doubling may ask for far more than the launch will need.
+        self.marks
+            .try_reserve(cells)
+            .or_else(|_| self.marks.try_reserve_exact(cells + start / 64))?;
         self.marks.resize(start + cells, None);
         Ok(start)
     }
