@@ -106,7 +106,7 @@ macro_rules! argument {
             const LAYOUT: u64 = T::LAYOUT;
 
             #[inline]
-            fn pack(&$self, $binder: &mut Binder<'_>) -> Self::Packed $pack
+            fn __pack(&$self, $binder: &mut Binder<'_>) -> Self::Packed $pack
 
             #[inline]
             unsafe fn unpack<'item>(

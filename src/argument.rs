@@ -33,7 +33,7 @@ pub trait Sealed {}
 /// # Safety
 ///
 /// The trait is sealed. What `unpack` returns must be sound to hold while every other work-item of
-/// the launch holds its own, given what `pack` declared, and `Signature` must be
+/// the launch holds its own, given what `__pack` declared, and `Signature` must be
 /// `for<'item> fn(&'item ()) -> InKernel<'item>`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
@@ -63,7 +63,7 @@ pub unsafe trait KernelArg: Sealed + 'static {
 
     /// Declares what the launch needs, and makes the argument's part of the block.
     #[doc(hidden)]
-    fn pack(&self, binder: &mut Binder<'_>) -> Self::Packed;
+    fn __pack(&self, binder: &mut Binder<'_>) -> Self::Packed;
 
     /// # Safety
     ///
@@ -98,8 +98,8 @@ unsafe impl<A: KernelArg> KernelArg for Option<A> {
     const LAYOUT: u64 = mix(A::LAYOUT, &[name_hash("Option"), size_of::<Self>() as u64]);
 
     #[inline]
-    fn pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
-        self.as_ref().map(|argument| argument.pack(binder))
+    fn __pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
+        self.as_ref().map(|argument| argument.__pack(binder))
     }
 
     #[inline]
@@ -132,8 +132,8 @@ unsafe impl<A: KernelArg, const N: usize> KernelArg for [A; N] {
     const LAYOUT: u64 = mix(A::LAYOUT, &[N as u64]);
 
     #[inline]
-    fn pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
-        self.each_ref().map(|argument| argument.pack(binder))
+    fn __pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
+        self.each_ref().map(|argument| argument.__pack(binder))
     }
 
     #[inline]
@@ -199,8 +199,8 @@ macro_rules! tuple_argument {
             const LAYOUT: u64 = mix(0, &[$($type::LAYOUT),*]);
 
             #[inline]
-            fn pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
-                ($(self.$field.pack(binder),)*)
+            fn __pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
+                ($(self.$field.__pack(binder),)*)
             }
 
             #[inline]

@@ -50,7 +50,7 @@ impl Device {
         if self.0.driver.check_seed().is_some() {
             return Some(CpuCode::PlainRust { reason: "SYCL_CHECK is on".into() });
         }
-        Some(match images::find_on_host(&kernel.descriptor(), sets) {
+        Some(match images::find_on_host(&kernel.__descriptor(), sets) {
             Ok((instruction_set, code)) => match code.most_lanes() {
                 1 => CpuCode::Scalar { reason: code.why_scalar.into() },
                 lanes => CpuCode::Vectorized { instruction_set, lanes },

@@ -186,8 +186,8 @@ impl Device {
     /// and [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if its local memory does not fit.
     pub fn max_work_group_size(&self, kernel: &impl Kernel) -> Result<usize> {
         let mut binder = Binder::measuring();
-        kernel.pack(&mut binder, &mut ArgumentBlock::new(Header::EMPTY));
-        program::max_group_size(self.0, &kernel.descriptor(), binder.local_bytes())
+        kernel.__pack(&mut binder, &mut ArgumentBlock::new(Header::EMPTY));
+        program::max_group_size(self.0, &kernel.__descriptor(), binder.local_bytes())
     }
 }
 

@@ -81,7 +81,7 @@ unsafe impl<F: Copy + Send + Sync + 'static> KernelArg for DeviceFn<F> {
     const LAYOUT: u64 = shape_of::<F>();
 
     #[inline]
-    fn pack(&self, _: &mut Binder<'_>) -> F {
+    fn __pack(&self, _: &mut Binder<'_>) -> F {
         self.closure
     }
 

@@ -57,8 +57,8 @@ impl Handler {
 
     /// As [`Queue::parallel_for`](crate::Queue::parallel_for).
     pub fn parallel_for<K: Kernel>(&mut self, range: impl Into<K::Space>, kernel: K) {
-        let (shape, descriptor) = (range.into().shape(), kernel.descriptor());
-        self.launch(&descriptor, &shape, &|binder, block| kernel.pack(binder, block));
+        let (shape, descriptor) = (range.into().shape(), kernel.__descriptor());
+        self.launch(&descriptor, &shape, &|binder, block| kernel.__pack(binder, block));
     }
 
     /// As [`Queue::single_task`](crate::Queue::single_task).

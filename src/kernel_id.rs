@@ -19,7 +19,7 @@ pub struct KernelId(pub(crate) Descriptor);
 impl KernelId {
     /// The id of `kernel`. The values of its arguments do not matter.
     pub fn of(kernel: &impl Kernel) -> Self {
-        Self(kernel.descriptor())
+        Self(kernel.__descriptor())
     }
 
     /// The function's name, or the closure's position.

@@ -32,10 +32,10 @@ pub trait Kernel: Sealed {
     type Space: Space;
 
     #[doc(hidden)]
-    fn descriptor(&self) -> Descriptor;
+    fn __descriptor(&self) -> Descriptor;
 
     #[doc(hidden)]
-    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock);
+    fn __pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock);
 }
 
 impl<K: Kernel> Sealed for &K {}
@@ -43,12 +43,12 @@ impl<K: Kernel> Sealed for &K {}
 impl<K: Kernel> Kernel for &K {
     type Space = K::Space;
 
-    fn descriptor(&self) -> Descriptor {
-        K::descriptor(self)
+    fn __descriptor(&self) -> Descriptor {
+        K::__descriptor(self)
     }
 
-    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
-        K::pack(self, binder, block);
+    fn __pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
+        K::__pack(self, binder, block);
     }
 }
 
@@ -166,12 +166,12 @@ where
 {
     type Space = S;
 
-    fn descriptor(&self) -> Descriptor {
+    fn __descriptor(&self) -> Descriptor {
         Descriptor::of::<Self>()
     }
 
-    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
-        block.set_arguments(self.arguments.pack(binder));
+    fn __pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
+        block.set_arguments(self.arguments.__pack(binder));
     }
 }
 
@@ -251,7 +251,7 @@ unsafe impl<T: DeviceCopy> KernelArg for Value<T> {
     const LAYOUT: u64 = T::LAYOUT;
 
     #[inline]
-    fn pack(&self, _: &mut Binder<'_>) -> T {
+    fn __pack(&self, _: &mut Binder<'_>) -> T {
         self.0
     }
 
@@ -292,8 +292,8 @@ unsafe impl<A: KernelArg> KernelArg for Named<A> {
     const LAYOUT: u64 = A::LAYOUT;
 
     #[inline]
-    fn pack(&self, binder: &mut Binder<'_>) -> A::Packed {
-        self.0.pack(binder)
+    fn __pack(&self, binder: &mut Binder<'_>) -> A::Packed {
+        self.0.__pack(binder)
     }
 
     #[inline]

@@ -34,6 +34,8 @@
 //!
 //! The Cargo features `half`, `glam`, `num-complex`, `nalgebra` and `bytemuck` make those crates'
 //! types [`DeviceCopy`] and [`Pod`]. `ndarray` converts its arrays to and from buffers.
+//!
+//! Whatever these pages hide, or whose name starts with `__`, serves the macros and may change.
 
 pub mod accessor;
 pub mod algorithms;
@@ -124,6 +126,7 @@ pub use self::selector::{
 };
 pub use self::specialization::SpecializationId;
 pub use self::usm::Usm;
+pub use self::value::bounds::Bounds;
 pub use self::value::error::{Errc, Error, KernelPanic};
 pub use self::value::properties::{
     Advice, Aspect, Backend, DeviceType, FpConfig, Mechanism, Skipped, UsmKind,

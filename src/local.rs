@@ -58,7 +58,7 @@ unsafe impl<T: Pod, const D: usize> KernelArg for Local<T, D> {
     const LAYOUT: u64 = T::LAYOUT;
 
     #[inline]
-    fn pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
+    fn __pack(&self, binder: &mut Binder<'_>) -> Self::Packed {
         (binder.reserve_local::<T>(self.range.size()), self.range)
     }
 
@@ -126,7 +126,7 @@ unsafe impl<T: Pod, const A: usize, const B: usize, const C: usize> KernelArg
     const LAYOUT: u64 = T::LAYOUT;
 
     #[inline]
-    fn pack(&self, binder: &mut Binder<'_>) -> LocalOffset {
+    fn __pack(&self, binder: &mut Binder<'_>) -> LocalOffset {
         binder.reserve_local::<T>(Range([A, B, C]).size())
     }
 

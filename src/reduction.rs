@@ -127,7 +127,7 @@ macro_rules! reductions {
             const LAYOUT: u64 = mix(T::LAYOUT, &[Op::LAYOUT, $count as u64]);
 
             #[inline]
-            fn pack(&self, binder: &mut Binder<'_>) -> Target<T, Op> {
+            fn __pack(&self, binder: &mut Binder<'_>) -> Target<T, Op> {
                 let mode = if self.initial.is_some() { Mode::Discard } else { Mode::ReadWrite };
                 let first = binder.bind_reduction(&self.result, mode, $count, row_bytes::<T>($count));
                 Target { first, initial: self.initial, operator: self.operator }

@@ -77,7 +77,7 @@ unsafe impl<T: DeviceCopy> KernelArg for &'static SpecializationId<T> {
     const LAYOUT: u64 = T::LAYOUT;
 
     #[inline]
-    fn pack(&self, binder: &mut Binder<'_>) -> T {
+    fn __pack(&self, binder: &mut Binder<'_>) -> T {
         binder.specializations.map_or(self.default, |values| self.value_in(values))
     }
 

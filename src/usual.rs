@@ -102,7 +102,7 @@ unsafe impl<Signature: 'static> KernelArg for Unknown<Signature> {
     type Partial = ();
     const LAYOUT: u64 = 0;
 
-    fn pack(&self, _: &mut Binder<'_>) -> Infallible {
+    fn __pack(&self, _: &mut Binder<'_>) -> Infallible {
         self.0
     }
 
@@ -117,5 +117,5 @@ unsafe impl<Signature: 'static> KernelArg for Unknown<Signature> {
 
 /// Makes rustc emit what a launch of `kernel` would.
 pub fn instantiate(kernel: impl Kernel) {
-    std::hint::black_box(kernel.descriptor());
+    std::hint::black_box(kernel.__descriptor());
 }

@@ -14,6 +14,7 @@ use crate::interop::Native;
 use crate::runtime::area::Area;
 use crate::runtime::storage::Storage;
 use crate::value::axes::{from_axes, to_axes};
+use crate::value::bounds::Bounds;
 use crate::value::error::{Result, error};
 use crate::value::properties::Backend;
 use crate::value::range::{Range, Region};
@@ -60,13 +61,14 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
         self.area.rect.is_empty()
     }
 
-    /// A window on part of this one, such as `slice(2..6)` or `slice([0..4, 2..6])`.
+    /// A window on part of this one, such as `slice(2..6)`, `slice([0..4, 2..6])` or `slice((1.., ..))`.
     ///
     /// # Errors
     ///
     /// [`Errc::Invalid`](crate::Errc::Invalid) if a bound runs backwards or past the edge.
-    pub fn slice(&self, bounds: impl Into<Region<D>>) -> Result<Self> {
-        let (Region { start, end }, range) = (bounds.into(), self.range());
+    pub fn slice(&self, bounds: impl Bounds<D>) -> Result<Self> {
+        let range = self.range();
+        let Region { start, end } = bounds.__within(range);
         if let Some(d) = (0..D).find(|&d| start[d] > end[d] || end[d] > range[d]) {
             return Err(error!(
                 Invalid,

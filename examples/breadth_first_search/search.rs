@@ -44,7 +44,7 @@ pub(crate) fn search(queue: &Queue, graph: Graph, source: usize) -> sycl::Result
     let (mut frontier, mut next) = (Buffer::zeroed(vertices)?, Buffer::zeroed(vertices)?);
     let next_length = Buffer::zeroed(1)?;
     queue.fill(&distances, UNREACHED)?;
-    queue.fill(&distances.slice(source..source + 1)?, 0)?;
+    queue.fill(&distances.slice(source..=source)?, 0)?;
     queue.fill(&frontier, source as u32)?;
 
     let mut frontiers = Vec::new();

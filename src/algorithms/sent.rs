@@ -20,7 +20,7 @@ unsafe impl<Op: Copy + KernelArg + Capture> KernelArg for Sent<Op> {
     const LAYOUT: u64 = Op::LAYOUT;
 
     #[inline]
-    fn pack(&self, _: &mut Binder<'_>) -> Op {
+    fn __pack(&self, _: &mut Binder<'_>) -> Op {
         self.0
     }
 

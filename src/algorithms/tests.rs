@@ -26,15 +26,15 @@ impl<K> Sealed for WithForcedWidth<K> {}
 impl<K: Kernel> Kernel for WithForcedWidth<K> {
     type Space = K::Space;
 
-    fn descriptor(&self) -> Descriptor {
-        let mut descriptor = self.0.descriptor();
+    fn __descriptor(&self) -> Descriptor {
+        let mut descriptor = self.0.__descriptor();
         let attributes = Attributes { sub_group_size: forced_width(), ..*descriptor.attributes };
         descriptor.attributes = Box::leak(Box::new(attributes));
         descriptor
     }
 
-    fn pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
-        self.0.pack(binder, block);
+    fn __pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock) {
+        self.0.__pack(binder, block);
     }
 }
 

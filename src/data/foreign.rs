@@ -19,16 +19,16 @@ macro_rules! same_as_array {
             const FIELD_BYTES: usize = <$as>::FIELD_BYTES;
 
             #[inline]
-            unsafe fn load(from: *const Self, form: Form) -> Self {
+            unsafe fn __load(from: *const Self, form: Form) -> Self {
                 const { assert!(size_of::<Self>() == size_of::<$as>()) };
                 // SAFETY: the layouts are the same, and the caller's promise.
-                unsafe { std::mem::transmute_copy(&<$as>::load(from.cast(), form)) }
+                unsafe { std::mem::transmute_copy(&<$as>::__load(from.cast(), form)) }
             }
 
             #[inline]
-            unsafe fn store(self, to: *mut Self, form: Form) {
+            unsafe fn __store(self, to: *mut Self, form: Form) {
                 // SAFETY: as for `load`.
-                unsafe { std::mem::transmute_copy::<Self, $as>(&self).store(to.cast(), form) }
+                unsafe { std::mem::transmute_copy::<Self, $as>(&self).__store(to.cast(), form) }
             }
         }
     };

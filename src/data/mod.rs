@@ -57,7 +57,7 @@ pub unsafe trait DeviceCopy:
 ///
 /// # Safety
 ///
-/// Any initialised bits in the fields are a valid value, and `load` and `store` reach each field as
+/// Any initialised bits in the fields are a valid value, and `__load` and `__store` reach each field as
 /// its own type does.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not accept every bit pattern",
@@ -73,13 +73,13 @@ pub unsafe trait Pod: DeviceCopy {
     ///
     /// `from` is valid and aligned, and whoever else reaches it does so through this trait.
     #[doc(hidden)]
-    unsafe fn load(from: *const Self, form: Form) -> Self;
+    unsafe fn __load(from: *const Self, form: Form) -> Self;
 
     /// # Safety
     ///
-    /// As for `load`.
+    /// As for `__load`.
     #[doc(hidden)]
-    unsafe fn store(self, to: *mut Self, form: Form);
+    unsafe fn __store(self, to: *mut Self, form: Form);
 }
 
 /// Makes a type an argument that each work-item gets a copy of. `$layout` is a slice of `u64`.
@@ -99,7 +99,7 @@ macro_rules! __by_value {
             const LAYOUT: u64 = $crate::__private::mix($crate::__private::shape_of::<Self>(), $layout);
 
             #[inline]
-            fn pack(&self, _: &mut $crate::__private::Binder<'_>) -> Self {
+            fn __pack(&self, _: &mut $crate::__private::Binder<'_>) -> Self {
                 *self
             }
 
@@ -155,14 +155,14 @@ macro_rules! pod_without_padding {
             const FIELD_BYTES: usize = size_of::<Self>();
 
             #[inline]
-            unsafe fn load(from: *const Self, form: $crate::kernel::word::Form) -> Self {
+            unsafe fn __load(from: *const Self, form: $crate::kernel::word::Form) -> Self {
                 // SAFETY: the type has no padding, and the caller's promise.
                 unsafe { $crate::kernel::word::load_words(from, form) }
             }
 
             #[inline]
-            unsafe fn store(self, to: *mut Self, form: $crate::kernel::word::Form) {
-                // SAFETY: as for `load`.
+            unsafe fn __store(self, to: *mut Self, form: $crate::kernel::word::Form) {
+                // SAFETY: as for `__load`.
                 unsafe { $crate::kernel::word::store_words(self, to, form) }
             }
         }
@@ -203,16 +203,16 @@ unsafe impl<T: Pod, const N: usize> Pod for [T; N] {
     const FIELD_BYTES: usize = N * T::FIELD_BYTES;
 
     #[inline]
-    unsafe fn load(from: *const Self, form: Form) -> Self {
+    unsafe fn __load(from: *const Self, form: Form) -> Self {
         // SAFETY: the elements are inside the array, which the caller vouches for.
-        array::from_fn(|at| unsafe { T::load(from.cast::<T>().add(at), form) })
+        array::from_fn(|at| unsafe { T::__load(from.cast::<T>().add(at), form) })
     }
 
     #[inline]
-    unsafe fn store(self, to: *mut Self, form: Form) {
+    unsafe fn __store(self, to: *mut Self, form: Form) {
         for (at, element) in self.iter().enumerate() {
-            // SAFETY: as for `load`.
-            unsafe { element.store(to.cast::<T>().add(at), form) };
+            // SAFETY: as for `__load`.
+            unsafe { element.__store(to.cast::<T>().add(at), form) };
         }
     }
 }
@@ -228,15 +228,15 @@ macro_rules! tuple_data {
             const FIELD_BYTES: usize = 0 $(+ $type::FIELD_BYTES)*;
 
             #[inline]
-            unsafe fn load(from: *const Self, form: Form) -> Self {
+            unsafe fn __load(from: *const Self, form: Form) -> Self {
                 // SAFETY: the fields are inside the tuple, which the caller vouches for.
-                unsafe { ($($type::load(&raw const (*from).$field, form),)*) }
+                unsafe { ($($type::__load(&raw const (*from).$field, form),)*) }
             }
 
             #[inline]
-            unsafe fn store(self, to: *mut Self, form: Form) {
-                // SAFETY: as for `load`.
-                unsafe { $(self.$field.store(&raw mut (*to).$field, form);)* }
+            unsafe fn __store(self, to: *mut Self, form: Form) {
+                // SAFETY: as for `__load`.
+                unsafe { $(self.$field.__store(&raw mut (*to).$field, form);)* }
             }
         }
     };

@@ -11,6 +11,7 @@ use super::intrinsics::{sycl_intrinsic_group_fence, sycl_intrinsic_system_scope}
 ///
 /// Where half of an order cannot apply, as with a releasing load, the other half does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MemoryOrder {
     /// No ordering, only atomicity.
@@ -60,6 +61,7 @@ impl MemoryOrder {
 ///
 /// A device may use a wider scope than the one asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MemoryScope {
     /// Only the caller.

@@ -183,7 +183,7 @@ step!(Publish, |self, target, reducer, at| {
     let row = self.0.take::<T>();
     if self.0.team.0.rank == 0 {
         // SAFETY: the runtime made room for every row, and this place is this group's.
-        unsafe { into_maybe(part).store(row.add(self.1 as usize), Form::Image) };
+        unsafe { into_maybe(part).__store(row.add(self.1 as usize), Form::Image) };
     }
 });
 
@@ -195,7 +195,7 @@ step!(Collect, |self, target, _reducer, at| {
     let (mut part, mut group) = (None, team.0.rank);
     while group < self.0.groups {
         // SAFETY: the row has this place, and any bits are a value.
-        let next = unsafe { Maybe::<T>::load(row.add(group as usize), Form::Image) };
+        let next = unsafe { Maybe::<T>::__load(row.add(group as usize), Form::Image) };
         part = merge(target.operator, part, from_maybe::<T>(next));
         group = group.wrapping_add(team.0.size);
     }

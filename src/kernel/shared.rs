@@ -98,7 +98,7 @@ impl<'item, T: Pod, const D: usize> Shared<'item, T, D> {
             checks::read(from, site);
         }
         // SAFETY: everyone reaches them through `Shared<T>`, and an array is loaded element by element.
-        unsafe { U::load(from, self.form) }
+        unsafe { U::__load(from, self.form) }
     }
 
     /// # Safety
@@ -110,7 +110,7 @@ impl<'item, T: Pod, const D: usize> Shared<'item, T, D> {
             checks::write(to, site);
         }
         // SAFETY: as for `read`.
-        unsafe { value.store(to, self.form) }
+        unsafe { value.__store(to, self.form) }
     }
 
     /// Loads one element without a bounds check.

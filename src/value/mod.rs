@@ -1,6 +1,7 @@
 //! Plain values that every layer shares. Nothing here imports from the rest of the crate.
 
 pub(crate) mod axes;
+pub(crate) mod bounds;
 pub(crate) mod clock;
 pub(crate) mod error;
 pub(crate) mod properties;

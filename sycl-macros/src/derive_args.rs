@@ -63,7 +63,7 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
         members
             .iter()
             .zip(&as_argument)
-            .map(|(member, field)| quote!(#field::pack(&self.#member, binder))),
+            .map(|(member, field)| quote!(#field::__pack(&self.#member, binder))),
     );
     let parts: Vec<_> = (0..members.len()).map(|at| format_ident!("field{at}")).collect();
     let pattern = nest(parts.iter());
@@ -115,7 +115,7 @@ pub(crate) fn expand(input: DeriveInput) -> Result<TokenStream> {
                 const LAYOUT: u64 = ::sycl::__private::mix(0, &[#(#as_argument::LAYOUT),*]);
 
                 #[inline]
-                fn pack(&self, binder: &mut ::sycl::__private::Binder<'_>) -> Self::Packed {
+                fn __pack(&self, binder: &mut ::sycl::__private::Binder<'_>) -> Self::Packed {
                     __Packed(#packed)
                 }
 

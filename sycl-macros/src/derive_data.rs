@@ -154,15 +154,15 @@ pub(crate) fn pod(input: DeriveInput) -> Result<TokenStream> {
             const FIELD_BYTES: usize = 0 #(+ #as_pod::FIELD_BYTES)*;
 
             #[inline]
-            unsafe fn load(from: *const Self, form: ::sycl::__private::Form) -> Self {
-                unsafe { Self { #(#fields: #as_pod::load(&raw const (*from).#fields, form)),* } }
+            unsafe fn __load(from: *const Self, form: ::sycl::__private::Form) -> Self {
+                unsafe { Self { #(#fields: #as_pod::__load(&raw const (*from).#fields, form)),* } }
             }
 
             #[inline]
-            unsafe fn store(self, to: *mut Self, form: ::sycl::__private::Form) {
+            unsafe fn __store(self, to: *mut Self, form: ::sycl::__private::Form) {
                 // However `packed` was spelled, rustc refuses a reference to a misaligned field.
                 #(let _ = &self.#fields;)*
-                unsafe { #(#as_pod::store(self.#fields, &raw mut (*to).#fields, form);)* }
+                unsafe { #(#as_pod::__store(self.#fields, &raw mut (*to).#fields, form);)* }
             }
         }
     })

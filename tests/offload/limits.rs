@@ -92,7 +92,7 @@ fn windows_of_any_extent_agree_with_wide_arithmetic() {
             let Ok(window) = window else { continue };
             assert_eq!(Some(window.len()), volume(bounds.map(|it| it.len())));
             queue.fill(&window, [])?;
-            queue.copy(&window, &Buffer::<_, 3>::zeroed(range)?.slice(range)?)?;
+            queue.copy(&window, &Buffer::<_, 3>::zeroed(range)?.slice(range.map(|end| 0..end))?)?;
             assert_eq!(window.host_read()?.range(), window.range());
             windows += usize::from(!window.is_empty());
         }

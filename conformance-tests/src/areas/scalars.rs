@@ -177,3 +177,23 @@ fn every_half(queue: &Queue) -> Outcome {
     }
     Ok(())
 }
+
+/// The derives' own methods must not take the place of a type's.
+#[apply(case)]
+fn derived_traits_take_no_common_names(_: &Queue) -> Outcome {
+    #[derive(Clone, Copy, DeviceCopy, Pod)]
+    struct Counter(u32);
+    impl Counter {
+        fn store(&self) -> u32 {
+            self.0
+        }
+
+        fn pack(&mut self) {
+            self.0 += 1;
+        }
+    }
+    let mut counter = Counter(1);
+    counter.pack();
+    assert_eq!(counter.store(), 2);
+    Ok(())
+}

@@ -9,7 +9,7 @@ use sycl::prelude::*;
 /// the launches that use it.
 pub(crate) fn exchange(world: &SimpleCommunicator, field: &Window<f32, 2>) -> sycl::Result<()> {
     let ([height, width], rank) = (field.range().into(), world.rank());
-    let row = |at: usize| field.slice([at..at + 1, 1..width - 1])?.reshape(width - 2);
+    let row = |at: usize| field.slice((at..=at, 1..width - 1))?.reshape(width - 2);
     let mut sides = [(rank - 1, 1, 0), (rank + 1, height - 2, height - 1)];
     // Neighbours turn to each other at the same time, so no wait passes down the whole line.
     if rank % 2 == 0 {

@@ -58,7 +58,7 @@ impl Slab {
 
     fn advance(&self, rows: ops::Range<usize>) -> sycl::Result<Event> {
         let width = self.now.range()[1];
-        let from = self.now.slice([rows.start..rows.end + 2, 0..width])?;
+        let from = self.now.slice((rows.start..rows.end + 2, ..))?;
         let to = self.before.slice([rows.start + 1..rows.end + 1, 1..width - 1])?;
         self.queue.parallel_for(to.range(), leap(from.read(), to.each_mut()))
     }

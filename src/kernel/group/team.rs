@@ -201,7 +201,7 @@ impl Members {
         let first = sycl_intrinsic_scratch(const { size_of::<T>() }).cast::<T>();
         if let Some(slot) = slot {
             // SAFETY: the scratch memory has this slot, and is reached only through `Pod`.
-            unsafe { value.store(first.add(slot as usize), self.0.form) };
+            unsafe { value.__store(first.add(slot as usize), self.0.form) };
         }
         self.barrier();
         let result = read(Slots(first, self.0.form));
@@ -218,7 +218,7 @@ impl<T: Pod> Slots<T> {
     #[inline]
     fn fold(self, count: u32, combine: impl Fn(T, T) -> T) -> T {
         // SAFETY: as in `exchange`; the memory is initialised, and any bits are a `T`.
-        let get = |slot: u32| unsafe { T::load(self.0.add(slot as usize), self.1) };
+        let get = |slot: u32| unsafe { T::__load(self.0.add(slot as usize), self.1) };
         let (mut whole, mut slot) = (get(0), 1);
         while slot < count {
             whole = combine(whole, get(slot));

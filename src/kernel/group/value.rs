@@ -78,16 +78,16 @@ pub(crate) fn map_words<T: Pod>(value: T, form: Form, mut map: impl FnMut(u32) -
 
     let mut words = MaybeUninit::<Words<T>>::zeroed();
     let start = words.as_mut_ptr();
-    // SAFETY: the memory is ours, aligned for both types and a whole number of words. `store` writes
+    // SAFETY: the memory is ours, aligned for both types and a whole number of words. `__store` writes
     // only fields, so every byte stays initialised, and any bits are a `T`.
     unsafe {
-        value.store(start.cast(), form);
+        value.__store(start.cast(), form);
         let mut at = 0;
         while at < const { size_of::<Words<T>>() / 4 } {
             let word = start.cast::<u32>().add(at);
             *word = map(*word);
             at = at.wrapping_add(1);
         }
-        T::load(start.cast(), form)
+        T::__load(start.cast(), form)
     }
 }

@@ -99,3 +99,19 @@ fn impossible_views_are_invalid(_: &Queue) -> Outcome {
     expect(&*inner.slice(2..6)?.reinterpret::<u32, 1>(1)?, [0])?;
     expect(&*data.slice([1..3, 1..1])?.reinterpret::<u64, 2>([7, 0])?, [])
 }
+
+/// A window's bounds take any of Rust's forms of range.
+#[apply(case)]
+fn bounds_may_be_open(_: &Queue) -> Outcome {
+    let line = Buffer::from_iter(0..12);
+    expect(&line.slice(10..)?, [10, 11])?;
+    expect(&line.slice(..2)?, [0, 1])?;
+    expect(&line.slice(3..=4)?.slice(..=0)?, [3])?;
+    expect(&line.slice(..)?, 0..12)?;
+    expect(&line.reshape([3, 4])?.slice((1.., ..=1))?, [4, 5, 8, 9])?;
+    expect(&line.reshape([2, 3, 2])?.slice((.., 2..3, 1..))?, [5, 11])?;
+    refused(line.slice(13..), Errc::Invalid);
+    refused(line.slice(..=12), Errc::Invalid);
+    refused(line.slice(..=usize::MAX), Errc::Invalid);
+    Ok(())
+}
