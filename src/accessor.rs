@@ -83,6 +83,19 @@ writers! {
 
 impl<T, const D: usize> EachMut<T, D> {
     /// Allows a launch larger than the buffer, as from [`NdRange::covering`](crate::NdRange::covering).
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// # let queue = Queue::new()?;
+    /// let data = Buffer::from([1, 2, 3, 4, 5]);
+    /// queue.parallel_for(NdRange::covering(5, 4), kernel!([x = data.each_mut().padded()] |_: NdItem| {
+    ///     if let Some(x) = x {
+    ///         *x *= 10;
+    ///     }
+    /// }))?;
+    /// assert_eq!(data.to_vec()?, [10, 20, 30, 40, 50]);
+    /// # sycl::Result::Ok(())
+    /// ```
     pub fn padded(self) -> Padded<T, D> {
         Padded { intent: self.intent, ..Padded::new(self.window) }
     }

@@ -16,6 +16,15 @@ use crate::value::properties::{Backend, UsmKind};
 
 /// Some devices of one platform. Buffers and events work across contexts, so most programs never
 /// name one.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// let cpu = Device::select(cpu_selector)?;
+/// let context = Context::new(&[cpu.clone()])?;
+/// let queue = Queue::builder().context(&context).build()?;
+/// assert_eq!((queue.device(), queue.context()), (&cpu, &context));
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone)]
 pub struct Context {
     /// Tells apart contexts of the same devices. A platform's default has zero.
@@ -95,6 +104,10 @@ impl Context {
     }
 
     /// Answers a query from [`info::context`](crate::info::context).
+    ///
+    /// # Errors
+    ///
+    /// None: each of these queries has an answer.
     pub fn get_info<I: Descriptor<Self>>(&self) -> Result<I::Value> {
         I::query(self)
     }

@@ -15,6 +15,16 @@ use crate::value::error::{Error, Result, error};
 /// One submitted command. Dropping it neither waits nor cancels. The default event is complete.
 ///
 /// `event.await` is [`wait`](Self::wait) without blocking, on any executor.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let data = Buffer::from([0; 4]);
+/// let filled = queue.fill(&data, 7)?;
+/// filled.wait()?;
+/// assert_eq!(filled.status(), sycl::EventStatus::Complete);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone)]
 pub struct Event(pub(crate) Arc<Command>);
 
@@ -87,6 +97,10 @@ impl Event {
     }
 
     /// Answers a query from [`info::event`](crate::info::event).
+    ///
+    /// # Errors
+    ///
+    /// None: each of these queries has an answer.
     pub fn get_info<I: Descriptor<Self>>(&self) -> Result<I::Value> {
         I::query(self)
     }

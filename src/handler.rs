@@ -26,6 +26,8 @@ use crate::window::Window;
 
 /// Collects one command inside [`Queue::submit`](crate::Queue::submit): at most one action, and the
 /// events that it waits for. An action's errors are returned by `submit`.
+///
+/// [`Queue::submit`](crate::Queue::submit) has an example.
 pub struct Handler {
     pub(crate) device: &'static DeviceRecord,
     pub(crate) after: Commands,

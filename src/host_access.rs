@@ -15,6 +15,21 @@ use crate::window::Window;
 ///
 /// Index it with an array or an [`Id`]. It also dereferences to a slice if it is 1-D, or `WHOLE`,
 /// which means that it came from a [`Buffer`](crate::Buffer).
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let grid = Buffer::<i32, 2>::zeroed([2, 2])?;
+/// let mut cells = grid.host_write()?;
+/// cells[[1, 0]] = 5;
+/// queue.parallel_for(grid.range(), kernel!([x = grid.each_mut()] |_: Item<2>| *x += 1))?;
+/// drop(cells); // the launch starts only now
+///
+/// let cells = grid.host_read()?;
+/// assert_eq!(cells[[1, 0]], 6);
+/// assert_eq!(*cells, [1, 1, 6, 1]);
+/// # sycl::Result::Ok(())
+/// ```
 #[must_use = "dropping the guard ends the access"]
 pub struct HostRead<T, const D: usize = 1, const WHOLE: bool = true> {
     elements: Strided<T, D>,
@@ -23,6 +38,8 @@ pub struct HostRead<T, const D: usize = 1, const WHOLE: bool = true> {
 
 /// The host's exclusive access to a buffer or window. Every command that uses it waits until this
 /// is dropped. It is indexed as [`HostRead`] is.
+///
+/// [`HostRead`] has an example of both.
 #[must_use = "dropping the guard ends the access"]
 pub struct HostWrite<T, const D: usize = 1, const WHOLE: bool = true> {
     elements: Strided<T, D>,

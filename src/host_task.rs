@@ -21,6 +21,8 @@ use crate::value::error::Result;
 /// | [`native(backend)`](crate::Window::native) | the device's own [address](crate::interop::NativeMemory) |
 /// | an array or tuple of these, `()` included | the same, field by field |
 ///
+/// [`Queue::host_task`](crate::Queue::host_task) has an example.
+///
 /// # Safety
 ///
 /// The trait is sealed. What `lend` returns must be sound to hold, given what `declare` asked for.

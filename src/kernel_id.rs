@@ -13,6 +13,19 @@ use crate::value::error::{Result, error};
 use crate::value::properties::Backend;
 
 /// Names a kernel, together with its type arguments and the types of its accessors.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// #[sycl::kernel]
+/// fn double(_: Item, x: &mut i32) {
+///     *x *= 2;
+/// }
+///
+/// let (a, b) = (Buffer::from([1, 2]), Buffer::from([3]));
+/// let id = KernelId::of(&double(a.each_mut()));
+/// assert_eq!(id, KernelId::of(&double(b.each_mut())));
+/// assert_eq!(id.name(), "double");
+/// ```
 #[derive(Clone, Copy)]
 pub struct KernelId(pub(crate) Descriptor);
 
@@ -54,6 +67,8 @@ impl fmt::Debug for KernelId {
 }
 
 /// A kernel of an executable [`KernelBundle`](crate::KernelBundle), for queries: SYCL's `kernel`.
+///
+/// [`KernelBundle`](crate::KernelBundle) has an example.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DeviceKernel {
     pub(crate) id: KernelId,

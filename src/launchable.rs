@@ -20,6 +20,21 @@ use crate::value::rect::Rect;
 /// A kernel with its arguments, ready to launch: what [`kernel!`](crate::prelude::kernel) and a
 /// [`#[sycl::kernel]`](macro@crate::kernel) function return. A reference to one can be launched many
 /// times.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// fn doubling(data: &Buffer<i32>) -> impl Kernel<Space = sycl::Region> {
+///     kernel!([x = data.each_mut()] |_: Item| *x *= 2)
+/// }
+///
+/// let data = Buffer::from([1, 2]);
+/// let double = doubling(&data);
+/// queue.parallel_for(2, &double)?;
+/// queue.parallel_for(2, &double)?;
+/// assert_eq!(data.to_vec()?, [4, 8]);
+/// # sycl::Result::Ok(())
+/// ```
 #[must_use = "a kernel runs only when it is given to a queue"]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kernel",

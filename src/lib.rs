@@ -32,8 +32,12 @@
 //!
 //! The repository's `docs/from-sycl.md` sets each C++ construct beside its Rust form.
 //!
-//! The Cargo features `half`, `glam`, `num-complex`, `nalgebra` and `bytemuck` make those crates'
-//! types [`DeviceCopy`] and [`Pod`]. `ndarray` converts its arrays to and from buffers.
+//! The Cargo features `half`, `glam`, `num-complex` and `nalgebra` make those crates' types
+//! [`DeviceCopy`], and most of them [`Pod`]. `bytemuck` adds `Bits<T>`, which does so for any
+//! `bytemuck::Pod` type that it wraps. `ndarray` converts its arrays to and from buffers.
+//!
+//! The versions are `half` 2, `glam` 0.34, `num-complex` 0.4, `nalgebra` 0.35, `bytemuck` 1 and
+//! `ndarray` 0.17. Each feature will keep its version of the crate.
 
 pub mod accessor;
 pub mod algorithms;

@@ -55,6 +55,10 @@ impl Queue {
     }
 
     /// An out-of-order queue on `device`.
+    ///
+    /// # Errors
+    ///
+    /// The driver's failure to make a queue.
     pub fn with_device(device: &Device) -> Result<Self> {
         Self::builder().device(device).build()
     }
@@ -98,6 +102,10 @@ impl Queue {
     }
 
     /// Answers a query from [`info::queue`](crate::info::queue).
+    ///
+    /// # Errors
+    ///
+    /// None: each of these queries has an answer.
     pub fn get_info<I: Descriptor<Self>>(&self) -> Result<I::Value> {
         I::query(self)
     }
@@ -204,11 +212,20 @@ impl Queue {
     }
 
     /// Sets every byte of a buffer or window to `byte`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`fill`](Self::fill).
     pub fn memset<T: Pod, const D: usize>(&self, to: &Window<T, D>, byte: u8) -> Result<Event> {
         self.submit(|h| h.memset(to, byte))
     }
 
     /// Sets every element of a buffer or window to `value`.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if the device has no room for the
+    /// whole buffer, or the driver's failure.
     pub fn fill<T: DeviceCopy, const D: usize>(
         &self,
         to: &Window<T, D>,
@@ -271,6 +288,11 @@ impl Queue {
     }
 
     /// Brings the elements to the host as soon as they are written, so that a later guard need not.
+    ///
+    /// # Errors
+    ///
+    /// The driver's failure, if the transfer can start at once. A later one's, or that of the command
+    /// that wrote the elements, is reported by whatever waits for this command.
     pub fn update_host<T: DeviceCopy, const D: usize>(
         &self,
         window: &Window<T, D>,
@@ -280,11 +302,21 @@ impl Queue {
 
     /// Brings the elements of a buffer or a shared allocation to the device, so that a later launch
     /// need not.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::MemoryAllocation`](crate::Errc::MemoryAllocation) if the device has no room for the
+    /// whole buffer; otherwise as for [`update_host`](Self::update_host).
     pub fn prefetch<T: DeviceCopy, const D: usize>(&self, window: &Window<T, D>) -> Result<Event> {
         self.submit(|h| h.prefetch(window))
     }
 
     /// Tells the driver how part of a shared allocation will be used. Other memory takes no advice.
+    ///
+    /// # Errors
+    ///
+    /// For a shared allocation, as for [`update_host`](Self::update_host). Other memory is no error,
+    /// and advice that the driver refuses is only logged.
     pub fn mem_advise<T: DeviceCopy, const D: usize>(
         &self,
         window: &Window<T, D>,

@@ -14,6 +14,14 @@ use crate::value::error::{Error, Result, error};
 use crate::value::properties::Aspect;
 
 /// The options of a [`Queue`].
+///
+/// ```
+/// # use sycl::prelude::*;
+/// let cpu = Device::select(cpu_selector)?;
+/// let queue = Queue::builder().device(&cpu).in_order().enable_profiling().build()?;
+/// assert!(queue.is_in_order() && queue.is_profiling());
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, Default)]
 #[must_use = "call `build` to make the queue"]
 pub struct QueueBuilder {
@@ -41,7 +49,7 @@ impl QueueBuilder {
     }
 
     /// Has each command timed, for [`Event::get_profiling_info`](crate::Event::get_profiling_info) and
-    /// for traces. On a GPU that costs two more launches a command.
+    /// for traces. On a GPU that costs two more launches, or markers, a command.
     pub fn enable_profiling(self) -> Self {
         Self { is_profiling: true, ..self }
     }

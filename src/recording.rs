@@ -16,6 +16,8 @@ use crate::window::Window;
 ///
 /// It comes from [`Queue::record`], and keeps its buffers alive. Values are captured when they are
 /// recorded; a buffer's contents are read at each replay. Clones are the same recording.
+///
+/// [`Queue::record`] has an example.
 #[derive(Clone)]
 pub struct Recording(pub(crate) Arc<Recorded>);
 
@@ -23,6 +25,8 @@ pub struct Recording(pub(crate) Arc<Recorded>);
 ///
 /// Each method checks its step as the queue's method of that name would, and runs nothing. After an
 /// error, that step has not been added. The [algorithms](crate::algorithms) take a recorder too.
+///
+/// [`Queue::record`] has an example.
 pub struct Recorder {
     pub(crate) queue: Queue,
     draft: RefCell<Draft>,
@@ -96,6 +100,10 @@ impl Recorder {
     }
 
     /// Adds all the steps of another recording.
+    ///
+    /// # Errors
+    ///
+    /// [`Errc::Invalid`](crate::Errc::Invalid) if it was recorded for another device.
     pub fn replay(&self, recording: &Recording) -> Result<()> {
         self.submit(|h| h.replay(recording))
     }

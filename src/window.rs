@@ -160,11 +160,36 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
     }
 
     /// Gives each work-item the tile of `shape` at its id.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// # let queue = Queue::new()?;
+    /// let grid = Buffer::<usize, 2>::zeroed([2, 3])?;
+    /// queue.parallel_for([1, 2], kernel!([tile = grid.tiles_mut([2, 2])] |i: Item<2>| {
+    ///     tile.rows_mut().for_each(|row| row.fill(i.linear_id() + 1));
+    /// }))?;
+    /// assert_eq!(grid.to_vec()?, [1, 1, 2, 1, 1, 2]); // the tile at the edge is narrower
+    /// # sycl::Result::Ok(())
+    /// ```
     pub fn tiles_mut(&self, shape: impl Into<Range<D>>) -> TilesMut<T, D> {
         TilesMut::new(self.clone(), shape.into())
     }
 
     /// Gives each work-group's leader the element at the group's id.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// # let queue = Queue::new()?;
+    /// let (x, sums) = (Buffer::from([1, 2, 3, 4, 5, 6]), Buffer::from([0; 2]));
+    /// queue.parallel_for(NdRange::new(6, 3), kernel!([x = x.read(), sum = sums.per_group_mut()] |it: NdItem| {
+    ///     let total = reduce_over_group(it.group(), x[it], Plus);
+    ///     if let Some(sum) = sum {
+    ///         *sum = total;
+    ///     }
+    /// }))?;
+    /// assert_eq!(sums.to_vec()?, [6, 15]);
+    /// # sycl::Result::Ok(())
+    /// ```
     pub fn per_group_mut(&self) -> PerGroupMut<T, D> {
         PerGroupMut::new(self.clone())
     }
@@ -280,6 +305,15 @@ impl<T: DeviceCopy, const D: usize> Window<T, D> {
 
 impl<T: DeviceCopy> Window<T> {
     /// Gives each work-item the chunk of `length` elements at its id.
+    ///
+    /// ```
+    /// # use sycl::prelude::*;
+    /// # let queue = Queue::new()?;
+    /// let data = Buffer::from([1, 2, 3, 4, 5]);
+    /// queue.parallel_for(2, kernel!([chunk = data.chunks_mut(3)] |_: Item| chunk.reverse()))?;
+    /// assert_eq!(data.to_vec()?, [3, 2, 1, 5, 4]); // the last chunk is shorter
+    /// # sycl::Result::Ok(())
+    /// ```
     pub fn chunks_mut(&self, length: usize) -> ChunksMut<T> {
         ChunksMut::new(self.clone(), length)
     }

@@ -65,6 +65,19 @@ device_copy! {
 }
 
 /// Makes any [`bytemuck::Pod`] type [`Pod`]. Slices convert with `bytemuck::cast_slice`.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// use sycl::Bits;
+///
+/// // Any `bytemuck::Pod` type, such as another crate's pixel, can stand where this array does.
+/// let pixels: &[[u8; 3]] = &[[10, 20, 30], [40, 50, 60]];
+/// let image = Buffer::<Bits<[u8; 3]>>::from(bytemuck::cast_slice(pixels));
+/// queue.parallel_for(2, kernel!([pixel = image.each_mut()] |_: Item| pixel.0.reverse()))?;
+/// assert_eq!(image.to_vec()?, [Bits([30, 20, 10]), Bits([60, 50, 40])]);
+/// # sycl::Result::Ok(())
+/// ```
 #[cfg(feature = "bytemuck")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(transparent)]

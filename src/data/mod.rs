@@ -55,6 +55,19 @@ pub unsafe trait DeviceCopy:
 /// [`Shared`](crate::Shared) memory and `no_init` need it. The derive implies [`DeviceCopy`]'s
 /// requirements but not its derive: write `#[derive(Clone, Copy, DeviceCopy, Pod)]`.
 ///
+/// ```
+/// # use sycl::prelude::*;
+/// #[derive(Clone, Copy, Debug, PartialEq, DeviceCopy, Pod)]
+/// struct Particle {
+///     position: [f32; 2],
+///     kind: u8,
+/// }
+///
+/// let particles = Buffer::<Particle>::zeroed(8)?;
+/// assert_eq!(particles.host_read()?[7], Particle { position: [0.0; 2], kind: 0 });
+/// # sycl::Result::Ok(())
+/// ```
+///
 /// # Safety
 ///
 /// Any initialised bits in the fields are a valid value, and `load` and `store` reach each field as
@@ -244,6 +257,19 @@ macro_rules! tuple_data {
 for_each_tuple!(tuple_data);
 
 /// Another crate's `Copy` type, which you vouch can go to a device. It dereferences to the value.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// use std::time::Duration;
+///
+/// // SAFETY: a `Duration` holds only numbers.
+/// let step = unsafe { sycl::Opaque::new(Duration::from_secs(2)) };
+/// let millis = Buffer::from([0]);
+/// queue.single_task(kernel!([step, millis = millis.each_mut()] || *millis = step.as_millis()))?;
+/// assert_eq!(millis.to_vec()?, [2000]);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Opaque<T>(T);

@@ -1,4 +1,13 @@
 //! The queries that `get_info` answers, each a type that knows its answer's type.
+//!
+//! ```
+//! # use sycl::prelude::*;
+//! let cpu = Device::select(cpu_selector)?;
+//! let name: String = cpu.get_info::<info::device::Name>()?;
+//! let units: u32 = cpu.get_info::<info::device::MaxComputeUnits>()?;
+//! assert!(!name.is_empty() && units >= 1);
+//! # sycl::Result::Ok(())
+//! ```
 
 use crate::argument::Sealed;
 use crate::value::error::{Result, error};

@@ -125,6 +125,17 @@ floats!(f32: AtomicU32, f64: AtomicU64);
 ///
 /// Integer arithmetic wraps. Every `fetch_` method returns the old value. The scope is the device,
 /// unless [`scope`](Self::scope) gives another.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let counts = Buffer::from([0u32; 3]);
+/// queue.parallel_for(10, kernel!([counts = counts.read_write()] |i: Item| {
+///     counts.atomic(i.id() % 3).fetch_add(1, MemoryOrder::Relaxed);
+/// }))?;
+/// assert_eq!(counts.to_vec()?, [4, 3, 3]);
+/// # sycl::Result::Ok(())
+/// ```
 pub struct AtomicRef<'item, T: AtomicElement> {
     atomic: &'item T::Atomic,
     scope: MemoryScope,

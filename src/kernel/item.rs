@@ -12,6 +12,15 @@ use crate::value::axes::{from_axes, linearize, per_axis, to_axes};
 use crate::value::range::{Id, NdRange, Range};
 
 /// A work-item of a plain-range launch. It indexes slices and views directly.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let (x, y) = (Buffer::from([10, 20, 30]), Buffer::from([0; 3]));
+/// queue.parallel_for(3, kernel!([x = x.read(), y = y.each_mut()] |i: Item| *y = x[i] + i.id()[0]))?;
+/// assert_eq!(y.to_vec()?, [10, 21, 32]);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Item<const D: usize = 1> {
     id: Id<D>,
@@ -56,6 +65,17 @@ impl<const D: usize> Item<D> {
 }
 
 /// A work-item of an [`NdRange`] launch. It indexes slices and views by its global id.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let places = Buffer::from([[0; 2]; 4]);
+/// queue.parallel_for(NdRange::new(4, 2), kernel!([place = places.each_mut()] |it: NdItem| {
+///     *place = [it.group_id()[0], it.local_id()[0]];
+/// }))?;
+/// assert_eq!(places.to_vec()?, [[0, 0], [0, 1], [1, 0], [1, 1]]);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct NdItem<'item, const D: usize = 1> {
     global_id: Id<D>,

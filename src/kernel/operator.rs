@@ -6,6 +6,26 @@ use std::ops;
 /// Combines two values. Reductions and group algorithms need it to be associative and commutative.
 ///
 /// The standard operators, such as [`Plus`], implement it, and so does any `Copy` closure.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// #[derive(Clone, Copy, DeviceCopy)]
+/// struct Gcd;
+///
+/// impl Operator<u32> for Gcd {
+///     fn apply(self, a: u32, b: u32) -> u32 {
+///         if b == 0 { a } else { self.apply(b, a % b) }
+///     }
+/// }
+///
+/// let (x, divisor) = (Buffer::from([12, 18, 30]), Buffer::from([0]));
+/// queue.parallel_for(3, kernel!([x = x.read(), divisor = reduction(&divisor, Gcd)] |i: Item| {
+///     divisor.combine(x[i]);
+/// }))?;
+/// assert_eq!(divisor.to_vec()?, [6]);
+/// # sycl::Result::Ok(())
+/// ```
 pub trait Operator<T>: Copy {
     /// The combination of `a` and `b`.
     fn apply(self, a: T, b: T) -> T;

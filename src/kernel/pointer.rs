@@ -10,6 +10,8 @@ use super::checks;
 /// An address in a [`Usm`](crate::Usm) allocation. It is [`Pod`](crate::Pod), so one allocation can
 /// point into another.
 ///
+/// [`Usm::ptr`](crate::Usm::ptr) has an example.
+///
 /// # Safety of access
 ///
 /// Following one is `unsafe`. The address must be of a `T` in an allocation whose

@@ -15,6 +15,8 @@ use crate::data::Pod;
 /// What a work-item contributes to a [`reduction`](crate::reduction). It cannot be read.
 ///
 /// `*sum += x` is `sum.combine(x)`, and likewise for `*=`, `&=`, `|=` and `^=` with their operators.
+///
+/// [`reduction`](crate::reduction()) has an example.
 pub struct Reducer<T, Op> {
     part: Option<T>,
     operator: Op,

@@ -21,6 +21,19 @@ use crate::value::range::{Id, Range};
 /// an acquire on an [`atomic`](Self::atomic), makes one work-item's writes visible to another.
 ///
 /// Every method panics if an index is out of bounds.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let (places, out) = (Buffer::from([2, 0, 1]), Buffer::from([0; 3]));
+/// queue.parallel_for(3, kernel!([places = places.read(), out = out.read_write()] |i: Item| {
+///     out.set(places[i], 10 * i.id()[0]);
+/// }))?;
+/// assert_eq!(out.to_vec()?, [10, 20, 0]);
+/// # sycl::Result::Ok(())
+/// ```
+///
+/// [`Local`](crate::Local) has an example with a barrier.
 #[derive(Clone, Copy)]
 pub struct Shared<'item, T, const D: usize = 1> {
     elements: Strided<T, D>,

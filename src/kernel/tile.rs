@@ -17,6 +17,23 @@ use crate::value::range::Id;
 ///
 /// `Tile<T, 256>` takes one index, `Tile<T, 16, 16>` two and `Tile<T, 4, 8, 8>` three. It behaves as
 /// [`Shared`] does. Its first contents are valid but unspecified.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// #[sycl::kernel(reqd_work_group_size(2, 2))]
+/// fn transpose(it: NdItem<2>, element: &mut i32, #[local] tile: Tile<i32, 2, 2>) {
+///     let [row, column] = it.local_id().into();
+///     tile.set([row, column], *element);
+///     it.barrier();
+///     *element = tile.get([column, row]);
+/// }
+///
+/// let matrix = Buffer::from_vec(vec![1, 2, 3, 4], [2, 2])?;
+/// queue.parallel_for(NdRange::new([2, 2], [2, 2]), transpose(matrix.each_mut()))?;
+/// assert_eq!(matrix.to_vec()?, [1, 3, 2, 4]);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Tile<'item, T, const A: usize, const B: usize = 1, const C: usize = 1> {
     first: *mut T,

@@ -11,12 +11,25 @@ use crate::value::range::{Id, Range};
 /// A read-only box of elements whose rows are slices.
 ///
 /// Index it with an array, an [`Id`] or an item. In two dimensions, `view[r]` is row `r`.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let (matrix, sums) = (Buffer::from_vec(vec![1, 2, 3, 4, 5, 6], [2, 3])?, Buffer::from([0; 2]));
+/// queue.parallel_for(2, kernel!([matrix = matrix.read(), sum = sums.each_mut()] |i: Item| {
+///     *sum = matrix.row(i.id()[0]).iter().sum();
+/// }))?;
+/// assert_eq!(sums.to_vec()?, [6, 15]);
+/// # sycl::Result::Ok(())
+/// ```
 pub struct View<'a, T, const D: usize = 1> {
     elements: Strided<T, D>,
     borrow: PhantomData<&'a T>,
 }
 
 /// A box of elements that only its holder can reach, such as a work-item's tile.
+///
+/// [`Window::tiles_mut`](crate::Window::tiles_mut) has an example.
 pub struct ViewMut<'a, T, const D: usize = 1> {
     elements: Strided<T, D>,
     borrow: PhantomData<&'a mut T>,

@@ -31,11 +31,20 @@ pub fn launch_task(queue: &Queue, kernel: impl Kernel<Space = SingleTask>) -> Re
 }
 
 /// Makes every later command of `queue` wait for all that it has been given so far. It does not block.
+///
+/// # Errors
+///
+/// [`Errc::Runtime`](crate::Errc::Runtime) if the runtime cannot start its worker thread, or the driver's
+/// failure. A failure of the commands that it waits for is not returned, and stops no later one.
 pub fn command_barrier(queue: &Queue) -> Result<()> {
     queue.submitter().submit_barrier(None)
 }
 
 /// Makes every later command of `queue` wait for `events`. It does not block.
+///
+/// # Errors
+///
+/// As for [`command_barrier`].
 pub fn event_barrier(queue: &Queue, events: &[Event]) -> Result<()> {
     queue.submitter().submit_barrier(Some(events.iter().map(|event| event.0.clone()).collect()))
 }

@@ -1,6 +1,21 @@
 //! Khronos's extensions that add free functions or types.
 //!
-//! The others are methods and queries:
+//! ```
+//! # use sycl::prelude::*;
+//! # let queue = Queue::new()?;
+//! use sycl::khr;
+//!
+//! fn my_group() -> usize {
+//!     khr::this_group::<1>().group_linear_id()
+//! }
+//!
+//! let groups = Buffer::from([0; 4]);
+//! khr::launch_grouped(&queue, 4, 2, kernel!([x = groups.each_mut()] |_: NdItem| *x = my_group()))?;
+//! assert_eq!(groups.to_vec()?, [0, 0, 1, 1]);
+//! # sycl::Result::Ok(())
+//! ```
+//!
+//! The other extensions are methods and queries:
 //!
 //! | Extension | Here |
 //! |---|---|

@@ -7,6 +7,8 @@ use std::sync::Arc;
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What kind of thing went wrong: SYCL's `errc`.
+///
+/// [`Error`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Errc {
@@ -41,6 +43,22 @@ pub enum Errc {
 }
 
 /// A failure, with a message that names the value, the limit and the fix.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let table = Buffer::from([1, 2, 3]);
+/// let launch = queue.parallel_for(3, kernel!([table = table.read()] |i: Item| {
+///     assert!(table[i] != 2, "found a two");
+/// }))?;
+///
+/// let error = launch.wait().unwrap_err();
+/// assert_eq!(error.code(), Errc::Kernel);
+/// let panic = error.kernel_panic().unwrap();
+/// assert_eq!(panic.message, "found a two");
+/// assert_eq!(panic.work_item, [1]);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, thiserror::Error)]
 #[error("{}", .0.message)]
 pub struct Error(Arc<Details>);
@@ -107,6 +125,8 @@ impl fmt::Debug for Error {
 }
 
 /// A panic in a kernel. If several work-items panicked, this is one of them.
+///
+/// [`Error`] has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct KernelPanic {

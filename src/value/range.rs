@@ -9,6 +9,13 @@ use super::axes::{checked_volume, to_axes};
 /// An extent in 1 to 3 dimensions, the last varying fastest.
 ///
 /// A `usize` or an array serves wherever a range is wanted. Operators work as an [`Id`]'s do.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// let range = Range::new([2, 3]);
+/// assert_eq!((range[1], range.size()), (3, 6));
+/// assert_eq!(range * 2, [4, 6]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Range<const D: usize = 1>(pub(crate) [usize; D]);
 
@@ -19,6 +26,13 @@ pub struct Range<const D: usize = 1>(pub(crate) [usize; D]);
 /// Operators work in each dimension. On the right may stand an id, a range, an array or a `usize`,
 /// and on the left a `usize`. `==` compares whole ids; [`each_lt`](Self::each_lt) and the like give
 /// 1 or 0 in each dimension.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// let id = Id::new([1, 4]);
+/// assert_eq!(id + [1, 0], [2, 4]);
+/// assert_eq!(id.each_lt(Range::new([2, 3])), [1, 0]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Id<const D: usize = 1>(pub(crate) [usize; D]);
 
@@ -111,6 +125,16 @@ coordinates!(Range, Id);
 ///
 /// It converts from a [`Range`] or anything that serves as one, from `2..n`, and from
 /// `[2..n, 2..m]`.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let grid = Buffer::<i32, 2>::zeroed([2, 3])?;
+/// let corner = sycl::Region::from([1..2, 1..3]);
+/// queue.parallel_for(corner, kernel!([x = grid.each_mut()] |_: Item<2>| *x = 1))?;
+/// assert_eq!(grid.to_vec()?, [0, 0, 0, 0, 1, 1]);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region<const D: usize = 1> {
     pub(crate) start: [usize; D],
@@ -148,6 +172,14 @@ impl From<ops::Range<usize>> for Region<1> {
 }
 
 /// A global range divided into work-groups. It is checked when it is launched.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// assert_eq!(NdRange::new([4, 6], [2, 2]).group_range(), [2, 3]);
+/// assert_eq!(NdRange::covering(10, 4).global_range(), [12]);
+/// ```
+///
+/// [`NdItem`](crate::NdItem) has an example of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NdRange<const D: usize = 1> {
     global: Range<D>,

@@ -19,6 +19,7 @@ Environment:
   ONEAPI_DEVICE_SELECTOR  The same, read when SYCL_DEVICE_SELECTOR is unset or blank
   SYCL_MECHANISM          How GPUs may be reached: a list from liboffload, direct and ur
   SYCL_LIBOFFLOAD_PATH    liboffload's file, when the system's search does not find it
+  SYCL_UR_PATH            Unified Runtime's loader, likewise
 ";
 
 pub(crate) enum Request {

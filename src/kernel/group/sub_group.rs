@@ -14,6 +14,17 @@ use crate::value::range::{Id, Range};
 /// wavefront.
 ///
 /// A work-group is cut into sub-groups by linear local id. Only the last can be smaller than the rest.
+///
+/// ```
+/// # use sycl::prelude::*;
+/// # let queue = Queue::new()?;
+/// let data = Buffer::from([1, 2, 3, 4]);
+/// queue.parallel_for(NdRange::new(4, 4), kernel!([x = data.each_mut()] |it: NdItem| {
+///     *x = permute_group_by_xor(it.sub_group(), *x, 1); // neighbours swap
+/// }))?;
+/// assert_eq!(data.to_vec()?, [2, 1, 4, 3]);
+/// # sycl::Result::Ok(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct SubGroup<'item> {
     rank: u32,

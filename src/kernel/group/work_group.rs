@@ -9,6 +9,8 @@ use crate::kernel::item::NdItem;
 use crate::value::range::{Id, Range};
 
 /// The work-group of a work-item, from [`NdItem::group`].
+///
+/// The [`group`](crate::group) module has an example.
 #[derive(Clone, Copy)]
 pub struct Group<'item, const D: usize = 1>(pub(crate) NdItem<'item, D>);
 
