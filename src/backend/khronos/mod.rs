@@ -5,11 +5,13 @@ mod compiler;
 mod description;
 mod device;
 mod interface;
+mod query;
 mod queue;
 mod quirks;
 
 pub(super) use self::compiler::{Code, Compiler};
 pub(super) use self::description::{Description, Images, Usm, has_word, spirv_version};
-pub(super) use self::interface::{
-    Interface, ask_binary, ask_bytes, ask_text, ask_value, ask_values, list,
+pub(super) use self::interface::Interface;
+pub(super) use self::query::{
+    Queried, ask_binary, ask_bytes, ask_text, ask_value, ask_values, list,
 };

@@ -5,7 +5,7 @@ use super::buffers::anchors_for;
 use crate::backend::gpu::raw::{CallError, Called};
 use crate::backend::gpu::table::Handle;
 use crate::backend::khronos::{
-    Description, Images, Usm, ask_bytes, ask_text, ask_value, ask_values, has_word, spirv_version,
+    Description, Images, Queried, Usm, ask_bytes, ask_text, ask_values, has_word, spirv_version,
 };
 use crate::value::properties::{
     Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -81,31 +81,21 @@ pub(super) unsafe fn describe_platform(api: &Api, platform: Handle) -> Called<Pl
 /// A live device.
 pub(super) struct Queries(&'static Api, Handle);
 
-impl Queries {
-    /// # Safety
-    ///
-    /// The device came from `api`.
-    pub(super) unsafe fn new(api: &'static Api, device: Handle) -> Self {
-        Self(api, device)
-    }
-
+impl Queried<Key> for Queries {
     fn about(&self, key: Key) -> impl Fn(usize, Handle, *mut usize) -> Called {
         // SAFETY: the device is live, and only the `ask_` functions call this, with the room they state.
         move |room, to, size| unsafe {
             self.0.call(|api| api.clGetDeviceInfo(self.1, key as u32, room, to, size))
         }
     }
+}
 
-    fn text(&self, key: Key) -> Called<String> {
-        ask_text(self.about(key))
-    }
-
-    fn short(&self, key: Key) -> Called<u32> {
-        ask_value(self.about(key))
-    }
-
-    fn long(&self, key: Key) -> Called<u64> {
-        ask_value(self.about(key))
+impl Queries {
+    /// # Safety
+    ///
+    /// The device came from `api`.
+    pub(super) unsafe fn new(api: &'static Api, device: Handle) -> Self {
+        Self(api, device)
     }
 
     pub(super) fn name(&self) -> Called<String> {

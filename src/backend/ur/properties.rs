@@ -6,7 +6,7 @@ use crate::backend::gpu::amd;
 use crate::backend::gpu::raw::{CallError, Called};
 use crate::backend::gpu::table::Handle;
 use crate::backend::khronos::{
-    Description, Images, Usm, ask_text, ask_value, ask_values, spirv_version,
+    Description, Images, Queried, Usm, ask_text, ask_value, ask_values, spirv_version,
 };
 use crate::value::properties::{
     Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -79,6 +79,15 @@ pub(super) unsafe fn describe_platform(
 /// A live device.
 pub(super) struct Queries(&'static Api, Handle);
 
+impl Queried<Key> for Queries {
+    fn about(&self, key: Key) -> impl Fn(usize, Handle, *mut usize) -> Called {
+        // SAFETY: the device is live, and only the `ask_` functions call this, with the room they state.
+        move |room, to, size| unsafe {
+            self.0.call(|api| api.urDeviceGetInfo(self.1, key as u32, room, to, size))
+        }
+    }
+}
+
 impl Queries {
     /// # Safety
     ///
@@ -87,27 +96,8 @@ impl Queries {
         Self(api, device)
     }
 
-    fn about(&self, key: Key) -> impl Fn(usize, Handle, *mut usize) -> Called {
-        // SAFETY: the device is live, and only the `ask_` functions call this, with the room they state.
-        move |room, to, size| unsafe {
-            self.0.call(|api| api.urDeviceGetInfo(self.1, key as u32, room, to, size))
-        }
-    }
-
-    fn text(&self, key: Key) -> Called<String> {
-        ask_text(self.about(key))
-    }
-
     fn flag(&self, key: Key) -> Called<bool> {
         ask_value(self.about(key)).map(|flag: u8| flag != 0)
-    }
-
-    fn short(&self, key: Key) -> Called<u32> {
-        ask_value(self.about(key))
-    }
-
-    fn long(&self, key: Key) -> Called<u64> {
-        ask_value(self.about(key))
     }
 
     pub(super) fn name(&self) -> Called<String> {
