@@ -42,7 +42,7 @@ impl Compiler {
         };
         let options = CString::new([&self.options, version].concat().trim()).unwrap_or_default();
         let load = |code: Code<'_>| -> Called<(Handle, KernelHandle)> {
-            let program = interface.build(code, &options);
+            let program = build(interface, code, &options);
             // The driver may only now have opened its compiler.
             exit::precede_the_driver();
             let program = program?;
@@ -76,5 +76,18 @@ impl Compiler {
             exit::precede_the_driver();
         }
         Ok(kernel)
+    }
+}
+
+/// A program that is ready to run. An error holds the driver's log.
+fn build(interface: &dyn Interface, code: Code<'_>, options: &CStr) -> Called<Handle> {
+    let program = interface.create_program(code)?;
+    // SAFETY: the program is live until it is released, and then goes nowhere.
+    unsafe {
+        interface.build(program, options).map(|()| program).map_err(|error| {
+            let log = interface.build_log(program).unwrap_or_default();
+            let _ = interface.release_program(program);
+            error.with_log(&log)
+        })
     }
 }

@@ -65,8 +65,11 @@ pub(in crate::backend) trait Interface: Send + Sync + 'static {
     /// `word` is read during the call.
     unsafe fn fill(&self, queue: Handle, to: Address, bytes: usize, word: &[u8]) -> Called;
 
-    /// A program that is ready to run. An error holds the driver's log.
-    fn build(&self, code: Code<'_>, options: &CStr) -> Called<Handle>;
+    fn create_program(&self, code: Code<'_>) -> Called<Handle>;
+
+    unsafe fn build(&self, program: Handle, options: &CStr) -> Called;
+
+    unsafe fn build_log(&self, program: Handle) -> Called<String>;
 
     /// What [`Code::Binary`] takes.
     unsafe fn binary(&self, program: Handle) -> Called<Vec<u8>>;

@@ -94,25 +94,6 @@ impl OpenClDevice {
         exit::precede_the_driver();
         context
     }
-
-    fn create_program(&self, code: Code<'_>) -> Called<Handle> {
-        let (context, device) = (self.context()?, self.device());
-        // SAFETY: the driver copies the code, of which it is told the length.
-        self.api.call(|api| unsafe {
-            match code {
-                Code::Spirv(module) => {
-                    api.clCreateProgramWithIL(context, module.as_ptr(), module.len())
-                }
-                Code::Source(text) => {
-                    api.clCreateProgramWithSource(context, 1, &text.as_ptr(), &text.len())
-                }
-                Code::Binary(bytes) => {
-                    let (length, start) = (bytes.len(), bytes.as_ptr());
-                    api.clCreateProgramWithBinary(context, 1, &device, &length, &start, null_mut())
-                }
-            }
-        })
-    }
 }
 
 impl Interface for OpenClDevice {
@@ -276,30 +257,41 @@ impl Interface for OpenClDevice {
         }
     }
 
-    fn build(&self, code: Code<'_>, options: &CStr) -> Called<Handle> {
-        let (program, device) = (self.create_program(code)?, self.device());
-        // SAFETY: the program is live until it is released; the query writes no more than it is told to.
-        unsafe {
-            let built = self.api.call(|api| {
-                api.clBuildProgram(program, 1, &device, options.as_ptr(), null_mut(), null_mut())
-            });
-            built.map(|()| program).map_err(|error| {
-                let log = ask_text(|room, to, size| {
-                    self.api.call(|api| {
-                        api.clGetProgramBuildInfo(
-                            program,
-                            device,
-                            PROGRAM_BUILD_LOG,
-                            room,
-                            to,
-                            size,
-                        )
-                    })
-                });
-                let _ = self.release_program(program);
-                error.with_log(&log.unwrap_or_default())
+    fn create_program(&self, code: Code<'_>) -> Called<Handle> {
+        let (context, device) = (self.context()?, self.device());
+        // SAFETY: the driver copies the code, of which it is told the length.
+        self.api.call(|api| unsafe {
+            match code {
+                Code::Spirv(module) => {
+                    api.clCreateProgramWithIL(context, module.as_ptr(), module.len())
+                }
+                Code::Source(text) => {
+                    api.clCreateProgramWithSource(context, 1, &text.as_ptr(), &text.len())
+                }
+                Code::Binary(bytes) => {
+                    let (length, start) = (bytes.len(), bytes.as_ptr());
+                    api.clCreateProgramWithBinary(context, 1, &device, &length, &start, null_mut())
+                }
+            }
+        })
+    }
+
+    unsafe fn build(&self, program: Handle, options: &CStr) -> Called {
+        let device = self.device();
+        // SAFETY: the caller's promise.
+        self.api.call(|api| unsafe {
+            api.clBuildProgram(program, 1, &device, options.as_ptr(), null_mut(), null_mut())
+        })
+    }
+
+    unsafe fn build_log(&self, program: Handle) -> Called<String> {
+        let device = self.device();
+        // SAFETY: the caller's promise; the call writes no more than it is told to.
+        ask_text(|room, to, size| unsafe {
+            self.api.call(|api| {
+                api.clGetProgramBuildInfo(program, device, PROGRAM_BUILD_LOG, room, to, size)
             })
-        }
+        })
     }
 
     unsafe fn binary(&self, program: Handle) -> Called<Vec<u8>> {

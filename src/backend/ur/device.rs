@@ -95,36 +95,6 @@ impl UrDevice {
         self.api.call(|api| unsafe { api.urContextGetNativeHandle(context, &raw mut native) })?;
         Ok(native)
     }
-
-    fn create_program(&self, code: Code<'_>) -> Called<Handle> {
-        let (context, mut device) = (self.context()?, self.device());
-        match code {
-            // SAFETY: the adapter copies the module, of which it is told the length.
-            Code::Spirv(module) => self.create(|api, program| unsafe {
-                api.urProgramCreateWithIL(
-                    context,
-                    module.as_ptr(),
-                    module.len(),
-                    null_mut(),
-                    program,
-                )
-            }),
-            // SAFETY: likewise, but for CUDA's and HIP's adapters, whose code is kept for good.
-            Code::Binary(bytes) => self.create(|api, program| unsafe {
-                let (length, start) = (&mut bytes.len(), &mut bytes.as_ptr());
-                api.urProgramCreateWithBinary(
-                    context,
-                    1,
-                    &raw mut device,
-                    length,
-                    start,
-                    null_mut(),
-                    program,
-                )
-            }),
-            Code::Source(_) => Err(CallError::unsupported("building OpenCL C")),
-        }
-    }
 }
 
 impl Interface for UrDevice {
@@ -269,29 +239,50 @@ impl Interface for UrDevice {
         })
     }
 
-    fn build(&self, code: Code<'_>, options: &CStr) -> Called<Handle> {
-        let (context, program, device) =
-            (self.context()?, self.create_program(code)?, self.device());
-        // SAFETY: the program is live until it is released; the query writes no more than it is told to.
-        unsafe {
-            let built = self.api.call(|api| api.urProgramBuild(context, program, options.as_ptr()));
-            built.map(|()| program).map_err(|error| {
-                let log = ask_text(|room, to, size| {
-                    self.api.call(|api| {
-                        api.urProgramGetBuildInfo(
-                            program,
-                            device,
-                            PROGRAM_BUILD_LOG,
-                            room,
-                            to,
-                            size,
-                        )
-                    })
-                });
-                let _ = self.release_program(program);
-                error.with_log(&log.unwrap_or_default())
-            })
+    fn create_program(&self, code: Code<'_>) -> Called<Handle> {
+        let (context, mut device) = (self.context()?, self.device());
+        match code {
+            // SAFETY: the adapter copies the module, of which it is told the length.
+            Code::Spirv(module) => self.create(|api, program| unsafe {
+                api.urProgramCreateWithIL(
+                    context,
+                    module.as_ptr(),
+                    module.len(),
+                    null_mut(),
+                    program,
+                )
+            }),
+            // SAFETY: likewise, but for CUDA's and HIP's adapters, whose code is kept for good.
+            Code::Binary(bytes) => self.create(|api, program| unsafe {
+                let (length, start) = (&mut bytes.len(), &mut bytes.as_ptr());
+                api.urProgramCreateWithBinary(
+                    context,
+                    1,
+                    &raw mut device,
+                    length,
+                    start,
+                    null_mut(),
+                    program,
+                )
+            }),
+            Code::Source(_) => Err(CallError::unsupported("building OpenCL C")),
         }
+    }
+
+    unsafe fn build(&self, program: Handle, options: &CStr) -> Called {
+        let context = self.context()?;
+        // SAFETY: the caller's promise.
+        self.api.call(|api| unsafe { api.urProgramBuild(context, program, options.as_ptr()) })
+    }
+
+    unsafe fn build_log(&self, program: Handle) -> Called<String> {
+        let device = self.device();
+        // SAFETY: the caller's promise; the call writes no more than it is told to.
+        ask_text(|room, to, size| unsafe {
+            self.api.call(|api| {
+                api.urProgramGetBuildInfo(program, device, PROGRAM_BUILD_LOG, room, to, size)
+            })
+        })
     }
 
     unsafe fn binary(&self, program: Handle) -> Called<Vec<u8>> {
