@@ -172,7 +172,7 @@ struct FromCudaAndRayon;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::argument::Sealed;
-    pub use crate::backend::cpu::HostCode;
+    pub use crate::backend::HostCode;
     pub use crate::data::{layout_of, shape_of};
     pub use crate::device_fn::{closure_parts, hold};
     pub use crate::kernel::abi::Term;

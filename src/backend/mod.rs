@@ -7,7 +7,9 @@ pub(crate) mod cache;
 pub(crate) mod cpu;
 pub(crate) mod cuda;
 mod gpu;
+mod host_code;
 mod inspection;
+mod instruction_sets;
 mod khronos;
 pub(crate) mod offload;
 pub(crate) mod opencl;
@@ -19,6 +21,7 @@ pub(crate) mod ur;
 use std::any::Any;
 use std::ops;
 
+pub use self::host_code::HostCode;
 pub(crate) use self::inspection::{Inspection, Operand, Role};
 pub(crate) use self::operation::{
     ArgumentBlock, Hint, Launch, Operation, Pattern, Prepared, Sequence, Span,

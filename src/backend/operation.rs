@@ -7,8 +7,7 @@ use std::{fmt, iter};
 
 use smallvec::SmallVec;
 
-use super::cpu::HostCode;
-use super::{Address, Inspection, KernelHandle};
+use super::{Address, HostCode, Inspection, KernelHandle};
 use crate::data::DeviceCopy;
 use crate::kernel::entry::{Block, Descriptor};
 use crate::kernel::work_item::Header;

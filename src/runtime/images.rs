@@ -5,8 +5,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::discovery::DeviceRecord;
-use crate::backend::cpu::HostCode;
-use crate::backend::{Format, spirv};
+use crate::backend::{Format, HostCode, spirv};
 use crate::kernel::abi::Term;
 use crate::kernel::entry::Descriptor;
 use crate::value::axes::Axes;

@@ -7,7 +7,7 @@ use std::{mem, ops, ptr};
 use super::group_memory::LocalMemory;
 use super::partials::Partials;
 use super::parting::{Stray, parting_error};
-use crate::backend::{Launch, panic_message};
+use crate::backend::{HostCode, Launch, panic_message};
 use crate::kernel::abi::{
     ELSEWHERE, FaultRecord, LaunchHeader, PARTED_SUB_GROUP, Place, Progress, Share,
 };
@@ -18,28 +18,6 @@ use crate::value::error::{Error, Result};
 /// Tells a failed launch's words from those of one that has not failed.
 const SERIAL: u64 = 1;
 const CACHE_LINE: usize = 64;
-
-/// One kernel's code for one instruction set.
-#[derive(Debug)]
-#[allow(missing_docs, reason = "hidden")]
-pub struct HostCode {
-    /// It takes the argument block, a `Share`, a `Progress` and the group's local memory.
-    pub entry: unsafe extern "C" fn(*const u8, *const u8, *mut u8, *mut u8),
-    /// The columns and rows of its whole chunks, or zeros if it has none.
-    pub whole: [usize; 2],
-    /// The lanes of its ragged chunks, or zero if it has none.
-    pub ragged: usize,
-    /// The fewest work-items that repay another thread's help.
-    pub least_piece: usize,
-    /// Why a chunk is just one work-item, if it is.
-    pub why_scalar: &'static str,
-}
-
-impl HostCode {
-    pub(crate) fn most_lanes(&self) -> usize {
-        self.ragged.max(self.whole[0] * self.whole[1])
-    }
-}
 
 /// How a launch's threads agree on who reports a panic, and learn that there was one.
 #[derive(Default)]

@@ -5,7 +5,6 @@ mod fibers;
 mod group;
 mod group_memory;
 mod image;
-mod instruction_sets;
 mod panics;
 mod partials;
 mod parting;
@@ -20,11 +19,10 @@ use std::ops;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-pub use self::image::HostCode;
-pub(super) use self::instruction_sets::supported as instruction_sets;
 use self::pool::Pool;
 use super::{
-    COMMON_ASPECTS, Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory, Stream,
+    COMMON_ASPECTS, Driver, Format, FoundPlatform, KernelHandle, MAX_PARAMETER_SIZE, Memory,
+    Stream, instruction_sets,
 };
 use crate::kernel::checks;
 use crate::kernel::entry::HOST_SUB_GROUP_SIZE;

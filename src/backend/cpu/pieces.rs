@@ -1,7 +1,7 @@
 //! How finely a launch is cut for the threads. It depends only on the launch and the device, so that a
 //! reduction gives the same bits every run.
 
-use super::image::HostCode;
+use crate::backend::HostCode;
 
 /// Enough pieces that uneven work balances out.
 const PIECES_PER_THREAD: usize = 32;

@@ -9,6 +9,3 @@ mod properties;
 
 pub(super) use self::context::Context;
 pub(crate) use self::discovery::discover;
-
-/// The images that they run, by their names in `SYCL_TARGETS`.
-pub(super) const TARGETS: &[&str] = &["ptx"];

@@ -2,10 +2,9 @@
 
 use std::ffi::{CStr, c_int};
 
-use super::TARGETS;
 use super::context::Context;
 use crate::backend::gpu::raw::Called;
-use crate::backend::gpu::{Abilities, MAX_LOCAL_MEMORY};
+use crate::backend::gpu::{Abilities, MAX_LOCAL_MEMORY, NVIDIA_TARGETS};
 use crate::backend::{COMMON_ASPECTS, MAX_PARAMETER_SIZE};
 use crate::value::axes::Axes;
 use crate::value::properties::{Aspect, Backend, DeviceProperties, DeviceType};
@@ -101,7 +100,7 @@ impl Context {
             backend: Backend::Cuda,
             max_grid: self.axes([MaxGridX, MaxGridY, MaxGridZ])?,
             max_pitch: self.attribute(MaxPitch).unwrap_or(0),
-            targets: TARGETS,
+            targets: NVIDIA_TARGETS,
             reaches_host: true,
             has_full_events: false,
             events_hide_failures: false,

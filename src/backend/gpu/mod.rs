@@ -31,3 +31,6 @@ pub(super) use self::pool::ALIGNMENT;
 
 /// Local memory is addressed with offsets of this reach.
 pub(super) const MAX_LOCAL_MEMORY: u64 = 512 << 10;
+
+/// The images that NVIDIA's devices run, by their names in `SYCL_TARGETS`.
+pub(super) const NVIDIA_TARGETS: &[&str] = &["ptx"];

@@ -7,7 +7,7 @@ use super::quirks::Quirks;
 use crate::backend::cache::Cache;
 use crate::backend::gpu::{ALIGNMENT, Abilities, Gpu, MAX_LOCAL_MEMORY};
 use crate::backend::spirv::{self, Features, SubGroups};
-use crate::backend::{COMMON_ASPECTS, Driver, MAX_PARAMETER_SIZE};
+use crate::backend::{COMMON_ASPECTS, Driver, MAX_PARAMETER_SIZE, instruction_sets};
 use crate::kernel::abi::{SPIRV_FLAG_BYTES, SPIRV_TAIL_WORDS};
 use crate::kernel::work_item::Header;
 use crate::value::properties::{Aspect, Backend, DeviceProperties, DeviceType, PlatformProperties};
@@ -148,7 +148,7 @@ impl Description {
         );
         // Machines share home folders, and one processor's name can stand for several instruction sets.
         if self.is_cpu() {
-            identity += &format!("{:?}", crate::backend::cpu::instruction_sets());
+            identity += &format!("{:?}", instruction_sets::supported());
         }
         Compiler { options, scopes_need_version_2, identity, cache }
     }

@@ -11,7 +11,7 @@ use offload_sys::{LoadError, SONAME};
 use super::device::OffloadDevice;
 use super::library::{Handle, Offload, ol};
 use crate::backend::gpu::raw::CallError;
-use crate::backend::gpu::{Abilities, Gpu, MAX_LOCAL_MEMORY, amd};
+use crate::backend::gpu::{Abilities, Gpu, MAX_LOCAL_MEMORY, NVIDIA_TARGETS, amd};
 use crate::backend::{COMMON_ASPECTS, FoundPlatform, MAX_PARAMETER_SIZE, cuda};
 use crate::value::properties::{
     Aspect, Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties, Skipped,
@@ -197,7 +197,7 @@ unsafe fn describe(
         other => return Err(format!("its type (liboffload's number {}) is unknown", other.0)),
     };
     let name = ask!(Name)?;
-    let targets = if backend == Backend::Hip { amd::targets(&name) } else { cuda::TARGETS };
+    let targets = if backend == Backend::Hip { amd::targets(&name) } else { NVIDIA_TARGETS };
     let sub_group_sizes = if backend == Backend::Hip { amd::sub_group_sizes(&name) } else { &[32] };
     let properties = DeviceProperties {
         device_type,

@@ -1,10 +1,9 @@
 //! What an adapter says about a platform and a device. None of it needs a context.
 
 use super::api::Api;
-use crate::backend::cuda;
-use crate::backend::gpu::amd;
 use crate::backend::gpu::raw::{CallError, Called};
 use crate::backend::gpu::table::Handle;
+use crate::backend::gpu::{NVIDIA_TARGETS, amd};
 use crate::backend::khronos::{
     Description, Images, Queried, Usm, ask_text, ask_value, ask_values, spirv_version,
 };
@@ -140,7 +139,7 @@ impl Queries {
     fn description(&self, backend: Backend, ordinal: Option<usize>) -> Called<Description> {
         let mut properties = self.properties(ordinal)?;
         let images = match backend {
-            Backend::Cuda => Images::Native(cuda::TARGETS),
+            Backend::Cuda => Images::Native(NVIDIA_TARGETS),
             Backend::Hip => {
                 // Such as `gfx90a:sramecc+:xnack-`.
                 let version = self.text(Key::Version)?;

@@ -6,7 +6,7 @@ use crate::value::error::{Result, error};
 const KNOWN: [&str; 3] = ["avx2", "avx512", "neon"];
 
 /// Those that the processor has, the best first.
-pub(in crate::backend) fn supported() -> &'static [&'static str] {
+pub(super) fn supported() -> &'static [&'static str] {
     cfg_select! {
         target_arch = "x86_64" => {
             macro_rules! has {
