@@ -9,8 +9,8 @@ use crate::device::Device;
 use crate::info::Descriptor;
 use crate::kernel::pointer::DevicePtr;
 use crate::platform::Platform;
+use crate::runtime::allocations::{self, ContextIdentity};
 use crate::runtime::reporter::AsyncHandler;
-use crate::usm;
 use crate::value::error::{Error, Result, error};
 use crate::value::properties::{Backend, UsmKind};
 
@@ -64,8 +64,8 @@ impl Context {
     }
 
     /// What tells it from every other.
-    pub(crate) fn identity(&self) -> (u64, Device) {
-        (self.serial, self.devices[0].clone())
+    pub(crate) fn identity(&self) -> ContextIdentity {
+        (self.serial, self.devices[0].0)
     }
 
     /// Refuses a device that is neither one of its own nor part of one.
@@ -101,7 +101,7 @@ impl Context {
 
     /// The kind of this context's [`Usm`](crate::Usm) allocation that `pointer` leads into, if any.
     pub fn pointer_type<T>(&self, pointer: DevicePtr<T>) -> Option<UsmKind> {
-        usm::home_of(pointer.as_ptr().addr(), self).map(|home| home.kind)
+        allocations::home_of(pointer.as_ptr().addr(), self.identity()).map(|home| home.kind)
     }
 
     /// The device that such an allocation was made for. For a host allocation it is the context's first.
@@ -110,7 +110,7 @@ impl Context {
     ///
     /// [`Errc::Invalid`](crate::Errc::Invalid) if there is no such allocation.
     pub fn pointer_device<T>(&self, pointer: DevicePtr<T>) -> Result<Device> {
-        match usm::home_of(pointer.as_ptr().addr(), self) {
+        match allocations::home_of(pointer.as_ptr().addr(), self.identity()) {
             Some(home) if home.kind == UsmKind::Host => Ok(self.devices[0].clone()),
             Some(home) => Ok(Device(home.device)),
             None => Err(error!(

@@ -1,19 +1,14 @@
 //! Unified shared memory: allocations with a fixed address (SYCL 2020, 4.8).
 
 use std::alloc::Layout;
-use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Weak};
 use std::{fmt, ops};
 
-use parking_lot::Mutex;
-
 use crate::accessor::Pointer;
-use crate::context::Context;
 use crate::data::{DeviceCopy, Pod};
-use crate::device::Device;
 use crate::kernel::pointer::DevicePtr;
 use crate::queue::Queue;
+use crate::runtime::allocations;
 use crate::runtime::host_memory::HostMemory;
 use crate::runtime::storage::{Home, Storage};
 use crate::value::error::{Result, error};
@@ -106,7 +101,7 @@ impl<T: DeviceCopy> Usm<T> {
     fn new(memory: HostMemory, len: usize, home: Home, queue: &Queue) -> Result<Self> {
         let storage = Storage::new(memory, [len, 1, 1], 1, Some(home));
         let address = storage.address(storage.place_on(home.device))?.0.expose_provenance();
-        register(address, len * size_of::<T>(), &storage, queue.context());
+        allocations::register(address, len * size_of::<T>(), &storage, queue.context().identity());
         Ok(Self { window: Window::new(storage), kind: home.kind, address })
     }
 
@@ -215,37 +210,4 @@ impl<T> fmt::Debug for Usm<T> {
             .field("window", &self.window)
             .finish()
     }
-}
-
-struct Registration {
-    bytes: usize,
-    storage: Weak<Storage>,
-    context: (u64, Device),
-}
-
-/// By address. Those that were freed are swept out as it grows.
-static ALLOCATIONS: Mutex<(BTreeMap<usize, Registration>, usize)> =
-    Mutex::new((BTreeMap::new(), 0));
-
-fn register(address: usize, bytes: usize, storage: &Arc<Storage>, context: &Context) {
-    let (allocations, sweep_at) = &mut *ALLOCATIONS.lock();
-    if allocations.len() >= *sweep_at {
-        allocations.retain(|_, known| known.storage.strong_count() > 0);
-        *sweep_at = 2 * allocations.len() + 16;
-    }
-    if bytes > 0 {
-        let (storage, context) = (Arc::downgrade(storage), context.identity());
-        allocations.insert(address, Registration { bytes, storage, context });
-    }
-}
-
-/// The home of the allocation of `context` that holds `address`.
-pub(crate) fn home_of(address: usize, context: &Context) -> Option<Home> {
-    let allocations = ALLOCATIONS.lock();
-    let mut below = allocations.0.range(..=address).rev();
-    let (start, found) = below.find(|(_, known)| known.storage.strong_count() > 0)?;
-    let is_match = address - start < found.bytes && found.context == context.identity();
-    let storage = found.storage.upgrade().filter(|_| is_match);
-    drop(allocations);
-    storage?.home
 }

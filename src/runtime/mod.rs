@@ -9,6 +9,7 @@
 //! then a backend's own locks. None is held across user code.
 
 pub(crate) mod action;
+pub(crate) mod allocations;
 pub(crate) mod area;
 pub(crate) mod binder;
 pub(crate) mod command;
