@@ -14,7 +14,8 @@ use super::sync::{AtomicBool, AtomicU8, AtomicU64, Condvar, Mutex, OnceLock};
 use super::{deadlock, worker};
 use crate::backend::Ticket;
 use crate::value::clock::Times;
-use crate::value::error::{Error, Result, without_unwinding};
+use crate::value::error::{Error, Result};
+use crate::value::unwinding::without_unwinding;
 
 pub(crate) type Commands = SmallVec<[Arc<Command>; 4]>;
 

@@ -11,7 +11,7 @@ use std::{fmt, ops, ptr};
 use parking_lot::Mutex;
 
 use super::environment::Environment;
-use super::images;
+use super::{dump, images};
 use crate::backend::{Driver, FoundPlatform, cpu, cuda, offload, opencl, spirv, ur};
 use crate::value::error::Result;
 use crate::value::properties::{
@@ -23,7 +23,7 @@ const SPIRV_BACKENDS: [Backend; 2] = [Backend::LevelZero, Backend::OpenCl];
 
 static ENVIRONMENT: LazyLock<Result<Environment>> = LazyLock::new(|| {
     let environment = Environment::read()?;
-    environment.dump_folder.iter().try_for_each(|folder| images::dump(folder.as_ref()))?;
+    environment.dump_folder.iter().try_for_each(|folder| dump::write_images(folder.as_ref()))?;
     Ok(environment)
 });
 static NATIVE: LazyLock<Result<System>> = LazyLock::new(|| discover(&NATIVE_BACKENDS));

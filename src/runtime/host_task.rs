@@ -10,7 +10,8 @@ use super::command::{Command, Failure, Holder, Phase};
 use super::lane::Lane;
 use super::sync::{Condvar, Mutex, process_wide, thread};
 use crate::value::clock;
-use crate::value::error::{Result, error, panic_text, without_unwinding};
+use crate::value::error::{Result, error};
+use crate::value::unwinding::{panic_text, without_unwinding};
 
 /// How long an idle thread stays, in case it is needed again.
 const LINGER: Duration = Duration::from_secs(1);

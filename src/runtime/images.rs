@@ -1,11 +1,9 @@
 //! The images that the program's crates carry, found by a kernel's key.
 
-use std::fs;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::discovery::DeviceRecord;
-use crate::backend::{Format, HostCode, spirv};
+use crate::backend::{Format, HostCode};
 use crate::kernel::abi::Term;
 use crate::kernel::entry::Descriptor;
 use crate::value::axes::Axes;
@@ -149,7 +147,7 @@ pub(crate) fn find_on_host(
     }
 }
 
-fn all() -> impl Iterator<Item = &'static Image> {
+pub(super) fn all() -> impl Iterator<Item = &'static Image> {
     carriers().into_iter().flat_map(|carrier| carrier.images.unwrap_or_default())
 }
 
@@ -220,43 +218,4 @@ fn why_absent(kernel: &Descriptor) -> String {
         }
     }
     why
-}
-
-/// Writes every image into `folder`, for `SYCL_DUMP_IMAGES`.
-pub(super) fn dump(folder: &Path) -> Result<()> {
-    let write = || {
-        fs::create_dir_all(folder)?;
-        all().try_for_each(|Image { symbol, target, code, tuned, .. }| {
-            let tuned = tuned.iter().map(|tuned| (folder.join("tuned"), tuned.code));
-            code.iter().map(|&code| (folder.to_owned(), code)).chain(tuned).try_for_each(
-                |(folder, code)| {
-                    fs::create_dir_all(&folder)?;
-                    let write = |(extension, code)| {
-                        fs::write(folder.join(format!("{symbol}.{extension}")), code)
-                    };
-                    files(target, code).into_iter().try_for_each(write)
-                },
-            )
-        })
-    };
-    write().map_err(|cause| {
-        error!(
-            Invalid,
-            "SYCL_DUMP_IMAGES: cannot write to `{}`: {cause}; name a writable folder",
-            folder.display()
-        )
-    })
-}
-
-/// What tools can read of an image, each with its extension.
-fn files<'code>(target: &str, code: &'code [u8]) -> Vec<(String, &'code [u8])> {
-    match target {
-        "ptx" => vec![(target.into(), code)],
-        spirv::TARGET => {
-            let spirv::Image { portable, native, .. } = spirv::Image::new(code);
-            let native = native.map(|module| ("native.spv".into(), module));
-            [("spv".into(), portable)].into_iter().chain(native).collect()
-        }
-        processor => vec![(format!("{processor}.hsaco"), code)],
-    }
 }

@@ -17,6 +17,7 @@ pub(crate) mod completion;
 mod deadlock;
 mod dependencies;
 pub(crate) mod discovery;
+mod dump;
 mod environment;
 mod filter;
 mod folding;

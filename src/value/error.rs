@@ -1,6 +1,5 @@
 //! The one error type, with SYCL's error codes.
 
-use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -120,19 +119,6 @@ pub struct KernelPanic {
     pub column: u32,
     /// The global id of the work-item, one number a dimension.
     pub work_item: Vec<usize>,
-}
-
-/// The message of a caught panic.
-pub(crate) fn panic_text(payload: &(dyn Any + Send)) -> &str {
-    let text = payload.downcast_ref::<&str>().copied();
-    let text = text.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-    text.unwrap_or("a value that is not text")
-}
-
-/// Runs the user's code where the runtime cannot stop half way. Only the hook hears of a panic.
-pub(crate) fn without_unwinding(code: impl FnOnce()) {
-    // The payload's destructor could panic in turn.
-    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(code)).map_err(std::mem::forget);
 }
 
 /// Makes an [`Error`] from an [`Errc`] variant and a format string.

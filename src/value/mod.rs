@@ -7,6 +7,7 @@ pub(crate) mod properties;
 pub(crate) mod range;
 pub(crate) mod rect;
 pub(crate) mod rect_map;
+pub(crate) mod unwinding;
 
 #[cfg(test)]
 mod tests;

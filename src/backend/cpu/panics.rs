@@ -6,7 +6,8 @@ use std::sync::Once;
 
 use crate::backend::Launch;
 use crate::value::axes::Axes;
-use crate::value::error::{Error, panic_text, without_unwinding};
+use crate::value::error::Error;
+use crate::value::unwinding::{panic_text, without_unwinding};
 
 type Location = (String, u32, u32);
 
