@@ -81,14 +81,7 @@ unsafe impl<T: Pod, const D: usize> KernelArg for Local<T, D> {
 
 /// The request behind a `#[local]` parameter, whose type is the result of `Signature`.
 #[derive(Debug)]
-pub(crate) struct LocalTile<Signature>(PhantomData<Signature>);
-
-/// Asks for a [`Tile`], for one of this crate's own kernels.
-#[allow(dead_code, reason = "the algorithms are on their way")]
-pub(crate) fn tile<T: Pod, const A: usize, const B: usize, const C: usize>()
--> LocalTile<for<'item> fn(&'item ()) -> Tile<'item, T, A, B, C>> {
-    LocalTile(PhantomData)
-}
+struct LocalTile<Signature>(PhantomData<Signature>);
 
 /// The signature of a parameter that is a [`Tile`].
 #[diagnostic::on_unimplemented(
