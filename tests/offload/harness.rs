@@ -1,5 +1,8 @@
 //! Discovery runs once a process, so each test runs again in a child that has its script.
 
+#[path = "../common/child.rs"]
+mod child;
+
 use std::ffi::OsStr;
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
@@ -10,6 +13,7 @@ use std::{env, fs, thread};
 use offload_double::{Failure, Log, Script, library_path, search_path};
 use sycl::prelude::*;
 
+pub(crate) use self::child::as_child;
 pub(crate) use offload_double::Device as Gpu;
 
 const CHILD: &str = "OFFLOAD_TEST_CHILD";
@@ -50,20 +54,6 @@ pub(crate) fn with_direct(script: Script, body: impl FnOnce() -> sycl::Result<()
 /// In a child, whichever applies to its mechanism.
 pub(crate) fn either<T>(liboffload: T, direct: T) -> T {
     if env::var("SYCL_MECHANISM").is_ok_and(|list| list == DIRECT) { direct } else { liboffload }
-}
-
-/// Runs `body` if this process is a child, and says whether it is.
-pub(crate) fn as_child(body: impl FnOnce() -> sycl::Result<()>) -> bool {
-    let is_child = env::var_os(CHILD).is_some();
-    if is_child {
-        thread::spawn(|| {
-            thread::sleep(PATIENCE);
-            eprintln!("the test hung");
-            process::abort();
-        });
-        body().unwrap();
-    }
-    is_child
 }
 
 /// Another run of the calling test.

@@ -1,5 +1,8 @@
 //! Discovery runs once a process, so each test runs again in children that have their own settings.
 
+#[path = "../common/child.rs"]
+mod child;
+
 use std::ffi::OsStr;
 use std::fmt::Debug;
 use std::io;
@@ -10,6 +13,8 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use sycl::prelude::*;
+
+pub(crate) use self::child::as_child;
 
 const CHILD: &str = "OPENCL_TEST_CHILD";
 /// A child that is still running after this long has hung.
@@ -49,20 +54,6 @@ pub(crate) fn each_queue(body: impl Fn(&Queue) -> sycl::Result<()>) -> sycl::Res
         println!("on {device:?}");
         body(&Queue::with_device(device)?)
     })
-}
-
-/// Runs `body` if this process is a child, and says whether it is.
-pub(crate) fn as_child(body: impl FnOnce() -> sycl::Result<()>) -> bool {
-    let is_child = env::var_os(CHILD).is_some();
-    if is_child {
-        thread::spawn(|| {
-            thread::sleep(PATIENCE);
-            eprintln!("the test hung");
-            process::abort();
-        });
-        body().unwrap();
-    }
-    is_child
 }
 
 /// In a child, runs `action` with one more fault.
