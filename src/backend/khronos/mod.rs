@@ -13,5 +13,5 @@ pub(super) use self::compiler::{Code, Compiler};
 pub(super) use self::description::{Description, Images, Usm, has_word, spirv_version};
 pub(super) use self::interface::Interface;
 pub(super) use self::query::{
-    Queried, ask_binary, ask_bytes, ask_text, ask_value, ask_values, list,
+    Answers, ask_binary, ask_bytes, ask_text, ask_value, ask_values, list,
 };

@@ -6,8 +6,8 @@ use std::ptr;
 use crate::backend::gpu::raw::{CallError, Called};
 use crate::backend::gpu::table::Handle;
 
-/// Something that a driver answers queries about, by key.
-pub(in crate::backend) trait Queried<Key> {
+/// What a driver says about one object, by key.
+pub(in crate::backend) trait Answers<Key> {
     /// The query, as [`ask_bytes`] takes it.
     fn about(&self, key: Key) -> impl Fn(usize, *mut c_void, *mut usize) -> Called;
 

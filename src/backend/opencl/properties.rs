@@ -5,7 +5,7 @@ use super::buffers::anchors_for;
 use crate::backend::gpu::raw::{CallError, Called};
 use crate::backend::gpu::table::Handle;
 use crate::backend::khronos::{
-    Description, Images, Queried, Usm, ask_bytes, ask_text, ask_values, has_word, spirv_version,
+    Answers, Description, Images, Usm, ask_bytes, ask_text, ask_values, has_word, spirv_version,
 };
 use crate::value::properties::{
     Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -81,7 +81,7 @@ pub(super) unsafe fn describe_platform(api: &Api, platform: Handle) -> Called<Pl
 /// A live device.
 pub(super) struct Queries(&'static Api, Handle);
 
-impl Queried<Key> for Queries {
+impl Answers<Key> for Queries {
     fn about(&self, key: Key) -> impl Fn(usize, Handle, *mut usize) -> Called {
         // SAFETY: the device is live, and only the `ask_` functions call this, with the room they state.
         move |room, to, size| unsafe {

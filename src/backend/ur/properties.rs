@@ -5,7 +5,7 @@ use crate::backend::gpu::raw::{CallError, Called};
 use crate::backend::gpu::table::Handle;
 use crate::backend::gpu::{NVIDIA_TARGETS, amd};
 use crate::backend::khronos::{
-    Description, Images, Queried, Usm, ask_text, ask_value, ask_values, spirv_version,
+    Answers, Description, Images, Usm, ask_text, ask_value, ask_values, spirv_version,
 };
 use crate::value::properties::{
     Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -78,7 +78,7 @@ pub(super) unsafe fn describe_platform(
 /// A live device.
 pub(super) struct Queries(&'static Api, Handle);
 
-impl Queried<Key> for Queries {
+impl Answers<Key> for Queries {
     fn about(&self, key: Key) -> impl Fn(usize, Handle, *mut usize) -> Called {
         // SAFETY: the device is live, and only the `ask_` functions call this, with the room they state.
         move |room, to, size| unsafe {
