@@ -1,12 +1,11 @@
 //! What an adapter says about a platform and a device. None of it needs a context.
 
 use super::api::Api;
-use crate::backend::cuda;
-use crate::backend::gpu::amd;
 use crate::backend::gpu::raw::{CallError, Called};
 use crate::backend::gpu::table::Handle;
+use crate::backend::gpu::{NVIDIA_TARGETS, amd};
 use crate::backend::khronos::{
-    Description, Images, Usm, ask_text, ask_value, ask_values, spirv_version,
+    Answers, Description, Images, Usm, ask_text, ask_value, ask_values, spirv_version,
 };
 use crate::value::properties::{
     Backend, DeviceProperties, DeviceType, Mechanism, PlatformProperties,
@@ -79,6 +78,15 @@ pub(super) unsafe fn describe_platform(
 /// A live device.
 pub(super) struct Queries(&'static Api, Handle);
 
+impl Answers<Key> for Queries {
+    fn about(&self, key: Key) -> impl Fn(usize, Handle, *mut usize) -> Called {
+        // SAFETY: the device is live, and only the `ask_` functions call this, with the room they state.
+        move |room, to, size| unsafe {
+            self.0.call(|api| api.urDeviceGetInfo(self.1, key as u32, room, to, size))
+        }
+    }
+}
+
 impl Queries {
     /// # Safety
     ///
@@ -87,27 +95,8 @@ impl Queries {
         Self(api, device)
     }
 
-    fn about(&self, key: Key) -> impl Fn(usize, Handle, *mut usize) -> Called {
-        // SAFETY: the device is live, and only the `ask_` functions call this, with the room they state.
-        move |room, to, size| unsafe {
-            self.0.call(|api| api.urDeviceGetInfo(self.1, key as u32, room, to, size))
-        }
-    }
-
-    fn text(&self, key: Key) -> Called<String> {
-        ask_text(self.about(key))
-    }
-
     fn flag(&self, key: Key) -> Called<bool> {
         ask_value(self.about(key)).map(|flag: u8| flag != 0)
-    }
-
-    fn short(&self, key: Key) -> Called<u32> {
-        ask_value(self.about(key))
-    }
-
-    fn long(&self, key: Key) -> Called<u64> {
-        ask_value(self.about(key))
     }
 
     pub(super) fn name(&self) -> Called<String> {
@@ -150,7 +139,7 @@ impl Queries {
     fn description(&self, backend: Backend, ordinal: Option<usize>) -> Called<Description> {
         let mut properties = self.properties(ordinal)?;
         let images = match backend {
-            Backend::Cuda => Images::Native(cuda::TARGETS),
+            Backend::Cuda => Images::Native(NVIDIA_TARGETS),
             Backend::Hip => {
                 // Such as `gfx90a:sramecc+:xnack-`.
                 let version = self.text(Key::Version)?;
