@@ -58,7 +58,7 @@ macro_rules! writers {
                 T: Pod,
             {
                 let is_unpadded = T::FIELD_BYTES == size_of::<T>();
-Self { intent: Intent { mode: Mode::Discard, is_unpadded }, ..self }
+                Self { intent: Intent { mode: Mode::Discard, is_unpadded }, ..self }
             }
         }
 

@@ -48,7 +48,7 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
                 data.len()
             ));
         }
-        Ok(Self::new(HostMemory::from_vec(data), range))
+        Ok(Self::in_memory(HostMemory::from_vec(data), range))
     }
 
     /// Makes a buffer of zeros. A device zeroes its own copy, so nothing is uploaded.
@@ -70,10 +70,10 @@ impl<T: DeviceCopy, const D: usize> Buffer<T, D> {
             )
         })?;
         let memory = HostMemory::zeroed(Layout::new::<T>(), count, 1, None)?;
-        Ok(Self::new(memory, range))
+        Ok(Self::in_memory(memory, range))
     }
 
-    pub(crate) fn new(memory: HostMemory, range: Range<D>) -> Self {
+    pub(crate) fn in_memory(memory: HostMemory, range: Range<D>) -> Self {
         Self(Window::new(Storage::new(memory, to_axes(range.0, 1), D, None)))
     }
 
@@ -173,7 +173,7 @@ impl<T, const D: usize> ops::Deref for Buffer<T, D> {
 impl<T: DeviceCopy> From<Vec<T>> for Buffer<T> {
     fn from(data: Vec<T>) -> Self {
         let range = data.len().into();
-        Self::new(HostMemory::from_vec(data), range)
+        Self::in_memory(HostMemory::from_vec(data), range)
     }
 }
 

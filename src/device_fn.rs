@@ -92,11 +92,15 @@ unsafe impl<F: Copy + Send + Sync + 'static> KernelArg for DeviceFn<F> {
 }
 
 /// What `device_fn!` may capture.
+///
+/// # Safety
+///
+/// [`Held`](Self::Held) may be copied to a device.
 #[diagnostic::on_unimplemented(
     message = "`device_fn!` cannot capture `{Self}`",
     note = "it can capture `DeviceCopy` values and other `device_fn!` closures; pass accessors to the kernel itself"
 )]
-pub trait Capture: Sealed {
+pub unsafe trait Capture {
     /// The type whose layout the closure relies on.
     type Checked: DeviceCopy;
 
@@ -148,8 +152,9 @@ impl<T> std::ops::Deref for HostLayout<T> {
     }
 }
 
+// SAFETY: it is `DeviceCopy`.
 #[diagnostic::do_not_recommend]
-impl<T: DeviceCopy> Capture for T {
+unsafe impl<T: DeviceCopy> Capture for T {
     type Checked = T;
     type Held = T;
 
@@ -158,7 +163,8 @@ impl<T: DeviceCopy> Capture for T {
     }
 }
 
-impl<F> Capture for DeviceFn<F> {
+// SAFETY: its closure holds only what was captured in the same way.
+unsafe impl<F> Capture for DeviceFn<F> {
     // It confirms its own captures.
     type Checked = ();
     type Held = F;

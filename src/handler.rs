@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::argument::Sealed;
 use crate::backend::{ArgumentBlock, Hint, Pattern};
 use crate::data::{DeviceCopy, Pod};
 use crate::device::Device;
@@ -20,6 +19,7 @@ use crate::runtime::discovery::DeviceRecord;
 use crate::runtime::shape::Shape;
 use crate::runtime::specializations::Specializations;
 use crate::specialization::SpecializationId;
+use crate::value::closed::Closed;
 use crate::value::error::{Result, error};
 use crate::value::properties::Advice;
 use crate::window::Window;
@@ -259,10 +259,12 @@ impl fmt::Debug for Handler {
 }
 
 /// What the closure of a command group or a host task may return: `()` or `Result<()>`.
-pub trait IntoResult: Sealed {
+pub trait IntoResult: Closed {
     #[doc(hidden)]
     fn into_result(self) -> Result<()>;
 }
+
+impl Closed for () {}
 
 impl IntoResult for () {
     fn into_result(self) -> Result<()> {
@@ -270,7 +272,7 @@ impl IntoResult for () {
     }
 }
 
-impl Sealed for Result<()> {}
+impl Closed for Result<()> {}
 
 impl IntoResult for Result<()> {
     fn into_result(self) -> Result<()> {

@@ -29,6 +29,7 @@ use crate::host_task::HostArg;
 use crate::runtime::action::TaskNeeds;
 use crate::runtime::area::Mode;
 use crate::runtime::discovery::DeviceRecord;
+use crate::value::closed::Closed;
 use crate::value::error::{Result, error};
 use crate::value::properties::{Backend, OpenClHandles};
 use crate::value::range::Range;
@@ -46,7 +47,7 @@ fn check_backend(device: &DeviceRecord, asked: Backend) -> Result<()> {
 }
 
 /// One backend's handles for a device, from [`Device::native`].
-pub trait NativeDevice: Sealed + Sized {
+pub trait NativeDevice: Closed + Sized {
     #[doc(hidden)]
     fn of(device: &Device) -> Result<Self>;
 }
@@ -70,7 +71,7 @@ impl CudaDevice {
     }
 }
 
-impl Sealed for CudaDevice {}
+impl Closed for CudaDevice {}
 
 impl NativeDevice for CudaDevice {
     fn of(Device(device): &Device) -> Result<Self> {
@@ -106,7 +107,7 @@ impl OpenClDevice {
     }
 }
 
-impl Sealed for OpenClDevice {}
+impl Closed for OpenClDevice {}
 
 impl NativeDevice for OpenClDevice {
     fn of(Device(device): &Device) -> Result<Self> {

@@ -14,6 +14,7 @@ use crate::kernel::work_item::WorkItem;
 use crate::runtime::binder::Binder;
 use crate::runtime::shape::Shape;
 use crate::value::axes::to_axes;
+use crate::value::closed::Closed;
 use crate::value::range::{NdRange, Region};
 use crate::value::rect::Rect;
 
@@ -41,7 +42,7 @@ use crate::value::rect::Rect;
     label = "not a kernel",
     note = "wrap a closure in `kernel!([..] ..)`, or call a `#[sycl::kernel]` function with its arguments"
 )]
-pub trait Kernel: Sealed {
+pub trait Kernel: Closed {
     /// What it is launched over: a [`Region`] if it takes an [`Item`], an [`NdRange`] if it takes an
     /// [`NdItem`], and [`SingleTask`] if it takes neither.
     type Space: Space;
@@ -53,7 +54,7 @@ pub trait Kernel: Sealed {
     fn __pack(&self, binder: &mut Binder<'_>, block: &mut ArgumentBlock);
 }
 
-impl<K: Kernel> Sealed for &K {}
+impl<K: Kernel> Closed for &K {}
 
 impl<K: Kernel> Kernel for &K {
     type Space = K::Space;
@@ -154,7 +155,8 @@ impl<S: Space> Launchable<S, (), (), ()> {
 
 impl<S, A, F: Copy, N> Launchable<S, A, F, N> {
     /// The macros coerce this to `fn`, which refuses an unlisted capture under `cargo check`.
-    pub fn body(&self) -> F {
+    #[doc(hidden)]
+    pub fn __body(&self) -> F {
         self.body
     }
 }
@@ -171,7 +173,7 @@ impl<S, A, F, N> fmt::Debug for Launchable<S, A, F, N> {
     }
 }
 
-impl<S, A, F, N> Sealed for Launchable<S, A, F, N> {}
+impl<S, A, F, N> Closed for Launchable<S, A, F, N> {}
 
 impl<S: Space, A, F, N> Kernel for Launchable<S, A, F, N>
 where

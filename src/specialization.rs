@@ -1,5 +1,6 @@
 //! Specialization constants (SYCL 2020, 4.9.5).
 
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU8;
 use std::{fmt, ptr};
@@ -11,6 +12,7 @@ use crate::kernel::word::Form;
 use crate::kernel::work_item::WorkItem;
 use crate::runtime::binder::Binder;
 use crate::runtime::specializations::Specializations;
+use crate::window::Invariant;
 
 /// A larger constant only travels with the launch.
 const MOST_FOLDED_BYTES: usize = 64;
@@ -35,19 +37,21 @@ const MOST_FOLDED_BYTES: usize = 64;
 /// # sycl::Result::Ok(())
 /// ```
 ///
-/// On NVIDIA's GPUs, a value of up to 64 bytes is folded into the kernel's code, which the driver
-/// compiles again at the first launch with it. That is done for a kernel's first 16 sets of values.
-/// Later ones, and all on other devices, travel with the launch as any argument does.
+/// On NVIDIA's GPUs, OpenCL and Level Zero, a value of up to 64 bytes is folded into the kernel's code,
+/// which the driver compiles again at the first launch with it. That is done for a kernel's first 16 sets
+/// of values. Later ones, and all on other devices, travel with the launch as any argument does.
 pub struct SpecializationId<T> {
     default: T,
     /// Gives it an address of its own, and keeps a `const`, which has none, from being `'static`.
     _identity: AtomicU8,
+    /// A value that is set is found by its type, so there must be only one.
+    _type: Invariant<T>,
 }
 
 impl<T: DeviceCopy> SpecializationId<T> {
     /// `default` is the value wherever no other is set.
     pub const fn new(default: T) -> Self {
-        Self { default, _identity: AtomicU8::new(0) }
+        Self { default, _identity: AtomicU8::new(0), _type: PhantomData }
     }
 
     pub(crate) fn key(&'static self) -> usize {

@@ -80,7 +80,7 @@ impl<T: Pod> Usm<T> {
     /// | `MemoryAllocation` | there is too little memory |
     pub fn aligned(kind: UsmKind, alignment: usize, len: usize, queue: &Queue) -> Result<Self> {
         let home = home_for(kind, alignment, queue)?;
-        Self::new(host_memory(Layout::new::<T>(), len, home)?, len, home, queue)
+        Self::in_memory(host_memory(Layout::new::<T>(), len, home)?, len, home, queue)
     }
 }
 
@@ -95,10 +95,10 @@ impl<T: DeviceCopy> Usm<T> {
         let mut memory = host_memory(Layout::new::<T>(), data.len(), home)?;
         // SAFETY: it was just made for them.
         unsafe { memory.overwrite(data) };
-        Self::new(memory, data.len(), home, queue)
+        Self::in_memory(memory, data.len(), home, queue)
     }
 
-    fn new(memory: HostMemory, len: usize, home: Home, queue: &Queue) -> Result<Self> {
+    fn in_memory(memory: HostMemory, len: usize, home: Home, queue: &Queue) -> Result<Self> {
         let storage = Storage::new(memory, [len, 1, 1], 1, Some(home));
         let address = storage.address(storage.place_on(home.device))?.0.expose_provenance();
         allocations::register(address, len * size_of::<T>(), &storage, queue.context().identity());

@@ -53,7 +53,7 @@ fn parse(line: &mut CommandLine) -> Result<Options> {
         table,
         tolerance: line.number("--tolerance", table.tolerance, 0.0..=1.0)?,
         side: line.number("--size", 128, 8..=8192)?,
-        output: line.path("--output")?.unwrap_or("cavity.png".into()),
+        output: line.png("--output")?.unwrap_or("cavity.png".into()),
     })
 }
 

@@ -117,7 +117,7 @@ fn run(options: Options) -> Result {
     let traffic = Traffic::count()?;
     let bands = divide(&devices::choose(options.every_backend)?, &options)?;
     for Band { queue, rows } in &bands {
-        println!("Rows {rows:?} are on {:?}", queue.device());
+        println!("Rows {rows:?} are on {}", queue.device());
     }
 
     let mut now = first_plate(rows, columns)?;

@@ -1,12 +1,12 @@
 //! Where an algorithm's command goes.
 
-use crate::argument::Sealed;
 use crate::handler::Handler;
 use crate::recording::Recorder;
+use crate::value::closed::Closed;
 use crate::{Event, Queue, Result};
 
 /// What an algorithm is given to: a [`Queue`], which runs it, or a [`Recorder`], which records it.
-pub trait Executor: Sealed {
+pub trait Executor: Closed {
     /// An [`Event`] from a queue, and `()` from a recorder.
     type Output;
 
@@ -17,7 +17,7 @@ pub trait Executor: Sealed {
     fn command(&self, group: impl FnOnce(&mut Handler)) -> Result<Self::Output>;
 }
 
-impl Sealed for Queue {}
+impl Closed for Queue {}
 
 impl Executor for Queue {
     type Output = Event;
@@ -31,7 +31,7 @@ impl Executor for Queue {
     }
 }
 
-impl Sealed for Recorder {}
+impl Closed for Recorder {}
 
 impl Executor for Recorder {
     type Output = ();

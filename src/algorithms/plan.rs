@@ -67,7 +67,7 @@ pub(super) fn scratch<T: Pod>(queue: &Queue, length: usize) -> Result<Buffer<T>>
     // Clearing the host's copy could take longer than the whole algorithm.
     // SAFETY: the device works in its own copy, and `no_init` uploads nothing.
     let unused = unsafe { HostMemory::unwritten(Layout::new::<T>(), length) }?;
-    Ok(Buffer::new(unused, length.into()))
+    Ok(Buffer::in_memory(unused, length.into()))
 }
 
 /// Lets a kernel read `window` as [`Shared`](crate::Shared) memory, so that code which copies

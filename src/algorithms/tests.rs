@@ -5,10 +5,10 @@ use std::cell::Cell;
 
 use super::staging::tile_length;
 use super::*;
-use crate::argument::Sealed;
 use crate::backend::ArgumentBlock;
 use crate::kernel::entry::{Attributes, Descriptor};
 use crate::runtime::binder::Binder;
+use crate::value::closed::Closed;
 use crate::{Buffer, Device, DeviceFn, Errc, Kernel, Plus, Queue, Result, cpu_selector};
 
 thread_local! {
@@ -21,7 +21,7 @@ pub(super) fn forced_width() -> Option<usize> {
 
 pub(super) struct WithForcedWidth<K>(pub(super) K);
 
-impl<K> Sealed for WithForcedWidth<K> {}
+impl<K> Closed for WithForcedWidth<K> {}
 
 impl<K: Kernel> Kernel for WithForcedWidth<K> {
     type Space = K::Space;

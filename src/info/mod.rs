@@ -9,11 +9,11 @@
 //! # sycl::Result::Ok(())
 //! ```
 
-use crate::argument::Sealed;
+use crate::value::closed::Closed;
 use crate::value::error::{Result, error};
 
 /// A query about an `Object`.
-pub trait Descriptor<Object>: Sealed {
+pub trait Descriptor<Object>: Closed {
     /// The type of the answer.
     type Value;
 
@@ -29,7 +29,7 @@ macro_rules! descriptors {
         #[derive(Debug)]
         pub enum $name $(<const $dimensions: usize>)? {}
 
-        impl $(<const $dimensions: usize>)? super::Sealed for $name $(<$dimensions>)? {}
+        impl $(<const $dimensions: usize>)? super::Closed for $name $(<$dimensions>)? {}
 
         impl $(<const $dimensions: usize>)? super::Descriptor<$type> for $name $(<$dimensions>)? {
             type Value = $value;

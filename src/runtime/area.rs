@@ -130,6 +130,9 @@ impl Area {
             (self.storage.array, self.byte_span());
         if self.reinterpreted.is_none() {
             return self.rect;
+        } else if element_size == 0 && !self.rect.is_empty() {
+            // Bytes cannot tell such elements apart.
+            return Rect::whole(extent);
         } else if start == end {
             return Rect::whole([0; 3]);
         }

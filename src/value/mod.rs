@@ -3,6 +3,7 @@
 pub(crate) mod axes;
 pub(crate) mod bounds;
 pub(crate) mod clock;
+pub(crate) mod closed;
 pub(crate) mod error;
 pub(crate) mod properties;
 pub(crate) mod range;

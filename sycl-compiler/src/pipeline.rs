@@ -4,10 +4,11 @@ use crate::llvm::{Linkage, Machine, Module, Value};
 use crate::passes::describe::Kernel;
 use crate::passes::pin_barriers::Depths;
 use crate::passes::{
-    Refusal, arithmetic, atomics, constants, coordinates, fault_checks, hidden_parameters,
-    host_processor, indirect_calls, inline, leave_host, legality, library_calls, local_limits,
-    lockstep, math_calls, narrow_comparisons, panics, pin_barriers, private_atomics, read_only,
-    recursion, reserved_memory, uniform_barriers, unroll, unroll_requests,
+    Refusal, arithmetic, atomics, constants, coordinates, fault_checks, free_arrays,
+    hidden_parameters, host_processor, inclusive_ranges, indirect_calls, inline, leave_host,
+    legality, library_calls, local_limits, lockstep, math_calls, narrow_comparisons, panics,
+    pin_barriers, private_atomics, read_only, recursion, reserved_memory, uniform_barriers, unroll,
+    unroll_requests,
 };
 use crate::support::Support;
 use crate::targets::{Emission, Target};
@@ -46,7 +47,9 @@ pub(crate) fn run(
         if image.code.is_err() {
             return Ok(image);
         }
-        Lowering { module: module.clone(), kernel, support, target }.run(image, &depths, tunes)
+        let mut lowering = Lowering { module: module.clone(), kernel, support, target };
+        lowering.optimise(tunes);
+        lowering.complete(image, &depths, tunes)
     };
     targets.iter().map(|target| image(&**target)).collect()
 }
@@ -79,6 +82,7 @@ pub(crate) fn prepare(
         link_if_used(module, support.math().clone());
     }
     library_calls::run(module);
+    inclusive_ranges::run(module, machine);
     Ok(depths)
 }
 
@@ -97,20 +101,26 @@ impl Lowering<'_> {
         self.module.function(&self.kernel.symbol()).expect("it has been linked")
     }
 
-    /// Gives `image` its code.
-    fn run(&self, image: Image, depths: &Depths, tunes: bool) -> Result<Image, Refusal> {
-        let Self { module, kernel, target, .. } = self;
-        let (machine, facts) = (target.machine(), target.facts());
+    fn optimise(&mut self, is_thorough: bool) {
+        let Self { module, kernel, target, .. } = &*self;
+        let machine = target.machine();
         target.adopt(module);
         module.link(machine.parse(&target.entry_point(kernel, BODY)));
-        let entry = self.entry();
-        self.link_intrinsics(entry);
-        if facts.is_gpu {
-            machine.run(module, "default<O3>");
-        } else {
-            machine.run_without_unrolling(module, UNROLLING_ONLY_WHOLLY);
+        self.link_intrinsics(self.entry());
+        if !target.facts().is_gpu {
+            return machine.run_without_unrolling(module, UNROLLING_ONLY_WHOLLY);
         }
+        machine.run(module, "default<O3>");
+        if is_thorough && let Some(better) = free_arrays::attempt(module, machine, &kernel.symbol())
+        {
+            self.module = better;
+        }
+    }
 
+    /// Gives `image` its code.
+    fn complete(&self, image: Image, depths: &Depths, tunes: bool) -> Result<Image, Refusal> {
+        let Self { module, kernel, target, .. } = self;
+        let (machine, facts, entry) = (target.machine(), target.facts(), self.entry());
         pin_barriers::unpin(module, entry, depths)?;
         let is_system_wide = atomics::take_system_scope(module);
         let scope = if is_system_wide { atomics::SYSTEM_SCOPE } else { facts.device_scope };

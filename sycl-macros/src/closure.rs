@@ -83,7 +83,7 @@ pub(crate) fn expand(Input { tokens, options, captures, closure }: Input) -> Res
             |#item, #[allow(unused_mut)] #names| #output #body,
             #attributes,
         );
-        let _: fn(_, _) = #kernel.body();
+        let _: fn(_, _) = #kernel.__body();
         #kernel
     }})
 }

@@ -53,6 +53,8 @@ fn expand<Input: syn::parse::Parse>(
 /// | `recursion_depth(n)` | On a GPU, recursion has room for `n` nested calls. Without it there is room for at least 64 |
 /// | `fma` | A multiplication and an addition may be fused, which changes rounding |
 /// | `fast_math` | Floating-point arithmetic may also be reordered and approximated |
+///
+/// The last two reach all the code that the kernel calls. `unsafe` code there must not rely on exact rounding.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     expand(function, |function| named::expand(syn::parse(options)?, function))

@@ -39,3 +39,12 @@ fn each_image_that_the_processor_can_run_is_right() {
         );
     }
 }
+
+#[test]
+fn a_barrier_that_unwinding_skips_fails_the_launch() {
+    let mut project = Project::new("caught", "cpu/caught.rs");
+    project.set_targets("none");
+    let stdout = project.build(Profile::Dev).run_on_cpu();
+    assert_says(&stdout, &["false: Ok(())"]);
+    assert_says(&stdout, &["true: Err", "move the call out of the destructor"]);
+}

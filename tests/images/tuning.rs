@@ -34,6 +34,20 @@ fn only_the_checks_that_depend_on_data_remain() {
 }
 
 #[test]
+fn loops_over_inclusive_ranges_are_unrolled_and_lose_their_checks() {
+    let (general, tuned) = (RUN.0.images.get("inclusive"), RUN.1.get("inclusive"));
+    assert_eq!(general.opcodes(&["ld.global.nc"]).len(), 9, "{general}");
+    assert!(!tuned.has_string(BOUNDS), "{tuned}");
+}
+
+#[test]
+fn small_arrays_stay_in_registers() {
+    for image in ["long_rounds", "many_accessors"].map(|kernel| RUN.0.images.get(kernel)) {
+        assert_eq!(image.opcodes(&["ld.local", "st.local"]), [""; 0], "{image}");
+    }
+}
+
+#[test]
 fn a_bounds_check_makes_no_call() {
     for image in [RUN.0.images.get("gather"), RUN.1.get("gather")] {
         assert_eq!(image.opcodes(&["call"]), [""; 0], "{image}");

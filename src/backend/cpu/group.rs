@@ -12,7 +12,7 @@ use super::fibers::{Coroutine, CoroutineResult, Lease, Yielder};
 use super::group_memory::GroupMemory;
 use super::panics::{self, Cancelled};
 use super::partials::Partials;
-use super::parting::{Stray, parting_error};
+use super::parting::{Stray, parting_error, unwinding_error};
 use crate::backend::Launch;
 use crate::kernel::checks::{self, Inspector};
 use crate::kernel::intrinsics::{GroupRunner, Site, run_as};
@@ -247,7 +247,8 @@ impl Group<'_, '_> {
     /// The body of a fiber.
     unsafe fn run_items(&self, yielder: &Yielder<Resume, Pause>) {
         let launch = self.launch;
-        let runner = FiberRunner { group: self, yielder, rank: Cell::new(0) };
+        let runner =
+            FiberRunner { group: self, yielder, rank: Cell::new(0), has_skipped: Cell::new(false) };
         let run = || {
             while self.started.get() < self.size {
                 let turn = self.started.replace(self.started.get() + 1);
@@ -269,6 +270,9 @@ impl Group<'_, '_> {
                 let partial = self.partials.at(rank);
                 // SAFETY: the block is this kernel's, and each rank is handed out once.
                 run_as(&item, || unsafe { (self.run_item)(launch.block.as_ptr(), partial, &item) });
+                if runner.has_skipped.get() {
+                    return self.fail(|| unwinding_error(launch, item.position));
+                }
                 self.has_finished.set(true);
                 self.checker.inspect(|checker| checker.note(|it| it.end_item()));
             }
@@ -326,13 +330,16 @@ struct FiberRunner<'fiber, 'task> {
     group: &'fiber Group<'fiber, 'task>,
     yielder: &'fiber Yielder<Resume, Pause>,
     rank: Cell<usize>,
+    /// Whether a work-item has gone past a place where it should have waited.
+    has_skipped: Cell<bool>,
 }
 
 impl FiberRunner<'_, '_> {
     fn pause(&self, why: Pause) {
-        // A destructor may call this while its work-item unwinds. The group is over by then.
+        // A destructor may call this while its work-item unwinds. The panic belongs to the thread, so
+        // no other work-item can run.
         if thread::panicking() {
-            return;
+            return self.has_skipped.set(self.has_skipped.get() || !matches!(why, Pause::Spin));
         }
         let how = match self.group.checker {
             None => self.yielder.suspend(why),

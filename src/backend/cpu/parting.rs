@@ -42,3 +42,15 @@ pub(super) fn parting_error(
         launch.inspection.as_deref().map(Inspection::note).unwrap_or_default()
     )
 }
+
+/// For a work-item that left its group behind in a panic, and then caught that.
+pub(super) fn unwinding_error(launch: &Launch, position: Axes) -> Error {
+    error!(
+        Kernel,
+        "in kernel `{}`, work-item {:?} reached a barrier or a collective call in a destructor, during a \
+         panic that it then caught; no work-item can wait while it unwinds, so move the call out of the \
+         destructor",
+        launch.kernel.attributes.source.name,
+        as_written(position, launch.kernel.dimensions),
+    )
+}

@@ -1,7 +1,7 @@
 //! `sycl_khr_group_interface`: groups that describe only themselves, and their members.
 
 use super::team::{AnyGroup, Lanes, Members};
-use crate::argument::Sealed;
+use crate::value::closed::Closed;
 use crate::value::range::{Id, Range};
 
 /// A work-item's place in a [`WorkGroup`] or a [`SubGroup`].
@@ -96,7 +96,7 @@ macro_rules! lean_groups {
             }
         }
 
-        impl<$(const $d: usize)?> Sealed for $name<'_ $(, $d)?> {}
+        impl<$(const $d: usize)?> Closed for $name<'_ $(, $d)?> {}
 
         impl<$(const $d: usize)?> AnyGroup for $name<'_ $(, $d)?> {
             type Team = $team;

@@ -5,9 +5,9 @@ use std::panic::Location;
 
 use super::Group;
 use super::team::{AnyGroup, Lanes, Seat};
-use crate::argument::Sealed;
 use crate::kernel::intrinsics::sycl_intrinsic_sub_group_size;
 use crate::kernel::work_item::InWorkItem;
+use crate::value::closed::Closed;
 use crate::value::range::{Id, Range};
 
 /// The sub-group of a work-item, from [`NdItem::sub_group`](crate::NdItem::sub_group): a warp or a
@@ -101,7 +101,7 @@ impl<'item> SubGroup<'item> {
     }
 }
 
-impl Sealed for SubGroup<'_> {}
+impl Closed for SubGroup<'_> {}
 
 impl AnyGroup for SubGroup<'_> {
     type Team = Lanes;

@@ -6,15 +6,15 @@
 use std::panic::Location;
 
 use super::value::{GroupValue, Maybe, from_maybe, into_maybe, map_words};
-use crate::argument::Sealed;
 use crate::data::Pod;
 use crate::kernel::intrinsics::*;
 use crate::kernel::operator::{Operator, merge};
 use crate::kernel::word::Form;
 use crate::kernel::work_item::LOCAL_MEMORY_ALIGNMENT;
+use crate::value::closed::Closed;
 
 /// A [`Group`](super::Group) or a [`SubGroup`](super::SubGroup).
-pub trait AnyGroup: Copy + Sealed {
+pub trait AnyGroup: Copy + Closed {
     #[doc(hidden)]
     type Team: Team;
 

@@ -13,7 +13,7 @@ use crate::kernel::word::Form;
     label = "neither `Pod` nor `bool`",
     note = "for a struct of numbers, add `#[derive(Pod)]`"
 )]
-pub trait GroupValue: DeviceCopy {
+pub trait GroupValue: DeviceCopy + PodOrBool {
     #[doc(hidden)]
     type Carrier: Pod;
 
@@ -23,6 +23,14 @@ pub trait GroupValue: DeviceCopy {
     #[doc(hidden)]
     fn from_carrier(carrier: Self::Carrier) -> Self;
 }
+
+/// It seals [`GroupValue`].
+pub trait PodOrBool {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Pod> PodOrBool for T {}
+
+impl PodOrBool for bool {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Pod> GroupValue for T {

@@ -4,8 +4,8 @@ use std::fmt;
 use std::panic::Location;
 
 use super::team::{AnyGroup, Members, Seat};
-use crate::argument::Sealed;
 use crate::kernel::item::NdItem;
+use crate::value::closed::Closed;
 use crate::value::range::{Id, Range};
 
 /// The work-group of a work-item, from [`NdItem::group`].
@@ -70,7 +70,7 @@ impl<const D: usize> Group<'_, D> {
     }
 }
 
-impl<const D: usize> Sealed for Group<'_, D> {}
+impl<const D: usize> Closed for Group<'_, D> {}
 
 impl<const D: usize> AnyGroup for Group<'_, D> {
     type Team = Members;

@@ -135,7 +135,7 @@ functions! {
     LLVMCreatePassBuilderOptions() -> Opaque;
     LLVMPassBuilderOptionsSetLoopUnrolling(options: Opaque, is_on: Bool);
     LLVMRunPasses(module: RawModule, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
-    LLVMRunPassesOnFunction(function: Value, passes: Text, machine: RawMachine, options: Opaque) -> Option<Opaque>;
+    LLVMRunPassesOnFunction(function: Value, passes: Text, machine: Option<RawMachine>, options: Opaque) -> Option<Opaque>;
 
     LLVMTypeOf(value: Value) -> Type;
     LLVMGetTypeKind(of: Type) -> c_uint;

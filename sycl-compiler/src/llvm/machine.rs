@@ -112,8 +112,17 @@ impl Machine {
     }
 
     pub(crate) fn run_on_function(&self, function: Value, passes: &str) {
+        self.run_for(Some(self.raw), function, passes);
+    }
+
+    /// For passes that do nothing on a machine whose threads may diverge.
+    pub(crate) fn run_as_if_uniform(&self, function: Value, passes: &str) {
+        self.run_for(None, function, passes);
+    }
+
+    fn run_for(&self, machine: Option<RawMachine>, function: Value, passes: &str) {
         let passes = c_string(&version::spell_passes(passes));
-        check(llvm!(LLVMRunPassesOnFunction(function, passes.as_ptr(), self.raw, self.options)));
+        check(llvm!(LLVMRunPassesOnFunction(function, passes.as_ptr(), machine, self.options)));
     }
 
     /// Or what the back end objects to, such as a frame beyond the hardware's reach.

@@ -62,6 +62,14 @@ pub(crate) fn load() -> Result<(), String> {
 }
 
 /// As on `llc`'s command line, for the whole process.
+/// Runs `passes`, in which a loop that asks to be unrolled may grow only to `size`.
+pub(crate) fn with_unroll_limit(size: u32, passes: impl FnOnce()) {
+    let set = |size| set_option(&c_string(&format!("{}={size}", version::UNROLL_LIMIT.0)));
+    set(size);
+    passes();
+    set(version::UNROLL_LIMIT.1);
+}
+
 fn set_option(option: &CStr) {
     let arguments = [c"sycl", option].map(CStr::as_ptr);
     llvm!(LLVMParseCommandLineOptions(arguments.len() as _, arguments.as_ptr(), c"".as_ptr()));

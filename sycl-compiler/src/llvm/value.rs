@@ -454,7 +454,7 @@ impl Value {
         llvm!(LLVMGetIsDisjoint(self)) != 0
     }
 
-    /// Whether a sum, a difference, a product or a left shift promises not to wrap as unsigned.
+    /// Whether a sum, a difference, a product, a left shift or a truncation promises not to wrap as unsigned.
     pub(crate) fn never_wraps(self) -> bool {
         llvm!(LLVMGetNUW(self)) != 0
     }

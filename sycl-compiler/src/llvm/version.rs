@@ -24,6 +24,9 @@ pub(super) fn check(major: u32) -> Result<(), String> {
 /// can wrap. LLVM's pull request 204278 mends that, after version 22.
 pub(super) const SKIP_FAULTY_PASSES: &CStr = c"-opt-disable=slsr";
 
+/// The option that bounds a loop that asks to be unrolled, and its default.
+pub(super) const UNROLL_LIMIT: (&str, u32) = ("-pragma-unroll-threshold", 16 * 1024);
+
 /// `LLVMDISubprogramMetadataKind`.
 pub(super) const SUBPROGRAM_KIND: u32 = 17;
 /// The positions of fields among the operands of a scope's node.

@@ -63,6 +63,10 @@ fn widened_window(x: Window<Narrow>) -> Window<Wide> {
     x //~ ERROR E0308
 }
 
+fn widened_constant(x: SpecializationId<Narrow>) -> SpecializationId<Wide> {
+    x //~ ERROR E0308
+}
+
 fn widened_reduction(x: sycl::Reduction<Narrow, Plus>) -> sycl::Reduction<Wide, Plus> {
     x //~ ERROR E0308
 }

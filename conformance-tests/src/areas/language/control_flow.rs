@@ -86,7 +86,46 @@ fn slice_patterns(dice: &mut Dice) -> [u64; 3] {
     [shape, head, digest(tail)]
 }
 
+/// Images count these loops in a way of their own. They end at their types' limits, and are looked at
+/// afterwards.
+fn inclusive_ranges(dice: &mut Dice) -> [u64; 4] {
+    let (top, bottom, radius) =
+        (252 + dice.below(4) as u8, i8::MIN + dice.index(4) as i8, dice.index(4) as i32);
+    let (mut rising, mut falling) = (250 + dice.below(6) as u8..=top, bottom..=-126);
+    let (mut ends, mut square, mut zipped) = (0, 0, 0);
+    for at in &mut rising {
+        ends = mix(ends, at.into());
+        if dice.below(6) == 0 {
+            break;
+        }
+    }
+    while let Some(at) = falling.next_back() {
+        ends = mix(ends, at as u64);
+    }
+    let left = [
+        *rising.start(),
+        rising.is_empty().into(),
+        *falling.end() as u8,
+        rising.next().unwrap_or(7),
+    ];
+
+    let weights = dice.array::<9>(100);
+    for y in -1i32..=1 {
+        for x in -radius..=radius {
+            if x != y {
+                square = mix(square, weights[(3 * y + x.clamp(-1, 1) + 4) as usize]);
+            }
+        }
+    }
+    for (weight, at) in weights.into_iter().zip(u64::MAX - dice.below(12)..=u64::MAX) {
+        zipped = mix(zipped, weight ^ at);
+    }
+    [ends, digest(left), square, zipped]
+}
+
 #[apply(case)]
 fn exits_and_patterns(queue: &Queue) -> Outcome {
-    agree(queue, |dice| join::<9>(&[&early_exits(dice), &slice_patterns(dice)]))
+    agree(queue, |dice| {
+        join::<13>(&[&early_exits(dice), &slice_patterns(dice), &inclusive_ranges(dice)])
+    })
 }

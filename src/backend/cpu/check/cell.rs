@@ -4,11 +4,10 @@ use std::collections::TryReserveError;
 
 use super::clocks::Clocks;
 use super::marks::{Mark, Stamps};
-use super::shadow::{Page, Rows};
+use super::page::{Page, Rows};
 
 /// How many unordered accesses of one kind a cell can keep, besides its usual two.
 const MOST_EXTRA: usize = 64;
-pub(super) const ROWS: usize = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {

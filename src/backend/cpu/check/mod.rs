@@ -6,6 +6,7 @@ mod clocks;
 mod knowledge;
 pub(super) mod limits;
 mod marks;
+mod page;
 mod probe;
 mod progress;
 mod report;

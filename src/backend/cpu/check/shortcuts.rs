@@ -6,7 +6,8 @@ use std::ptr;
 use super::cell::{Kind, Newcomer};
 use super::clocks::Moment;
 use super::marks::Mark;
-use super::shadow::{Rows, Shadow};
+use super::page::Rows;
+use super::shadow::Shadow;
 use crate::kernel::checks::Bytes;
 use crate::kernel::intrinsics::Site;
 
