@@ -159,7 +159,8 @@ fn elements_of_no_size(queue: &Queue) -> Outcome {
     queue.parallel_for(9, measure)?;
     assert_eq!(others.host_read()?.len(), 9);
     queue.host_task(units.read_write(), |_| -> sycl::Result<()> { panic!("as it should") })?;
-    assert!(units.reshape([3, 3])?.to_vec().is_err() && queue.wait().is_err());
+    assert!(queue.wait().is_err());
+    assert!(units.reshape([3, 3])?.to_vec().is_err(), "the failure is lost");
     expect(&out, [9; 9])
 }
 
