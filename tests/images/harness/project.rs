@@ -31,12 +31,16 @@ pub(crate) enum Profile {
 impl Profile {
     pub(crate) const USUAL: [Self; 2] = [Self::Dev, Self::Release];
 
-    /// The variants keep their parent's folder, so that they share its build of the macros.
     fn apply(self, cargo: &mut Command) -> &mut Command {
         match self {
             Self::Dev => cargo,
             Self::Release => cargo.arg("--release"),
-            Self::FatLto => cargo.args(["--release", "--config=profile.release.lto='fat'"]),
+            // Optimising the runtime again would take most of the time.
+            Self::FatLto => cargo.args([
+                "--release",
+                "--config=profile.release.lto='fat'",
+                "--config=profile.release.package.'*'.opt-level=0",
+            ]),
             Self::PanicAbort => cargo.arg("--config=profile.dev.panic='abort'"),
         }
     }
