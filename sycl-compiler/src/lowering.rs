@@ -115,7 +115,9 @@ impl Lowerer<'_> {
             panics::use_stand_ins(&module, self.support.builtins());
             leave_host::prune(&module, machine, &describers);
         };
-        let is_wanted = |path: &str| may_format || !formatters::is_formatting_code(path);
+        let is_wanted = |path: &str| {
+            path != checking::SWITCH && (may_format || !formatters::is_formatting_code(path))
+        };
         self.dependencies.link_into(&module, machine, is_wanted, cut);
         leave_host::run(&module, machine);
         checking::remove_steps(&module);

@@ -5,6 +5,9 @@ use crate::harness::{Profile, Project, assert_assembles, assert_says};
 fn example_works(project: &Project) {
     for profile in Profile::USUAL {
         let program = project.build(profile);
+        // Compiling `sycl` twice would make a first build half as long again.
+        let again = project.dependencies_compiled_again(profile);
+        assert!(again.is_empty(), "{profile:?}: {again:?}");
         // Each example checks its own results.
         program.run_on_cpu();
         assert_eq!(program.images().all().len(), 1);

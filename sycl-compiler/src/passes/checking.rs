@@ -2,10 +2,10 @@
 
 use crate::llvm::{Module, Opcode, Value};
 
-const SWITCH: &str = "sycl::kernel::checks::IS_CHECKING";
+/// It need not be linked: all that `turn_off` leaves is a dev build's test of its address for null.
+pub(crate) const SWITCH: &str = "sycl::kernel::checks::IS_CHECKING";
 const STEP: &str = "sycl.check";
 
-/// Afterwards nothing uses the static, so it is not sought.
 pub(crate) fn turn_off(module: &Module) {
     let switches = module.globals().into_iter().filter(|global| global.path() == SWITCH);
     for load in switches.flat_map(Value::users).filter(|user| user.opcode() == Opcode::Load) {

@@ -163,6 +163,15 @@ impl Project {
 
     /// Each file of images in the program's cache, with the time at which it was written.
     pub(crate) fn cached_images(&self, profile: Profile) -> Vec<(PathBuf, SystemTime)> {
+        self.cached(profile, "images")
+    }
+
+    /// One file for each dependency on which the program's last build needed the device pass.
+    pub(crate) fn dependencies_compiled_again(&self, profile: Profile) -> Vec<PathBuf> {
+        self.cached(profile, "files").into_iter().map(|(file, _)| file).collect()
+    }
+
+    fn cached(&self, profile: Profile, extension: &str) -> Vec<(PathBuf, SystemTime)> {
         let files_in = |folder: PathBuf| fs::read_dir(folder).unwrap().map(Result::unwrap);
         let products = Path::new(SCRATCH).join("target").join(profile.folder()).join("deps");
         let works = files_in(products).filter(|file| {
@@ -171,7 +180,7 @@ impl Project {
         });
         let newest = works.max_by_key(|work| work.metadata().unwrap().modified().unwrap());
         (files_in(newest.unwrap().path().join("cache")))
-            .filter(|file| file.path().extension() == Some("images".as_ref()))
+            .filter(|file| file.path().extension() == Some(extension.as_ref()))
             .map(|file| (file.path(), file.metadata().unwrap().modified().unwrap()))
             .collect()
     }
