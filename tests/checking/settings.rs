@@ -125,3 +125,23 @@ fn the_cpu_takes_the_tightest_limits_of_a_listing() {
         assert!(error.contains(cause) && error.contains("sycl-ls --json"), "{error}");
     }
 }
+
+/// Users keep these files, so this one is never rewritten.
+#[test]
+fn a_listing_that_version_0_1_printed_on_an_h100_is_read() {
+    let child = || {
+        use info::device::{LocalMemSize, MaxWorkItemSizes, Name, SubGroupSizes};
+        let queue = Queue::new().unwrap();
+        let device = queue.device();
+        assert!(device.get_info::<Name>().unwrap().ends_with("with the limits of cuda:0"));
+        println!(
+            "[[{:?} {:?} {}]]",
+            device.get_info::<MaxWorkItemSizes<3>>().unwrap(),
+            device.get_info::<SubGroupSizes>().unwrap(),
+            device.get_info::<LocalMemSize>().unwrap(),
+        );
+    };
+    let Some(parent) = parent_of(child) else { return };
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/checking/h100-0.1.json");
+    assert_eq!(parent.run(&[("SYCL_CHECK_LIMITS", file)]), "Range([64, 1024, 1024]) [32] 232448");
+}
